@@ -1,0 +1,154 @@
+#include "cartography/text/sentences.h"
+
+#include <unicode/ubrk.h>
+#include <unicode/uchar.h>
+#include <unicode/utext.h>
+
+/* Editors and mail programs wrap lines between these widths, in characters. */
+enum {
+    NARROWEST_WRAP = 50,
+    WIDEST_WRAP = 100
+};
+
+/* Words whose full stop does not end a sentence. "etc." is left out, as it usually does. */
+static const char *const abbreviations[] = {
+    "alg.",   "app.",  "approx.", "cf.",  "ch.",   "def.",  "dr.",    "e.g.",
+    "eq.",    "eqn.",  "eqs.",    "fig.", "figs.", "i.e.",  "mr.",    "mrs.",
+    "pp.",    "prof.", "prop.",   "ref.", "refs.", "resp.", "sec.",   "sect.",
+    "suppl.", "tab.",  "thm.",    "viz.", "vol.",  "vs.",   "w.r.t.", NULL,
+};
+
+static bool is_space(const char *at)
+{
+    return u_isUWhiteSpace((UChar32)g_utf8_get_char(at));
+}
+
+/* "- ", "* ", "# ", "1. ", "(a) ", "[2] " and the like. */
+static bool starts_list_item(const char *line)
+{
+    if (strchr("-*+#>", *line) || g_str_has_prefix(line, "•"))
+        return true;
+    const char *mark = line + (*line == '(' || *line == '[');
+    size_t digits = strspn(mark, "0123456789");
+    size_t length = digits ? digits : (size_t)g_ascii_isalpha(*mark);
+    if (length == 0 || length > 2 || !mark[length])
+        return false;
+    return strchr(digits ? ".)]" : ")]", mark[length]) && mark[length + 1] == ' ';
+}
+
+/* Whether the line from `line` to `end` carries on at `next`. */
+static bool is_wrapped(const char *line, const char *end, const char *next)
+{
+    while (end > line && g_ascii_isspace(end[-1]))
+        end--;
+    next += strspn(next, " \t");
+    if (end == line || strchr("\r\n", *next) || starts_list_item(next))
+        return false;
+    if (u_islower((UChar32)g_utf8_get_char(next)))
+        return true;
+    long width = g_utf8_strlen(line, end - line);
+    return end[-1] != ':' && width >= NARROWEST_WRAP && width <= WIDEST_WRAP;
+}
+
+/* Unicode's rules end a sentence at every line break, so wrapping becomes spaces first. */
+static char *unwrap_lines(const char *text, size_t length)
+{
+    char *copy = g_strndup(text, length);
+    for (char *line = copy, *end; (end = strpbrk(line, "\r\n"));) {
+        char *next = end + (g_str_has_prefix(end, "\r\n") ? 2 : 1);
+        if (is_wrapped(line, end, next))
+            memset(end, ' ', (size_t)(next - end));
+        line = next;
+    }
+    return copy;
+}
+
+static sentence_t trim(const char *text, size_t start, size_t end)
+{
+    while (start < end && is_space(text + start))
+        start = (size_t)(g_utf8_next_char(text + start) - text);
+    while (start < end && is_space(g_utf8_prev_char(text + end)))
+        end = (size_t)(g_utf8_prev_char(text + end) - text);
+    return (sentence_t){start, end};
+}
+
+static bool ends_in_abbreviation(const char *text, sentence_t piece)
+{
+    size_t start = piece.end;
+    while (start > piece.start && (g_ascii_isalpha(text[start - 1]) || text[start - 1] == '.'))
+        start--;
+    g_autofree char *word = g_ascii_strdown(text + start, (gssize)(piece.end - start));
+    /* "et al." ends a sentence unless its year follows. */
+    if (g_str_equal(word, "al.")) {
+        char next = text[piece.end + strspn(text + piece.end, " ")];
+        return next == '(' || next == '[' || g_ascii_isdigit(next);
+    }
+    return g_strv_contains(abbreviations, word);
+}
+
+static bool is_list_number(const char *text, sentence_t piece)
+{
+    return strspn(text + piece.start, "0123456789.") >= piece.end - piece.start &&
+           g_ascii_isdigit(text[piece.start]);
+}
+
+/* Whether the break that Unicode's rules put at `end`, after `piece`, is a false one. */
+static bool runs_on(const char *text, sentence_t piece, size_t end, bool opens_sentence)
+{
+    bool at_line_end = !text[end] || strchr("\r\n", text[end - 1]);
+    return !at_line_end &&
+           (ends_in_abbreviation(text, piece) || (opens_sentence && is_list_number(text, piece)));
+}
+
+static GArray *collect(const char *text, UBreakIterator *breaks)
+{
+    GArray *sentences = g_array_new(false, false, sizeof(sentence_t));
+    bool continued = false;
+    for (int32_t start = 0, end; (end = ubrk_next(breaks)) != UBRK_DONE; start = end) {
+        sentence_t piece = trim(text, (size_t)start, (size_t)end);
+        if (piece.start == piece.end)
+            continue;
+        if (continued)
+            g_array_index(sentences, sentence_t, sentences->len - 1).end = piece.end;
+        else
+            g_array_append_val(sentences, piece);
+        continued = runs_on(text, piece, (size_t)end, !continued);
+    }
+    return sentences;
+}
+
+GArray *sentences_split(const char *text, size_t length, err_t *err)
+{
+    if (length > SENTENCES_MAX_BYTES) {
+        err_set(err, ERR_LIMIT, "the text is longer than %d MB", SENTENCES_MAX_BYTES >> 20);
+        return NULL;
+    }
+    if (!g_utf8_validate_len(text, length, NULL)) {
+        err_set(err, ERR_INPUT, "the text is not UTF-8");
+        return NULL;
+    }
+    g_autofree char *unwrapped = unwrap_lines(text, length);
+    UErrorCode status = U_ZERO_ERROR;
+    UText *source = utext_openUTF8(NULL, unwrapped, (int64_t)length, &status);
+    UBreakIterator *breaks = ubrk_open(UBRK_SENTENCE, "en", NULL, 0, &status);
+    ubrk_setUText(breaks, source, &status);
+    GArray *sentences = U_SUCCESS(status) ? collect(unwrapped, breaks) : NULL;
+    if (!sentences)
+        err_set(err, ERR_SYSTEM, "cannot split sentences: %s", u_errorName(status));
+    ubrk_close(breaks);
+    utext_close(source);
+    return sentences;
+}
+
+char *sentence_text(const char *text, sentence_t sentence)
+{
+    GString *line = g_string_sized_new(sentence.end - sentence.start);
+    for (const char *at = text + sentence.start; at < text + sentence.end;
+         at = g_utf8_next_char(at)) {
+        if (!is_space(at))
+            g_string_append_len(line, at, g_utf8_next_char(at) - at);
+        else if (line->len && line->str[line->len - 1] != ' ')
+            g_string_append_c(line, ' ');
+    }
+    return g_string_free(line, false);
+}
