@@ -1,0 +1,11 @@
+/* Table rows that are safe to open in a spreadsheet. */
+#pragma once
+
+#include "cartography/base/base.h"
+
+/* Appends one row and its line end. A cell that a spreadsheet would run as a formula gets a
+ * leading apostrophe, which the readers take off again. Numbers, negative too, stay numbers. */
+void csv_row_append(GString *out, const char *const *cells, size_t n, char delimiter);
+
+/* Whether `cell` starts with such an apostrophe. */
+bool csv_cell_is_guarded(const char *cell, size_t length);

@@ -1,0 +1,36 @@
+/* Items in columns: what readers give and writers take. All strings are UTF-8 without NULs. */
+#pragma once
+
+#include "cartography/base/strings.h"
+
+enum {
+    ITEMS_CHUNK_ROWS = 4096,
+    ITEMS_CHUNK_BYTES = 1 << 20, /* a chunk ends with the row that takes it past this */
+};
+
+/* One item, borrowed. In items_add, NULL stands for "". */
+typedef struct {
+    const char *id;
+    const char *text;
+    const char *label;     /* "" for none; see label.h */
+    const char *metadata;  /* the text of a JSON object, or "" for none */
+    const char *annotator; /* "" where the file names none */
+    size_t line;           /* where its row starts in the file, from 1 */
+    bool inherited;        /* the label was given to a duplicate of this text */
+} item_t;
+
+/* Every column holds n entries. A column may be taken with g_steal_pointer. */
+typedef struct {
+    size_t n;
+    strings_t *ids, *texts, *labels, *metadata, *annotators;
+    size_t *lines;
+    bool *inherited;
+    size_t capacity;
+} items_t;
+
+items_t *items_new(void);
+void items_destroy(items_t **self_p);
+
+void items_add(items_t *self, const item_t *item);
+/* Its strings last until the next items_add. */
+item_t items_get(const items_t *self, size_t i);

@@ -1,0 +1,25 @@
+/* A label is one string: a class name, a score as it was written ("-0.25"), or several class
+ * names, sorted and joined by LABEL_SEPARATOR. The empty string is no label. */
+#pragma once
+
+#include "cartography/base/base.h"
+
+#include <jansson.h>
+
+#define LABEL_SEPARATOR "\x1f"
+
+static inline bool label_has_several(const char *label)
+{
+    return strchr(label, LABEL_SEPARATOR[0]) != NULL;
+}
+
+/* The class names; none for "". Free with g_strfreev. */
+char **label_split(const char *label);
+/* Whether the label is one finite decimal number. `score` may be NULL. */
+bool label_score(const char *label, double *score);
+
+/* From null, a string, a number, a boolean or an array of those, with spaces trimmed.
+ * Caller frees. */
+char *label_from_json(const json_t *value, err_t *err);
+/* A new null, string, or array of strings. */
+json_t *label_to_json(const char *label);
