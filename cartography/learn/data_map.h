@@ -1,0 +1,49 @@
+/* Dataset Cartography: how each labeled item behaved while a model learned it. */
+#pragma once
+
+#include "cartography/base/param.h"
+#include "cartography/learn/targets.h"
+
+typedef enum {
+    REGION_EASY,
+    REGION_AMBIGUOUS,
+    REGION_HARD,
+    N_REGIONS
+} region_t;
+
+const char *region_name(region_t region);
+
+typedef struct {
+    double hard_correctness; /* hard: at most this, after rounding to steps of 0.2 */
+    double easy_correctness; /* easy: at least this, and ... */
+    double easy_variability; /* ... variability up to this quantile of all items' */
+} region_bounds_t;
+
+extern const param_t region_params[];
+
+typedef struct {
+    float confidence;    /* mean probability of the item's label */
+    float variability;   /* its population standard deviation */
+    float correctness;   /* share of epochs predicted right */
+    float margin;        /* mean of the label's logit less the best other: area under the margin */
+    uint32_t forgetting; /* changes from right to wrong */
+    uint32_t predicted;  /* the class with the highest mean probability */
+    uint32_t region;     /* a region_t */
+} map_point_t;
+
+typedef struct {
+    size_t n;
+    uint32_t epochs;
+    map_point_t *points;
+} data_map_t;
+
+/* `outputs` is epochs x n x width. With several labels, "the label's probability" is that of the
+ * worst-predicted class. For a score it is 2^-(error / tolerance), where the tolerance is half the
+ * scores' standard deviation, so that in all tasks one half divides right from wrong. */
+data_map_t *data_map_new(const targets_t *targets, const float *outputs, uint32_t epochs,
+                         const region_bounds_t *bounds);
+void data_map_destroy(data_map_t **self_p);
+
+/* A u32 count, u32 epochs, then each point as four f32 and three u32. */
+void data_map_pack(const data_map_t *self, GByteArray *out);
+data_map_t *data_map_unpack(unpack_t *in);

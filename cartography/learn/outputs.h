@@ -1,0 +1,21 @@
+/* Reading one item's `width` model outputs. */
+#pragma once
+
+#include "cartography/learn/targets.h"
+
+/* Softmax for classes, a sigmoid each for several labels, and a copy for a score.
+ * `out` may be `outputs`. */
+void outputs_activate(task_t task, const float *outputs, uint32_t width, float *out);
+
+/* The first of the largest. */
+uint32_t outputs_best(const float *outputs, uint32_t width);
+
+/* The decision that the model is least sure of. */
+typedef struct {
+    /* Classes: the best and the second best. Several labels: twice the class nearest to its
+     * threshold. Scores: 0. */
+    uint32_t first, second;
+    float margin; /* in logits, at least 0; always 0 for a score */
+} contest_t;
+
+contest_t outputs_contest(task_t task, const float *outputs, uint32_t width);

@@ -1,0 +1,61 @@
+/* A way to pick items: one file in cartography/strategies and one row of its table. */
+#pragma once
+
+#include "cartography/round/round.h"
+
+/* One shard, as a strategy scores it. */
+typedef struct {
+    const round_spec_t *spec;
+    const fit_t *fit;
+    const space_t *space;
+    const features_t *shard;
+    const float *outputs; /* shard->n x fit->model->width; NULL without a model */
+    const void *state;    /* from `open` */
+} shard_view_t;
+
+/* The end of a round, as a strategy sees it. */
+typedef struct {
+    const round_spec_t *spec;
+    const fit_t *fit;
+    const learner_t *learner;  /* never NULL */
+    const examples_t *labeled; /* in order of fingerprint */
+    const examples_t *head;    /* the best candidates with their features: no blanks, at least 1 */
+    const candidate_t *ranked; /* the same candidates' keys */
+} selection_t;
+
+/* What `select` fills in. Candidates that it leaves out follow in the scan's order. */
+typedef struct {
+    size_t n;
+    uint32_t *order; /* indices into the head, best first; has room for all of it */
+    float *scores;   /* for each entry of `order` */
+    char *fallback;  /* allocated, or NULL */
+} choice_t;
+
+struct strategy {
+    const char *name;
+    const char *summary;
+    /* Without two different labels, `random` stands in. Others get a model when there is one. */
+    bool needs_model;
+    /* Whether it can work with scores as labels. Where not, `cal` stands in. */
+    bool takes_scores;
+
+    /* Each of these may be NULL. */
+
+    /* Adds fit->extra. `labeled` is in order of fingerprint. */
+    int (*fit)(const round_spec_t *spec, const examples_t *labeled, fit_t *fit, err_t *err);
+    /* Turns fit->extra into the state that one scan's threads share. */
+    void *(*open)(const fit_t *fit, const space_t *space);
+    void (*close)(void *state);
+    /* Writes a finite key for each row; lower is better. A key may depend only on its own row.
+     * Without it, the scan keeps a uniform random sample. */
+    void (*score)(const shard_view_t *view, float *keys);
+    /* How many of the best candidates `select` wants. */
+    size_t (*head_size)(const round_spec_t *spec);
+    /* Reorders the head. Without it the ranking is the scan's, and a score is minus the key. */
+    int (*select)(const selection_t *selection, choice_t *choice, err_t *err);
+};
+
+/* NULL-terminated. Defined in cartography/strategies/table.c. */
+extern const strategy_t *const strategies[];
+/* NULL for an unknown name. */
+const strategy_t *strategy_find(const char *name);
