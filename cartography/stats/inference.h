@@ -13,8 +13,8 @@ interval_t stats_t_interval(const double *x, size_t n);
 /* A statistic of the n cases at `which`, where cases repeat. It may be NaN. */
 typedef double statistic_fn(const void *context, const uint32_t *which, size_t n);
 /* The statistic of all n cases with its 95% percentile interval. NaN resamples are left out. */
-interval_t stats_bootstrap(statistic_fn *statistic, const void *context, size_t n,
-                           size_t resamples, rng_t *rng);
+interval_t stats_bootstrap(statistic_fn *statistic, const void *context, size_t n, size_t resamples,
+                           rng_t *rng);
 /* Ready-made: the mean of x where y is NULL, else Pearson's correlation of x and y. */
 interval_t stats_bootstrap_of(const double *x, const double *y, size_t n, rng_t *rng);
 
