@@ -1,0 +1,39 @@
+/* Moves files into and out of projects, in pieces, for every door. Nothing here prints. */
+#pragma once
+
+#include "cartography/base/progress.h"
+#include "sampler/formats/npy.h"
+#include "sampler/formats/reader.h"
+#include "sampler/formats/writer.h"
+#include "sampler/service/remote.h"
+
+typedef struct {
+    const remote_t *remote;
+    const char *project;
+    strings_t *notes;           /* gets what the user should be told */
+    const progress_t *progress; /* may be NULL */
+} transfer_t;
+
+typedef struct {
+    const char *const *paths; /* NULL-terminated */
+    read_options_t read;
+    const npy_t *vectors; /* a row for each item of the files, or NULL */
+    const char *task;     /* of a new project, or NULL */
+    bool dry_run;
+} import_options_t;
+
+/* All of the files or none. Returns the summary: added, unchanged, conflicting, skipped, ... */
+json_t *transfer_import(const transfer_t *self, const import_options_t *options, err_t *err);
+
+/* Sends a file of ids and labels. A row that names its annotator keeps that name, and the others
+ * get `annotator`. A `final` label overrules all other votes. Returns the counts. */
+json_t *transfer_labels(const transfer_t *self, const char *path, const read_options_t *options,
+                        const char *annotator, bool final, err_t *err);
+
+typedef struct {
+    const char *format; /* one of WRITER_FORMATS, or NULL */
+    int64_t round;      /* only this round's batch; 0 for the whole project */
+    bool labeled;       /* only the items that have a label */
+} export_options_t;
+
+int transfer_export(const transfer_t *self, const export_options_t *options, FILE *out, err_t *err);

@@ -1,0 +1,166 @@
+-- What every other file of the library uses. See docs/store.md.
+--
+-- An error does not undo earlier writes, so a function checks everything before it changes anything.
+
+local FORMAT = 1
+local PROJECTS = 'cartal:projects'
+local TRASH = 'cartal:trash'
+local REQUEST_MEMORY_MS = 3600 * 1000
+
+local store = {} -- helpers that one file offers to the others
+local hooks = { retrain = {}, status = {} } -- lists of functions
+
+local function fail(code, message, ...)
+  error({ err = 'CARTAL ' .. code .. ' ' .. string.format(message, ...) })
+end
+
+local function on(hook, fn)
+  hooks[hook][#hooks[hook] + 1] = fn
+end
+
+local function emit(hook, ...)
+  for _, fn in ipairs(hooks[hook]) do
+    fn(...)
+  end
+end
+
+local clock -- milliseconds since 1970, read once a call
+local function now()
+  if not clock then
+    local time = redis.call('TIME')
+    clock = time[1] * 1000 + math.floor(time[2] / 1000)
+  end
+  return clock
+end
+
+local fragments -- of JSON text, which raw() has set aside
+-- Stands for JSON text in a result. No string from outside holds a NUL, so none looks like this.
+local function raw(json)
+  fragments[#fragments + 1] = json
+  return '\0' .. #fragments
+end
+
+-- cjson writes an empty table as an object: pass a result's arrays through this.
+local function list(values)
+  return #values > 0 and values or raw('[]')
+end
+
+local function encode(result)
+  local json = cjson.encode(result)
+  if #fragments == 0 then
+    return json
+  end
+  return (string.gsub(json, '"\\u0000(%d+)"', function(i)
+    return fragments[tonumber(i)]
+  end))
+end
+
+local function project_key(name)
+  return 'cartal:{' .. name .. '}'
+end
+
+-- The project's record, or nil. All its other keys start with its `prefix`.
+local function load_project(name)
+  local stored = redis.call('GET', project_key(name))
+  if not stored then
+    return nil
+  end
+  local p = cjson.decode(stored)
+  if p.format ~= FORMAT then
+    fail('conflict', "project '%s' is stored in format %s, and this cartal reads format %d", name,
+      tostring(p.format), FORMAT)
+  end
+  return p
+end
+
+local function need_project(name)
+  return load_project(name) or fail('not_found', "there is no project '%s'", name)
+end
+
+local function save_project(p)
+  redis.call('SET', project_key(p.name), cjson.encode(p))
+end
+
+-- Runs `change` once for a key, and afterwards gives its first result.
+local function once(name, key, request, change)
+  local period = math.floor(now() / REQUEST_MEMORY_MS)
+  local memory = project_key(name) .. ':requests:'
+  local digest = string.sub(redis.sha1hex(request), 1, 8)
+  local seen = redis.call('HGET', memory .. period, key)
+    or redis.call('HGET', memory .. (period - 1), key)
+  if seen and string.sub(seen, 1, 8) ~= digest then
+    fail('conflict', 'the request key was already used with other parameters')
+  elseif seen then
+    -- A write, so that waiting for replicas covers the first attempt too.
+    redis.call('HSET', memory .. period, key, seen)
+    return { string.sub(seen, 9) }
+  end
+  local reply, unfinished = change()
+  if not unfinished and #reply == 1 then
+    redis.call('HSET', memory .. period, key, digest .. reply[1])
+    redis.call('PEXPIREAT', memory .. period, (period + 2) * REQUEST_MEMORY_MS)
+  end
+  return reply
+end
+
+local function run(spec, fn, name, args, blobs)
+  local p = spec.project and need_project(name)
+  local result, output = fn(p or name, args, blobs)
+  if p and spec.writes then
+    save_project(p)
+  end
+  output = output or {}
+  table.insert(output, 1, encode(result or {}))
+  return output, result and result.again
+end
+
+-- A call's arguments are the project's name, the request key, the JSON arguments and the blobs.
+local function serve(function_name, spec, fn, argv)
+  local name, key, json = argv[1], argv[2], argv[3]
+  local args, blobs = cjson.decode(json), {}
+  for i = 4, #argv do
+    blobs[i - 3] = argv[i]
+  end
+  if key == '' or not spec.writes then
+    return (run(spec, fn, name, args, blobs))
+  end
+  return once(name, (args.annotator or '') .. '\0' .. key, function_name .. json, function()
+    return run(spec, fn, name, args, blobs)
+  end)
+end
+
+local function define(function_name, spec, fn)
+  redis.register_function({
+    function_name = FUNCTION_PREFIX .. function_name,
+    flags = spec.writes and { spec.frees and 'allow-oom' or nil } or { 'no-writes' },
+    callback = function(_, argv)
+      clock, fragments = nil, {}
+      local ok, reply = pcall(serve, function_name, spec, fn, argv)
+      if ok then
+        return reply
+      end
+      return redis.error_reply(type(reply) == 'table' and reply.err or tostring(reply))
+    end,
+  })
+end
+
+-- Four ways to define a function. Each `fn` returns a table for the result, and perhaps a list of
+-- blobs. A result with `again = true` asks to be called again, so that long work can yield.
+
+-- fn(p, args, blobs). After `write`, changes to the record `p` are saved.
+local function read(name, fn)
+  define(name, { project = true }, fn)
+end
+
+local function write(name, fn)
+  define(name, { project = true, writes = true }, fn)
+end
+
+-- fn(name, args, blobs), where the project's name may be '' or that of no project.
+local function read_any(name, fn)
+  define(name, {}, fn)
+end
+
+local function write_any(name, fn)
+  define(name, { writes = true }, fn)
+end

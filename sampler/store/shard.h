@@ -1,0 +1,42 @@
+/* The pool is a list of shards, which never change once they are imported.
+ *
+ * Every id has a row. Rows whose texts have one fingerprint form a group, which is named by its
+ * first row. Labels, leases and rankings are about groups. */
+#pragma once
+
+#include "cartography/base/strings.h"
+#include "sampler/store/store.h"
+
+enum {
+    SHARD_ROWS = 4096 /* at most. Row r is entry r % SHARD_ROWS of shard r / SHARD_ROWS. */
+};
+
+typedef struct {
+    size_t n;
+    strings_t *ids, *texts, *metadata; /* metadata is a JSON object's text, or "" */
+    uint32_t *groups;                  /* of each row; NULL where each is the first of its group */
+    size_t dimension;
+    float *vectors; /* n * dimension, or NULL */
+} shard_t;
+
+void shard_destroy(shard_t **self_p);
+
+/* The ids, texts and metadata as they are stored. */
+GBytes *shard_pack(const strings_t *ids, const strings_t *texts, const strings_t *metadata);
+/* `groups` and `vectors` are the stored arrays, and empty where there are none. */
+shard_t *shard_unpack(GBytes *rows, GBytes *groups, GBytes *vectors, err_t *err);
+
+/* What a project's pool holds now. Later imports only add shards. */
+typedef struct {
+    char uid[33]; /* differs from that of any other project, even a deleted one of this name */
+    size_t n_shards, n_items, n_groups;
+    size_t dimension; /* of imported vectors; 0 for none */
+} pool_info_t;
+
+/* These block: not for the loop's thread. */
+int store_read_pool(store_t *store, const char *project, pool_info_t *info, err_t *err);
+shard_t *store_read_shard(store_t *store, const char *project, size_t number, bool with_vectors,
+                          err_t *err);
+/* Any n rows, in the order given, as if they were one shard of any size, with no groups. */
+shard_t *store_read_rows(store_t *store, const char *project, const uint32_t *rows, size_t n,
+                         bool with_vectors, err_t *err);
