@@ -15,6 +15,7 @@ static TCase *tests;
 static int skipped;
 static char *repository, *scratch_root;
 static GPtrArray *kept;
+static void (*at_end)(void);
 
 void test_register(const char *file, const TTest *test, int runs, bool needs_data)
 {
@@ -74,6 +75,17 @@ static void enter_scratch_folder(void)
     unsetenv("CARTAL_TOKEN");
 }
 
+void test_at_end(void (*function)(void))
+{
+    at_end = function;
+}
+
+static void end_test(void)
+{
+    if (at_end)
+        at_end();
+}
+
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
                         int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
 {
@@ -86,7 +98,7 @@ int main(void)
     scratch_root = g_dir_make_tmp("cartal-test-XXXXXX", NULL);
     kept = g_ptr_array_new();
     tcase_set_timeout(tests, TIMEOUT_SECONDS);
-    tcase_add_checked_fixture(tests, enter_scratch_folder, NULL);
+    tcase_add_checked_fixture(tests, enter_scratch_folder, end_test);
     fflush(stdout);
 
     SRunner *runner = srunner_create(suite);

@@ -29,6 +29,9 @@ void test_register(const char *file, const TTest *test, int runs, bool needs_dat
 #define assert_contains(text, part) \
     ck_assert_msg(strstr((text), (part)), "\"%s\" is not in: %.1500s", (part), (text))
 
+/* Calls `function`, the last one given, when the test has passed. It may still fail the test. */
+void test_at_end(void (*function)(void));
+
 /* The strings that these return live until the test ends. */
 const char *test_keep(char *string);
 /* A file below $CARTAL_DATA. */

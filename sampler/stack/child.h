@@ -1,0 +1,23 @@
+/* A process that the server keeps alive: it is started again when it ends, and it ends with the
+ * server, however that dies. Use from the main thread, which must run the default main loop. */
+#pragma once
+
+#include "cartography/base/base.h"
+
+typedef struct child child_t;
+
+typedef struct {
+    const char *name; /* for logs */
+    const char *const *argv;
+    const char *folder;                               /* to work in, or NULL */
+    int orphan_signal;                                /* what it gets when the server dies */
+    int shared_fd;                                    /* a descriptor that it inherits, or 0 */
+    void (*on_exit)(void *context, const char *name); /* or NULL */
+    void *context;
+} child_options_t;
+
+child_t *child_start(const child_options_t *options, err_t *err);
+/* Sends SIGTERM, so that several children can wind down at once. */
+void child_ask_to_stop(child_t *self);
+/* Asks, and waits for the end. */
+void child_destroy(child_t **self_p);
