@@ -1,0 +1,26 @@
+/* What `--learner` opens: the built-in learner, or a network in the PyTorch worker. */
+#pragma once
+
+#include "cartography/base/progress.h"
+#include "cartography/learn/learner.h"
+#include "proto/client.h"
+
+/* The help of a `--learner` option. */
+#define LEARNER_HELP                                                                            \
+    "The model whose training is watched: sgd; or, through the PyTorch worker, a Hugging Face " \
+    "encoder to fine-tune (a name or a folder) or bilstm:WORD_VECTORS"
+
+typedef struct {
+    /* The service whose PyTorch workers do the training. With NULL, one is started as a private
+     * child when it is first needed. Only that one can keep and apply a model. */
+    const client_options_t *server;
+    const progress_t *progress; /* may be NULL; called on the thread that teaches */
+    double rate;                /* the learning rate, or 0 for the network's own */
+} learner_options_t;
+
+/* A NULL name is "sgd". `options` may be NULL; what it points to must outlive the learner.
+ * Release with learner_destroy, or declare it OWNED(learner). */
+learner_t *learner_open(const char *name, const learner_options_t *options, err_t *err);
+
+/* `name` with a path made absolute, for a process with another working folder. Caller frees. */
+char *learner_absolute_name(const char *name);
