@@ -3,7 +3,7 @@
 
 #include "cartography/base/progress.h"
 #include "cartography/learn/learner.h"
-#include "proto/client.h"
+#include "proto/message.h"
 
 /* The help of a `--learner` option. */
 #define LEARNER_HELP                                                                            \
@@ -11,9 +11,12 @@
     "encoder to fine-tune (a name or a folder) or bilstm:WORD_VECTORS"
 
 typedef struct {
-    /* The service whose PyTorch workers do the training. With NULL, one is started as a private
-     * child when it is first needed. Only that one can keep and apply a model. */
-    const client_options_t *server;
+    /* Has one of a service's workers run a job, borrowing the arguments, and returns its reply.
+     * Where this is NULL, a PyTorch worker is started as a private child when it is first needed,
+     * as one always is to keep or apply a model. */
+    message_t *(*run)(void *context, const char *kind, json_t *params, GPtrArray *frames,
+                      err_t *err);
+    void *context;
     const progress_t *progress; /* may be NULL; called on the thread that teaches */
     double rate;                /* the learning rate, or 0 for the network's own */
 } learner_options_t;
