@@ -5,10 +5,12 @@
 local FORMAT = 1
 local PROJECTS = 'cartal:projects'
 local TRASH = 'cartal:trash'
+local IMPORTING = 'cartal:importing'
 local REQUEST_MEMORY_MS = 3600 * 1000
 
 local store = {} -- helpers that one file offers to the others
-local hooks = { retrain = {}, status = {} } -- lists of functions
+-- Lists of functions. Each gets the project's record first.
+local hooks = { retrain = {}, status = {}, check_label = {}, delete = {}, restore = {} }
 
 local function fail(code, message, ...)
   error({ err = 'CARTAL ' .. code .. ' ' .. string.format(message, ...) })
@@ -32,6 +34,8 @@ local function now()
   end
   return clock
 end
+
+local request_key -- of the call, or nil
 
 local fragments -- of JSON text, which raw() has set aside
 -- Stands for JSON text in a result. No string from outside holds a NUL, so none looks like this.
@@ -134,9 +138,10 @@ local function define(function_name, spec, fn)
     function_name = FUNCTION_PREFIX .. function_name,
     flags = spec.writes and { spec.frees and 'allow-oom' or nil } or { 'no-writes' },
     callback = function(_, argv)
-      clock, fragments = nil, {}
+      clock, fragments, request_key = nil, {}, argv[2] ~= '' and argv[2] or nil
       local ok, reply = pcall(serve, function_name, spec, fn, argv)
       if ok then
+        reply[#reply + 1] = spec.writes and 1 or nil
         return reply
       end
       return redis.error_reply(type(reply) == 'table' and reply.err or tostring(reply))

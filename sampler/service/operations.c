@@ -1,0 +1,8 @@
+/* The operation table. Each list is defined beside its operations. */
+#include "sampler/service/lists.h"
+
+const operation_t *const *const operation_lists[] = {
+    project_operations,
+    annotation_operations,
+    NULL,
+};

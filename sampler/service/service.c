@@ -1,0 +1,326 @@
+#include "sampler/service/service.h"
+
+enum {
+    WORK_THREADS = 64, /* most of them wait for Redis or for a worker */
+    SWEEP_SECONDS = 5,
+    MAX_PROJECT_NAME = 64,
+    MAX_ANNOTATOR_NAME = 256,
+};
+
+struct service {
+    store_t *store;
+    GHashTable *parts;
+    service_guard_fn *guard;
+    void *guard_context;
+    GThreadPool *threads;
+    size_t n_calls, n_bytes, n_working;
+    unsigned sweep_timer;
+};
+
+typedef struct {
+    call_t call;
+    char *key, *token, *project, *caller_project, *caller_name;
+    size_t n_bytes;
+    service_done_fn *done;
+    void *context;
+    json_t *result; /* what `work` left for the loop */
+    err_t *failure;
+} open_call_t;
+
+const param_t project_param[] = {
+    {"project", PARAM_STRING, "NAME", "The project", .required = true},
+    {0},
+};
+
+const param_t annotator_param[] = {
+    {"annotator", PARAM_STRING, "NAME", "Who is labeling", .required = true},
+    {0},
+};
+
+const operation_t *operation_find(const char *name)
+{
+    for (const operation_t *const *const *list = operation_lists; *list; list++)
+        for (const operation_t *const *operation = *list; *operation; operation++)
+            if (strcmp((*operation)->name, name) == 0)
+                return *operation;
+    return NULL;
+}
+
+static void answer(call_t *call, json_t *result, const err_t *failure)
+{
+    open_call_t *self = (open_call_t *)call;
+    call->service->n_calls--;
+    call->service->n_bytes -= self->n_bytes;
+    self->done(self->context, result, result ? call->output : NULL, failure);
+    json_decref(result);
+    json_decref(call->params);
+    g_ptr_array_unref(call->frames);
+    g_ptr_array_unref(call->output);
+    g_free(self->key);
+    g_free(self->token);
+    g_free(self->project);
+    g_free(self->caller_project);
+    g_free(self->caller_name);
+    g_free(self);
+}
+
+void call_reply(call_t *call, json_t *result)
+{
+    answer(call, result, NULL);
+}
+
+void call_fail(call_t *call, const err_t *failure)
+{
+    answer(call, NULL, failure);
+}
+
+static void on_forwarded(void *context, store_reply_t *reply, const err_t *failure)
+{
+    call_t *call = context;
+    if (reply)
+        g_ptr_array_extend_and_steal(call->output, g_steal_pointer(&reply->blobs));
+    answer(call, reply ? g_steal_pointer(&reply->result) : NULL, failure);
+}
+
+void call_forward(call_t *call, const char *function)
+{
+    store_call_t request = {function, call->project, call->params, call->frames, call->key};
+    store_start(call->store, &request, on_forwarded, call);
+}
+
+static gboolean on_worked(void *call)
+{
+    open_call_t *self = call;
+    g_autofree err_t *failure = self->failure;
+    self->call.service->n_working--;
+    answer(call, self->result, self->result ? NULL : failure);
+    return G_SOURCE_REMOVE;
+}
+
+static void work(void *call, void *service G_GNUC_UNUSED)
+{
+    open_call_t *self = call;
+    self->failure = g_new0(err_t, 1);
+    self->result = self->call.operation->work(call, self->failure);
+    g_idle_add_full(G_PRIORITY_DEFAULT, on_worked, call, NULL);
+}
+
+static int authorize(const call_t *call, err_t *err)
+{
+    const caller_t *caller = &call->caller;
+    const operation_t *operation = call->operation;
+    if (!(caller->role & (ROLE_ADMIN | operation->roles)))
+        return err_set(err, ERR_DENIED, "this token may not call %s", operation->name);
+    const char *project = params_string(call->params, "project");
+    if (caller->project && project && strcmp(caller->project, project) != 0)
+        return err_set(err, ERR_DENIED, "this token is for the project \"%s\"", caller->project);
+    if (!caller->annotator || !params_find(operation->params, "annotator"))
+        return 0;
+    const char *annotator = params_string(call->params, "annotator");
+    if (annotator && strcmp(annotator, caller->annotator) != 0)
+        return err_set(err, ERR_DENIED, "this token is for the annotator \"%s\"",
+                       caller->annotator);
+    json_object_set_new(call->params, "annotator", json_string(caller->annotator));
+    return 0;
+}
+
+/* A name goes into keys, patterns and URLs as it is. */
+static bool is_project_name(const char *name)
+{
+    if (!g_unichar_isalnum(g_utf8_get_char(name)) || g_utf8_strlen(name, -1) > MAX_PROJECT_NAME)
+        return false;
+    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (!g_unichar_isalnum(c) && !g_unichar_ismark(c) && !strchr("-_.", *at))
+            return false;
+    }
+    return true;
+}
+
+static int check_names(const json_t *params, err_t *err)
+{
+    const char *project = params_string(params, "project");
+    if (project && !is_project_name(project))
+        return err_set(err, ERR_USAGE,
+                       "\"%.100s\" cannot name a project: use up to %d letters, digits, dots, "
+                       "dashes and underscores, and start with a letter or digit",
+                       project, MAX_PROJECT_NAME);
+    const char *annotator = params_string(params, "annotator");
+    if (annotator && (!*annotator || strlen(annotator) > MAX_ANNOTATOR_NAME))
+        return err_set(err, ERR_USAGE, "an annotator's name must have from 1 to %d bytes",
+                       MAX_ANNOTATOR_NAME);
+    return 0;
+}
+
+void call_admit(call_t *call, const caller_t *caller)
+{
+    open_call_t *self = (open_call_t *)call;
+    const operation_t *operation = call->operation;
+    call->caller.role = caller->role;
+    call->caller.project = self->caller_project = g_strdup(caller->project);
+    call->caller.annotator = self->caller_name = g_strdup(caller->annotator);
+    err_t err;
+    if (authorize(call, &err) < 0 || params_check(operation->params, call->params, &err) < 0 ||
+        check_names(call->params, &err) < 0) {
+        call_fail(call, &err);
+        return;
+    }
+    call->project = self->project = g_strdup(params_string(call->params, "project"));
+    if (operation->function) {
+        call_forward(call, operation->function);
+    } else if (operation->start) {
+        operation->start(call);
+    } else {
+        call->service->n_working++;
+        g_thread_pool_push(call->service->threads, call, NULL);
+    }
+}
+
+static size_t total_size(const GPtrArray *frames)
+{
+    size_t total = 0;
+    for (size_t i = 0; frames && i < frames->len; i++)
+        total += g_bytes_get_size(frames->pdata[i]);
+    return total;
+}
+
+void service_call(service_t *self, const service_request_t *request, service_done_fn *done,
+                  void *context)
+{
+    const operation_t *operation = operation_find(request->op);
+    size_t n_bytes = total_size(request->frames);
+    bool full = self->n_calls >= SERVICE_MAX_CALLS || self->n_bytes + n_bytes > SERVICE_MAX_BYTES;
+    if (!operation || (full && !request->trusted)) {
+        err_t err;
+        if (operation)
+            err_set(&err, ERR_UNAVAILABLE, "the server has too many requests open; retry shortly");
+        else
+            err_set(&err, ERR_USAGE, "unknown operation \"%s\"", request->op);
+        done(context, NULL, NULL, &err);
+        return;
+    }
+    open_call_t *open = g_new(open_call_t, 1);
+    *open = (open_call_t){.key = g_strdup(request->key),
+                          .token = g_strdup(request->token),
+                          .n_bytes = n_bytes,
+                          .done = done,
+                          .context = context};
+    open->call = (call_t){
+        .service = self,
+        .store = self->store,
+        .operation = operation,
+        .params = request->params ? json_incref(request->params) : json_object(),
+        .key = open->key,
+        .frames = request->frames ? g_ptr_array_ref(request->frames) : frames_new(),
+        .output = frames_new(),
+    };
+    self->n_calls++;
+    self->n_bytes += n_bytes;
+    if (self->guard && !request->trusted)
+        self->guard(self->guard_context, &open->call, open->token);
+    else
+        call_admit(&open->call, &(caller_t){.role = ROLE_ADMIN});
+}
+
+typedef struct {
+    service_t *service;
+    const service_request_t *request;
+    GAsyncQueue *signal;
+    message_t *reply;
+    err_t *err;
+} waiter_t;
+
+static void wake_waiter(void *context, json_t *result, GPtrArray *frames, const err_t *failure)
+{
+    waiter_t *waiter = context;
+    g_autoptr(GAsyncQueue) signal = g_async_queue_ref(waiter->signal);
+    if (failure)
+        *waiter->err = *failure;
+    else
+        waiter->reply = message_reply(NULL, json_incref(result), frames);
+    g_async_queue_push(signal, waiter);
+}
+
+static gboolean call_on_loop(void *context)
+{
+    waiter_t *waiter = context;
+    service_call(waiter->service, waiter->request, wake_waiter, waiter);
+    return G_SOURCE_REMOVE;
+}
+
+message_t *service_wait(service_t *self, const service_request_t *request, err_t *err)
+{
+    g_autoptr(GAsyncQueue) signal = g_async_queue_new();
+    waiter_t waiter = {.service = self, .request = request, .signal = signal, .err = err};
+    g_idle_add_full(G_PRIORITY_DEFAULT, call_on_loop, &waiter, NULL);
+    g_async_queue_pop(signal);
+    return waiter.reply;
+}
+
+json_t *service_ask(service_t *self, const char *op, json_t *params, err_t *err)
+{
+    service_request_t request = {.op = op, .params = params, .trusted = true};
+    OWNED(message) *reply = service_wait(self, &request, err);
+    json_decref(params);
+    return reply ? json_incref(message_result(reply)) : NULL;
+}
+
+static void on_swept(void *store, store_reply_t *reply, const err_t *failure G_GNUC_UNUSED)
+{
+    if (reply && params_flag(reply->result, "trash"))
+        store_start(store, &(store_call_t){"empty_trash"}, NULL, NULL);
+    if (reply && params_flag(reply->result, "imports"))
+        store_start(store, &(store_call_t){"finish_imports"}, NULL, NULL);
+}
+
+/* Finishes what a server or client that died has left behind. */
+static gboolean sweep(void *store)
+{
+    store_start(store, &(store_call_t){"chores"}, on_swept, store);
+    return G_SOURCE_CONTINUE;
+}
+
+service_t *service_new(store_t *store)
+{
+    service_t *self = g_new0(service_t, 1);
+    self->store = store;
+    self->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->threads = g_thread_pool_new(work, self, WORK_THREADS, FALSE, NULL);
+    self->sweep_timer = g_timeout_add_seconds(SWEEP_SECONDS, sweep, store);
+    return self;
+}
+
+void service_destroy(service_t **self_p)
+{
+    service_t *self = g_steal_pointer(self_p);
+    if (!self)
+        return;
+    g_source_remove(self->sweep_timer);
+    store_close(self->store);
+    while (g_main_context_iteration(NULL, self->n_working > 0) || self->n_working > 0)
+        continue;
+    g_thread_pool_free(self->threads, FALSE, TRUE);
+    g_hash_table_unref(self->parts);
+    g_free(self);
+}
+
+store_t *service_store(const service_t *self)
+{
+    return self->store;
+}
+
+void service_attach(service_t *self, const char *name, void *part)
+{
+    g_hash_table_insert(self->parts, g_strdup(name), part);
+}
+
+void *service_part(const service_t *self, const char *name)
+{
+    return g_hash_table_lookup(self->parts, name);
+}
+
+void service_set_guard(service_t *self, service_guard_fn *guard, void *context)
+{
+    self->guard = guard;
+    self->guard_context = context;
+}

@@ -1,0 +1,49 @@
+#include "sampler/store/library.h"
+
+#include "cartography/base/base.h"
+#include "sampler/asset.h"
+
+ASSET(lua_core, "sampler/store/lua/core.lua");
+ASSET(lua_trash, "sampler/store/lua/trash.lua");
+ASSET(lua_projects, "sampler/store/lua/projects.lua");
+ASSET(lua_pool, "sampler/store/lua/pool.lua");
+ASSET(lua_state, "sampler/store/lua/state.lua");
+ASSET(lua_leases, "sampler/store/lua/leases.lua");
+ASSET(lua_labels, "sampler/store/lua/labels.lua");
+ASSET(lua_reports, "sampler/store/lua/reports.lua");
+ASSET(lua_import, "sampler/store/lua/import.lua");
+ASSET(lua_backup, "sampler/store/lua/backup.lua");
+
+/* Each sees the locals of core.lua, and keeps its own to itself. */
+static const char *const files[] = {
+    lua_trash, //
+    lua_projects, //
+    lua_pool, //
+    lua_state, //
+    lua_leases, //
+    lua_labels, //
+    lua_reports, //
+    lua_import, //
+    lua_backup, //
+};
+
+library_t *library_new(void)
+{
+    g_autoptr(GString) body = g_string_new(lua_core);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        g_string_append_printf(body, "do\n%send\n", files[i]);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, body->str, -1);
+
+    library_t *self = g_new(library_t, 1);
+    g_snprintf(self->prefix, sizeof self->prefix, "cartal_%.12s_", hash);
+    self->code = g_strdup_printf("#!lua name=cartal_%.12s\nlocal FUNCTION_PREFIX = '%s'\n%s", hash,
+                                 self->prefix, body->str);
+    return self;
+}
+
+void library_destroy(library_t **self_p)
+{
+    if (*self_p)
+        g_free((*self_p)->code);
+    g_clear_pointer(self_p, g_free);
+}

@@ -1,0 +1,172 @@
+-- Reading labels back: by item, by event and in bulk.
+
+local PAGE = 500
+local MAX_REPLY_BYTES = 2 ^ 20
+
+local function label_fields(p, item, state, row)
+  local label, inherited = store.row_label(p, state, row)
+  item.label, item.inherited = store.label_json(label) or cjson.null, inherited
+  return item
+end
+
+read('items', function(p, args)
+  local items, missing = {}, {}
+  for _, id in ipairs(args.ids) do
+    local row = store.find(p, id)
+    if row then
+      items[#items + 1] = label_fields(p, store.item(p, row), store.state(p, store.group(p, row)), row)
+    else
+      missing[#missing + 1] = id
+    end
+  end
+  return { items = list(items), missing = list(missing) }
+end)
+
+read('progress', function(p, args)
+  return {
+    annotator = args.annotator, items = p.items, labeled = p.labeled,
+    answers = tonumber(redis.call('HGET', p.prefix .. 'answers', args.annotator)) or 0,
+    skips = tonumber(redis.call('HGET', p.prefix .. 'skips', args.annotator)) or 0,
+  }
+end)
+
+local function show_event(p, number, event)
+  return {
+    event = number, id = store.id(p, event.row), annotator = event.by, kind = event.kind,
+    label = store.label_json(event.value) or cjson.null, time = store.timestamp(event.time),
+    late = event.late or false, final = event.final or false, key = event.key,
+    undoes = event.undoes, was = store.label_json(event.was),
+  }
+end
+
+local function group_history(p, args)
+  local events, number = {}, store.state(p, store.group(p, store.need_row(p, args.id))).last
+  while number and number > args.cursor do
+    local event = store.event(p, number)
+    if (args.annotator or event.by) == event.by then
+      table.insert(events, 1, show_event(p, number, event))
+    end
+    number = event.previous
+  end
+  return { events = list(events) }
+end
+
+read('history', function(p, args)
+  if args.id then
+    return group_history(p, args)
+  end
+  local events, last = {}, math.min(args.cursor + PAGE, p.events)
+  for i, entry in ipairs(redis.call('XRANGE', p.prefix .. 'log', args.cursor + 1, '+', 'COUNT', PAGE)) do
+    local event = cjson.decode(entry[2][2])
+    if (args.annotator or event.by) == event.by then
+      events[#events + 1] = show_event(p, args.cursor + i, event)
+    end
+  end
+  return { events = list(events), cursor = last < p.events and last or nil }
+end)
+
+local function show_vote(p, vote)
+  return { id = store.id(p, vote.row), annotator = vote.by, label = store.label_json(vote.value),
+    final = vote.final or false }
+end
+
+-- Calls visit(state) for a page of groups, and returns the next cursor or nil. States are never
+-- deleted, so a scan meets each once.
+local function scan_states(p, cursor, visit)
+  local page = redis.call('HSCAN', p.prefix .. 'states', cursor, 'COUNT', PAGE)
+  for i = 1, #page[2], 2 do
+    visit(store.decode_state(tonumber(page[2][i]), page[2][i + 1]))
+  end
+  return page[1] ~= '0' and tonumber(page[1]) or nil
+end
+
+read('votes', function(p, args)
+  local votes = {}
+  local cursor = scan_states(p, args.cursor, function(state)
+    for _, vote in ipairs(state.votes) do
+      votes[#votes + 1] = (args.annotator or vote.by) == vote.by and show_vote(p, vote) or nil
+    end
+  end)
+  return { votes = list(votes), cursor = cursor }
+end)
+
+-- The annotators' own opinions, as NUL-ended fields: group, annotator, label.
+read('opinions', function(p, args)
+  local fields = {}
+  local cursor = scan_states(p, args.cursor, function(state)
+    local seen = {}
+    for i = #state.votes, 1, -1 do
+      local vote = state.votes[i]
+      if vote.by ~= store.IMPORT and not vote.final and not seen[vote.by] then
+        seen[vote.by] = true
+        fields[#fields + 1] = state.group .. '\0' .. vote.by .. '\0' .. vote.value .. '\0'
+      end
+    end
+  end)
+  return { cursor = cursor }, { table.concat(fields) }
+end)
+
+read('conflicts', function(p, args)
+  local conflicts, bytes = {}, 0
+  for _, group in ipairs(redis.call('ZRANGE', p.prefix .. 'conflicts', args.cursor, '+inf', 'BYSCORE',
+    'LIMIT', 0, PAGE + 1)) do
+    local state = store.state(p, tonumber(group))
+    if #conflicts == PAGE or bytes > MAX_REPLY_BYTES then
+      return { conflicts = conflicts, cursor = state.group }
+    end
+    local conflict = store.shown(p, state.group)
+    conflict.tie, conflict.votes = state.label == '', {}
+    conflict.label = conflict.tie and cjson.null or store.label_json(state.label)
+    for i, vote in ipairs(state.votes) do
+      conflict.votes[i] = show_vote(p, vote)
+    end
+    conflicts[#conflicts + 1], bytes = conflict, bytes + #conflict.text
+  end
+  return { conflicts = list(conflicts) }
+end)
+
+-- NUL-ended fields: group, label. A tie's label is empty.
+read('labels', function(p, args)
+  local page = redis.call('HSCAN', p.prefix .. 'labels', args.cursor, 'COUNT', 5000)
+  page[2][#page[2] + 1] = ''
+  return { task = p.task, cursor = page[1] ~= '0' and tonumber(page[1]) or nil },
+    { table.concat(page[2], '\0') }
+end)
+
+-- For each row in blobs[1], a NUL-ended field: 'g' (given) or 'i' (inherited), then its label.
+read('row_labels', function(p, _, blobs)
+  local fields = {}
+  for row in store.numbers_in(blobs[1]) do
+    local group, label, inherited = store.group(p, row), nil, false
+    if p.groups == p.items then
+      label = store.label_of(p, group)
+    else
+      label, inherited = store.row_label(p, store.state(p, group), row)
+    end
+    fields[#fields + 1] = (inherited and 'i' or 'g') .. (label or '') .. '\0'
+  end
+  return {}, { table.concat(fields) }
+end)
+
+read('estimate_status', function(p)
+  return { task = p.task, consensus = p.consensus, events = p.events, ties = p.ties,
+    conflicts = redis.call('ZCARD', p.prefix .. 'conflicts'),
+    stale = p.estimated ~= p.events and (p.consensus ~= 'majority' or p.has_estimates == true) }
+end)
+
+-- args.estimates is a list of { group, label }, worked out from the first args.events events.
+-- An empty label withdraws the estimate.
+write('estimate', function(p, args)
+  for _, estimate in ipairs(args.estimates) do
+    local state = store.state(p, estimate[1])
+    local label = p.consensus ~= 'majority' and estimate[2] ~= '' and estimate[2] or nil
+    if state.estimate ~= label and state.last and state.last <= args.events then
+      state.estimate, p.has_estimates = label, true
+      store.settle(p, state)
+      store.save_state(p, state)
+    end
+  end
+  if args.complete then
+    p.estimated, p.has_estimates = args.events, p.consensus ~= 'majority'
+  end
+end)
