@@ -64,8 +64,8 @@ static const operation_t release = {
     .name = "release",
     .summary = "Give leased items back unanswered",
     .params = {project_param, annotator_param, held_ids_param},
-    .result = (const param_t[]){{"released", PARAM_INT, .help = "Leases ended", .required = true},
-                                {0}},
+    .result =
+        (const param_t[]){{"released", PARAM_INT, .help = "Leases ended", .required = true}, {0}},
     .roles = ROLE_ANNOTATOR,
     .function = "release",
 };
@@ -103,8 +103,8 @@ static json_t *normalize_entry(const json_t *entry, err_t *err)
         err_set(err, ERR_USAGE, "its label is empty; skip or retract the item instead");
     if (!label || !*label)
         return NULL;
-    json_t *name = json_is_string(id) ? json_copy((json_t *)id)
-                                      : json_sprintf("%lld", json_integer_value(id));
+    json_t *name =
+        json_is_string(id) ? json_copy((json_t *)id) : json_sprintf("%lld", json_integer_value(id));
     return json_pack("{s:o, s:s}", "id", name, "label", label);
 }
 
@@ -215,8 +215,9 @@ static const operation_t second_opinion = {
     .name = "second_opinion",
     .summary = "Have labeled items served once more, to somebody new",
     .params = {project_param, ids_param},
-    .result = (const param_t[]){{"queued", PARAM_INT, .help = "Items newly queued", .required = true},
-                                {0}},
+    .result =
+        (const param_t[]){{"queued", PARAM_INT, .help = "Items newly queued", .required = true},
+                          {0}},
     .function = "second_opinion",
 };
 

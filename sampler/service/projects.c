@@ -7,7 +7,8 @@ enum {
 
 const param_t setting_params[] = {
     {"task", PARAM_STRING, "TASK", "What a label is; at first classify", .choices = PROJECT_TASKS},
-    {"classes", PARAM_STRINGS, "A,B", "The classes, in the order that annotators see", .max = 10000},
+    {"classes", PARAM_STRINGS, "A,B", "The classes, in the order that annotators see",
+     .max = 10000},
     {"closed", PARAM_FLAG, NULL, "Refuse labels that bring a new class"},
     {"guidelines", PARAM_STRING, "TEXT", "Instructions for annotators"},
     {"overlap", PARAM_INT, "N", "How many different people label each item; at first 1", .min = 1,

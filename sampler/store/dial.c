@@ -154,8 +154,9 @@ static char *check_settings(redisContext *redis)
                             "noeviction");
         const char *value = reply->element[1]->str;
         if (strcmp(value, settings[i].safe) != 0)
-            g_string_append_printf(risks, "%s%s is %s, so %s (set it to %s)", risks->len ? "; " : "",
-                                   settings[i].name, value, settings[i].risk, settings[i].safe);
+            g_string_append_printf(risks, "%s%s is %s, so %s (set it to %s)",
+                                   risks->len ? "; " : "", settings[i].name, value,
+                                   settings[i].risk, settings[i].safe);
     }
     return risks->len ? g_strconcat("this Redis can lose labels: ", risks->str, NULL) : NULL;
 }

@@ -16,15 +16,15 @@ ASSET(lua_backup, "sampler/store/lua/backup.lua");
 
 /* Each sees the locals of core.lua, and keeps its own to itself. */
 static const char *const files[] = {
-    lua_trash, //
+    lua_trash,    //
     lua_projects, //
-    lua_pool, //
-    lua_state, //
-    lua_leases, //
-    lua_labels, //
-    lua_reports, //
-    lua_import, //
-    lua_backup, //
+    lua_pool,     //
+    lua_state,    //
+    lua_leases,   //
+    lua_labels,   //
+    lua_reports,  //
+    lua_import,   //
+    lua_backup,   //
 };
 
 library_t *library_new(void)

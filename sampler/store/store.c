@@ -310,8 +310,8 @@ static pending_t *prepare(store_t *self, const store_call_t *call, store_done_fn
     /* Sorted, so that a repeated request is the same text. */
     g_autofree char *args =
         call->args ? json_dumps(call->args, JSON_COMPACT | JSON_SORT_KEYS) : NULL;
-    const char *head[] = {"FCALL",           function, "1", record, project, call->key ? call->key : "",
-                          args ? args : "{}"};
+    const char *head[] = {
+        "FCALL", function, "1", record, project, call->key ? call->key : "", args ? args : "{}"};
 
     size_t n_head = G_N_ELEMENTS(head), n = n_head + (call->blobs ? call->blobs->len : 0);
     g_autofree const char **words = g_new(const char *, n);

@@ -50,9 +50,8 @@ function store.group(p, row)
     or row
 end
 
--- The sum of the values under a name in the index, or nil.
-local function look_up(p, name)
-  local digest = redis.sha1hex(name)
+-- The sum of the index's values under a hash (16 hex digits or more), or nil.
+local function look_up_hash(p, digest)
   local high, low = tonumber(string.sub(digest, 1, 8), 16), tonumber(string.sub(digest, 9, 16), 16)
   local hash, sum = struct.pack('<I4I4', low, high), nil
   for _, run in ipairs(p.runs) do
@@ -69,7 +68,13 @@ local function look_up(p, name)
   return sum
 end
 
+local function look_up(p, name)
+  return look_up_hash(p, redis.sha1hex(name))
+end
+
 store.find = look_up
+-- The group of a text_fingerprint, written as 16 hex digits.
+store.find_text = look_up_hash
 
 function store.need_row(p, id)
   return look_up(p, id) or fail('not_found', "project '%s' has no item '%s'", p.name, id)
