@@ -39,3 +39,7 @@ const char *encoder_identity(const encoder_t *self);
  * number of threads. Over-long texts are cut at the model's limit. */
 float *encoder_embed(const encoder_t *self, const strings_t *texts, const progress_t *progress,
                      err_t *err);
+
+/* The ids of the tokens that a transformer reads for `text`, or NULL for word vectors. Caller
+ * frees. */
+uint32_t *encoder_tokenize(const encoder_t *self, const char *text, size_t *n);
