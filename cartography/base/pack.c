@@ -36,7 +36,7 @@ bool unpack_require(unpack_t *in, bool condition)
     return !in->failed;
 }
 
-static void take(unpack_t *in, void *out, size_t size)
+void unpack_into(unpack_t *in, void *out, size_t size)
 {
     if (!unpack_require(in, size <= in->left) || size == 0)
         return;
@@ -48,14 +48,14 @@ static void take(unpack_t *in, void *out, size_t size)
 uint32_t unpack_u32(unpack_t *in)
 {
     uint32_t value = 0;
-    take(in, &value, sizeof value);
+    unpack_into(in, &value, sizeof value);
     return value;
 }
 
 uint64_t unpack_u64(unpack_t *in)
 {
     uint64_t value = 0;
-    take(in, &value, sizeof value);
+    unpack_into(in, &value, sizeof value);
     return value;
 }
 
@@ -65,7 +65,7 @@ void *unpack_array(unpack_t *in, size_t count, size_t element_size)
         return NULL;
     size_t size = count * element_size;
     char *copy = g_malloc(size + 1);
-    take(in, copy, size);
+    unpack_into(in, copy, size);
     copy[size] = '\0';
     return copy;
 }

@@ -23,6 +23,8 @@ typedef struct {
 unpack_t unpack_start(const void *bytes, size_t size);
 uint32_t unpack_u32(unpack_t *in);
 uint64_t unpack_u64(unpack_t *in);
+/* Leaves `out` alone on failure. */
+void unpack_into(unpack_t *in, void *out, size_t size);
 /* An aligned copy that the caller frees. NULL only on failure, even for no elements. */
 void *unpack_array(unpack_t *in, size_t count, size_t element_size);
 /* Caller frees. */
