@@ -18,8 +18,12 @@ void pool_add(pool_t *self, features_t *shard);
 /* Counts the terms, makes the space and prepares every shard, on all cores. Threads may then
  * share the pool. */
 void pool_finish(pool_t *self, sparse_kind_t sparse, uint32_t dense_dim);
+/* The same with a space that was made elsewhere, which it takes. */
+void pool_use_space(pool_t *self, space_t *space);
 
-/* All of that for texts in memory, on all cores. `vectors` has a row for each text, or is NULL. */
+/* Shards for texts in memory, on all cores. `vectors` has a row for each text, or is NULL. */
+pool_t *pool_featurize(const strings_t *texts, const vectors_t *vectors, sparse_kind_t sparse);
+/* pool_featurize, then pool_finish. */
 pool_t *pool_from_texts(const strings_t *texts, const vectors_t *vectors, sparse_kind_t sparse);
 
 /* The shard that holds a row. */

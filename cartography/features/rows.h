@@ -4,6 +4,11 @@
 
 #include "cartography/base/pack.h"
 
+enum {
+    ROWS_MAX_DENSE_DIM = 1 << 16,
+    ROWS_MAX_SPARSE_DIM = 1 << 24
+};
+
 typedef struct {
     size_t n;
     uint32_t dense_dim, sparse_dim; /* either may be 0 */
@@ -38,6 +43,8 @@ static inline row_t rows_get(const rows_t *self, size_t i)
                    self->starts[i + 1] - start};
 }
 
+/* u32 n, dense_dim and sparse_dim; a u32 entry count for each row; the f32 dense part; all u32
+ * columns; all f32 values. */
 void rows_pack(const rows_t *self, GByteArray *out);
 /* NULL once `in` has failed. */
 rows_t *rows_unpack(unpack_t *in);

@@ -39,6 +39,7 @@ typedef struct {
 
 /* `counts` is needed only for SPARSE_NGRAMS. */
 space_t *space_new(sparse_kind_t sparse, const doc_counts_t *counts, uint32_t dense_dim);
+space_t *space_copy(const space_t *self);
 void space_destroy(space_t **self_p);
 /* At most 512 KB. Unpacking fails on another FEATURES_VERSION. */
 void space_pack(const space_t *self, GByteArray *out);

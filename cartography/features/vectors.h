@@ -12,6 +12,7 @@ typedef struct {
     uint32_t dim;
     float *scales;
     int16_t *values; /* n x dim */
+    size_t capacity;
 } vectors_t;
 
 /* From n x dim finite values. Each row is rounded on its own. */

@@ -19,6 +19,27 @@ typedef struct {
     double easy_variability; /* ... variability up to this quantile of all items' */
 } region_bounds_t;
 
+/* The table's rows for bounds that lie `base` bytes into a struct. */
+#define REGION_PARAMS(base)                                                                    \
+    {"hard_correctness",                                                                       \
+     PARAM_REAL,                                                                               \
+     "SHARE",                                                                                  \
+     "Highest correctness of a hard item",                                                     \
+     "0.2",                                                                                    \
+     .max = 1,                                                                                 \
+     .offset = (base) + offsetof(region_bounds_t, hard_correctness)},                          \
+        {"easy_correctness",                                                                   \
+         PARAM_REAL,                                                                           \
+         "SHARE",                                                                              \
+         "Lowest correctness of an easy item",                                                 \
+         "0.8",                                                                                \
+         .max = 1,                                                                             \
+         .offset = (base) + offsetof(region_bounds_t, easy_correctness)},                      \
+    {                                                                                          \
+        "easy_variability", PARAM_REAL, "QUANTILE", "Highest variability of an easy item",     \
+            "0.6667", .max = 1, .offset = (base) + offsetof(region_bounds_t, easy_variability) \
+    }
+
 extern const param_t region_params[];
 
 typedef struct {
@@ -42,6 +63,8 @@ typedef struct {
  * scores' standard deviation, so that in all tasks one half divides right from wrong. */
 data_map_t *data_map_new(const targets_t *targets, const float *outputs, uint32_t epochs,
                          const region_bounds_t *bounds);
+/* Sets every point's region from its statistics. data_map_new has done so. */
+void data_map_assign_regions(data_map_t *self, const region_bounds_t *bounds);
 void data_map_destroy(data_map_t **self_p);
 
 /* A u32 count, u32 epochs, then each point as four f32 and three u32. */

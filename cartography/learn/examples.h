@@ -20,6 +20,8 @@ examples_t *examples_from_texts(const space_t *space, const strings_t *texts,
 examples_t *examples_from_pool(const pool_t *pool, const uint32_t *which, size_t n,
                                targets_t *targets);
 examples_t *examples_select(const examples_t *self, const uint32_t *which, size_t n);
+/* Adds `other`, of the same space. The result has no targets, and texts only if both had. */
+void examples_append(examples_t *self, const examples_t *other);
 void examples_destroy(examples_t **self_p);
 
 /* Indices in order of fingerprint: an order that does not depend on how the items arrived. */

@@ -19,3 +19,5 @@ typedef struct {
 } contest_t;
 
 contest_t outputs_contest(task_t task, const float *outputs, uint32_t width);
+/* The contests' margins alone, for n items. */
+void outputs_margins(task_t task, const float *outputs, size_t n, uint32_t width, float *margins);

@@ -1,0 +1,164 @@
+#include "cartography/learn/sgd.h"
+
+#include "cartography/base/rng.h"
+#include "cartography/kernels/kernels.h"
+#include "cartography/learn/outputs.h"
+
+/* For rows of unit length. Other rows get the rate divided by their mean squared length. */
+static const double weight_rate = 0.5;
+static const float bias_rate = 0.01f;
+
+typedef struct {
+    const lesson_t *lesson;
+    linear_t *model;
+    slotted_t *train;
+    float sparse_rate, dense_rate;
+    /* Dense rows are learned around their mean, which embeddings are often far from. The model
+     * takes raw rows all the same: each update moves the bias to make up for it. */
+    float *dense_mean;
+    float deviation; /* of scores */
+    float *outputs, *pull, *step, *centered;
+} trainer_t;
+
+static float rate_for(double sum_of_squares, size_t n)
+{
+    return sum_of_squares > 1e-30 ? (float)(weight_rate * (double)n / sum_of_squares) : 0;
+}
+
+static void measure_rows(trainer_t *self, const rows_t *rows)
+{
+    double squares = 0;
+    for (size_t e = 0; e < rows->starts[rows->n]; e++)
+        squares += (double)rows->values[e] * rows->values[e];
+    self->sparse_rate = rate_for(squares, rows->n);
+
+    size_t dim = rows->dense_dim;
+    g_autofree double *sums = g_new0(double, dim);
+    for (size_t i = 0; i < rows->n; i++)
+        for (size_t j = 0; j < dim; j++)
+            sums[j] += rows->dense[i * dim + j];
+    for (size_t j = 0; j < dim; j++)
+        self->dense_mean[j] = (float)(sums[j] / (double)MAX(rows->n, 1));
+    squares = 0;
+    for (size_t i = 0; i < rows->n; i++) {
+        for (size_t j = 0; j < dim; j++) {
+            double offset = (double)rows->dense[i * dim + j] - self->dense_mean[j];
+            squares += offset * offset;
+        }
+    }
+    self->dense_rate = rate_for(squares, rows->n);
+}
+
+/* Minus the loss's gradient at the outputs. */
+static void compute_pull(trainer_t *self, size_t i)
+{
+    const targets_t *targets = self->lesson->train->targets;
+    const float *class_weights = self->lesson->class_weights;
+    float *pull = self->pull;
+    outputs_activate(targets->task, self->outputs, targets->width, pull);
+    if (targets->task == TASK_REGRESS) {
+        pull[0] = CLAMP(targets->values[i] - pull[0], -self->deviation, self->deviation);
+    } else if (targets->task == TASK_MULTILABEL) {
+        for (size_t k = 0; k < targets->width; k++) {
+            float wanted = targets->values[i * targets->width + k];
+            pull[k] = (wanted - pull[k]) * (class_weights && wanted > 0 ? class_weights[k] : 1);
+        }
+    } else {
+        uint32_t label = targets->classes[i];
+        float weight = class_weights ? class_weights[label] : 1;
+        for (size_t k = 0; k < targets->width; k++)
+            pull[k] = ((float)(k == label) - pull[k]) * weight;
+    }
+}
+
+static const float *scaled_pull(trainer_t *self, float rate)
+{
+    for (size_t k = 0; k < self->model->width; k++)
+        self->step[k] = self->pull[k] * rate;
+    return self->step;
+}
+
+static void update(trainer_t *self, size_t i)
+{
+    const kernels_t *kernel = kernels();
+    linear_t *model = self->model;
+    const rows_t *rows = self->train->rows;
+    row_t row = rows_get(rows, i);
+    kernel->scatter((matrix_t){model->sparse_weights, model->stride},
+                    scaled_pull(self, self->sparse_rate), self->train->sparse + rows->starts[i],
+                    row.values, row.n_entries);
+    float bias_step = bias_rate;
+    if (model->dense_dim) {
+        for (size_t j = 0; j < model->dense_dim; j++)
+            self->centered[j] = row.dense[j] - self->dense_mean[j];
+        kernel->scatter((matrix_t){model->dense_weights, model->stride},
+                        scaled_pull(self, self->dense_rate), self->train->dense, self->centered,
+                        model->dense_dim);
+        bias_step -=
+            self->dense_rate * kernel->dot(self->centered, self->dense_mean, model->dense_dim);
+    }
+    for (size_t k = 0; k < model->width; k++)
+        model->bias[k] += bias_step * self->pull[k];
+}
+
+static void run_epochs(trainer_t *self, outcome_t *outcome)
+{
+    const lesson_t *lesson = self->lesson;
+    size_t n = lesson->train->rows->n, width = outcome->width;
+    OWNED(slotted) *probe = lesson->probe ? slotted_new(self->model, lesson->probe->rows) : NULL;
+    rng_t rng = rng_seeded(lesson->seed, "epochs");
+    for (size_t epoch = 0; epoch < lesson->epochs; epoch++) {
+        g_autofree uint32_t *order = rng_permutation(&rng, n);
+        for (size_t step = 0; step < n; step++) {
+            size_t i = order[step];
+            linear_forward(self->model, self->train, i, self->outputs);
+            memcpy(outcome->train_outputs + (epoch * n + i) * width, self->outputs,
+                   width * sizeof *self->outputs);
+            compute_pull(self, i);
+            update(self, i);
+        }
+        if (probe)
+            linear_forward_all(self->model, probe,
+                               outcome->probe_outputs + epoch * probe->rows->n * width);
+    }
+}
+
+outcome_t *sgd_teach(const lesson_t *lesson)
+{
+    const rows_t *rows = lesson->train->rows;
+    const targets_t *targets = lesson->train->targets;
+    OWNED(linear) *model = linear_new(rows, targets->width);
+    OWNED(slotted) *train = slotted_new(model, rows);
+    size_t stride = model->stride, dim = model->dense_dim;
+    g_autofree float *scratch = g_new0(float, 3 * stride + 2 * dim);
+    trainer_t self = {
+        .lesson = lesson,
+        .model = model,
+        .train = train,
+        .outputs = scratch,
+        .pull = scratch + stride,
+        .step = scratch + 2 * stride,
+        .centered = scratch + 3 * stride,
+        .dense_mean = scratch + 3 * stride + dim,
+    };
+    measure_rows(&self, rows);
+    if (targets->task == TASK_REGRESS) {
+        double mean, deviation;
+        targets_spread(targets, &mean, &deviation);
+        model->bias[0] = (float)mean;
+        self.deviation = (float)deviation;
+    }
+    outcome_t *outcome = outcome_new(lesson);
+    run_epochs(&self, outcome);
+    if (lesson->keep_model)
+        outcome->linear = g_steal_pointer(&model);
+    return outcome;
+}
+
+static outcome_t *teach(const learner_t *self G_GNUC_UNUSED, const lesson_t *lesson,
+                        err_t *err G_GNUC_UNUSED)
+{
+    return sgd_teach(lesson);
+}
+
+const learner_t sgd_learner = {.teach = teach};

@@ -1,0 +1,107 @@
+#include "cartography/learn/targets.h"
+
+#include <math.h>
+
+static const char *const task_names[] = {"classify", "multilabel", "regress"};
+
+/* One item's target, whatever the task. */
+static size_t item_size(const targets_t *self)
+{
+    return self->task == TASK_CLASSIFY ? sizeof(uint32_t) : self->width * sizeof(float);
+}
+
+static char *item(const targets_t *self, size_t i)
+{
+    return (self->task == TASK_CLASSIFY ? (char *)self->classes : (char *)self->values) +
+           i * item_size(self);
+}
+
+targets_t *targets_new(task_t task, size_t n, uint32_t width)
+{
+    targets_t *self = g_new(targets_t, 1);
+    *self = (targets_t){.task = task, .n = n, .width = width};
+    if (task == TASK_CLASSIFY)
+        self->classes = g_new0(uint32_t, n + 1);
+    else
+        self->values = g_new0(float, n *width + 1);
+    return self;
+}
+
+void targets_destroy(targets_t **self_p)
+{
+    if (!*self_p)
+        return;
+    g_free((*self_p)->classes);
+    g_free((*self_p)->values);
+    g_clear_pointer(self_p, g_free);
+}
+
+targets_t *targets_select(const targets_t *self, const uint32_t *which, size_t n)
+{
+    targets_t *selected = targets_new(self->task, n, self->width);
+    for (size_t i = 0; i < n; i++)
+        memcpy(item(selected, i), item(self, which[i]), item_size(self));
+    return selected;
+}
+
+bool targets_vary(const targets_t *self)
+{
+    for (size_t i = 1; i < self->n; i++)
+        if (memcmp(item(self, i), item(self, 0), item_size(self)) != 0)
+            return true;
+    return false;
+}
+
+void targets_spread(const targets_t *self, double *mean, double *deviation)
+{
+    double sum = 0, squares = 0, n = (double)MAX(self->n, 1);
+    for (size_t i = 0; i < self->n; i++)
+        sum += self->values[i];
+    *mean = sum / n;
+    for (size_t i = 0; i < self->n; i++)
+        squares += (self->values[i] - *mean) * (self->values[i] - *mean);
+    *deviation = squares > 0 ? sqrt(squares / n) : 1;
+}
+
+void targets_pack(const targets_t *self, GByteArray *out)
+{
+    pack_u32(out, self->task);
+    pack_u32(out, (uint32_t)self->n);
+    pack_u32(out, self->width);
+    pack_array(out, item(self, 0), self->n, item_size(self));
+}
+
+targets_t *targets_unpack(unpack_t *in)
+{
+    OWNED(targets) *self = g_new0(targets_t, 1);
+    uint32_t task = unpack_u32(in);
+    self->n = unpack_u32(in);
+    self->width = unpack_u32(in);
+    if (!unpack_require(in, task <= TASK_REGRESS && self->width <= TARGETS_MAX_WIDTH &&
+                                (self->width > 0 || self->n == 0) &&
+                                (task != TASK_REGRESS || self->width == 1)))
+        return NULL;
+    self->task = (task_t)task;
+    if (task == TASK_CLASSIFY)
+        self->classes = unpack_array(in, self->n, item_size(self));
+    else
+        self->values = unpack_array(in, self->n, item_size(self));
+    for (size_t i = 0; self->classes && i < self->n; i++)
+        unpack_require(in, self->classes[i] < self->width);
+    for (size_t i = 0; self->values && i < self->n * self->width; i++)
+        unpack_require(in, isfinite(self->values[i]));
+    return in->failed ? NULL : g_steal_pointer(&self);
+}
+
+const char *task_name(task_t task)
+{
+    return task_names[task];
+}
+
+task_t task_parse(const char *name)
+{
+    for (size_t task = 0; task < G_N_ELEMENTS(task_names); task++)
+        if (g_strcmp0(name, task_names[task]) == 0)
+            return (task_t)task;
+    return TASK_CLASSIFY;
+}
