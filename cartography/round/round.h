@@ -12,7 +12,8 @@ typedef struct {
     const strategy_t *strategy; /* the one that runs, which may be a fallback */
     char *fallback;             /* which strategy stands in and why, as a sentence, or NULL */
     task_t task;
-    quota_t quota;   /* what scans keep, and what candidates_merge needs */
+    uint64_t seed; /* the round's, mixed with the number of labels so that each round draws anew */
+    quota_t quota; /* what scans keep, and what candidates_merge needs */
     linear_t *model; /* NULL where the labels cannot train one */
     data_map_t *map; /* in the order of the labeled items; NULL where the model is */
     GBytes *extra;   /* whatever else the strategy's scan needs, or NULL */

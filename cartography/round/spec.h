@@ -1,7 +1,12 @@
 /* The options of a round. With the data, they decide the batch. */
 #pragma once
 
+#include "cartography/base/strings.h"
 #include "cartography/learn/data_map.h"
+
+enum {
+    ROUND_MAX_BATCH = 100000
+};
 
 /* Strings are borrowed. */
 typedef struct {
@@ -14,6 +19,8 @@ typedef struct {
     const char *g;     /* "linear" or "rbf" */
     bool without_easy; /* g learns hard against ambiguous only */
     region_bounds_t regions;
+    /* Not a parameter: the names of the classes, for settings that name one. May be NULL. */
+    const strings_t *classes;
 } round_spec_t;
 
 /* Describes round_spec_t: for command options, operation parameters and params_bind. */

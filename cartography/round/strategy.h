@@ -50,7 +50,7 @@ struct strategy {
      * Without it, the scan keeps a uniform random sample. */
     void (*score)(const shard_view_t *view, float *keys);
     /* How many of the best candidates `select` wants. */
-    size_t (*head_size)(const round_spec_t *spec);
+    size_t (*head_size)(const round_spec_t *spec, task_t task);
     /* Reorders the head. Without it the ranking is the scan's, and a score is minus the key. */
     int (*select)(const selection_t *selection, choice_t *choice, err_t *err);
 };

@@ -1,0 +1,136 @@
+/* The first step of a round: from labels to a model and a data map. */
+#include "cartography/base/rng.h"
+#include "cartography/learn/sgd.h"
+#include "cartography/round/strategy.h"
+
+static void choose_strategy(fit_t *self, const round_spec_t *spec, const targets_t *targets)
+{
+    const strategy_t *wanted = self->strategy = strategy_find(spec->strategy);
+    const char *reason;
+    if (wanted->needs_model && !targets_vary(targets)) {
+        self->strategy = strategy_find("random");
+        reason = targets->n == 0 ? "there are no labels yet" : "all labels so far are the same";
+    } else if (targets->task == TASK_REGRESS && !wanted->takes_scores) {
+        self->strategy = strategy_find(targets_vary(targets) ? "cal" : "random");
+        reason = "the labels are scores, not classes";
+    } else {
+        return;
+    }
+    self->fallback = g_strdup_printf("%s stands in for %s because %s", self->strategy->name,
+                                     wanted->name, reason);
+}
+
+static quota_t plan_quota(const fit_t *self, const round_spec_t *spec)
+{
+    const strategy_t *strategy = self->strategy;
+    size_t head = strategy->head_size ? strategy->head_size(spec, self->task) : 0;
+    size_t kept = (size_t)MAX(spec->depth, spec->count);
+    return (quota_t){MAX(kept, head), head, spec->top_up > spec->count ? (size_t)spec->top_up : 0};
+}
+
+/* Item i of `sorted` is the caller's item order[i]. */
+static int train(fit_t *self, const round_spec_t *spec, const examples_t *sorted,
+                 const uint32_t *order, const learner_t *learner, err_t *err)
+{
+    lesson_t lesson = {
+        .train = sorted, .epochs = (uint32_t)spec->epochs, .seed = self->seed, .keep_model = true};
+    OWNED(outcome) *outcome = sgd_teach(&lesson);
+    self->model = g_steal_pointer(&outcome->linear);
+    if (learner && learner != &sgd_learner) {
+        outcome_destroy(&outcome);
+        lesson.keep_model = false;
+        if (!(outcome = learner->teach(learner, &lesson, err)))
+            return -1;
+    }
+    data_map_t *map = self->map =
+        data_map_new(sorted->targets, outcome->train_outputs, outcome->epochs, &spec->regions);
+    g_autofree map_point_t *points = g_memdup2(map->points, map->n * sizeof *points);
+    for (size_t i = 0; i < map->n; i++)
+        map->points[order[i]] = points[i];
+    return 0;
+}
+
+fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const learner_t *learner,
+                 err_t *err)
+{
+    if (round_spec_check(spec, err) < 0)
+        return NULL;
+    OWNED(fit) *self = g_new0(fit_t, 1);
+    self->task = labeled->targets->task;
+    self->seed = rng_mix((uint64_t)spec->seed, labeled->rows->n);
+    choose_strategy(self, spec, labeled->targets);
+    self->quota = plan_quota(self, spec);
+
+    g_autofree uint32_t *order = examples_order(labeled);
+    OWNED(examples) *sorted = examples_select(labeled, order, labeled->rows->n);
+    if (targets_vary(sorted->targets) && train(self, spec, sorted, order, learner, err) < 0)
+        return NULL;
+    if (self->strategy->fit && self->strategy->fit(spec, sorted, self, err) < 0)
+        return NULL;
+    return g_steal_pointer(&self);
+}
+
+void fit_destroy(fit_t **self_p)
+{
+    fit_t *self = *self_p;
+    if (!self)
+        return;
+    g_free(self->fallback);
+    linear_destroy(&self->model);
+    data_map_destroy(&self->map);
+    g_bytes_unref(self->extra);
+    g_clear_pointer(self_p, g_free);
+}
+
+bool fit_matches(const fit_t *self, const space_t *space)
+{
+    return !self->model || (self->model->dense_dim == space->dense_dim &&
+                            self->model->sparse_dim == space_sparse_dim(space));
+}
+
+void fit_pack(const fit_t *self, GByteArray *out)
+{
+    pack_string(out, self->strategy->name);
+    pack_string(out, self->fallback ? self->fallback : "");
+    pack_u32(out, self->task);
+    pack_u64(out, self->seed);
+    pack_u32(out, (uint32_t)self->quota.ranked);
+    pack_u32(out, (uint32_t)self->quota.expanded);
+    pack_u32(out, (uint32_t)self->quota.drawn);
+    pack_u32(out, self->model != NULL);
+    if (self->model) {
+        linear_pack(self->model, out);
+        data_map_pack(self->map, out);
+    }
+    size_t size = 0;
+    const void *extra = self->extra ? g_bytes_get_data(self->extra, &size) : NULL;
+    pack_u32(out, (uint32_t)size);
+    pack_array(out, extra, size, 1);
+}
+
+fit_t *fit_unpack(unpack_t *in)
+{
+    OWNED(fit) *self = g_new0(fit_t, 1);
+    g_autofree char *name = unpack_string(in);
+    self->fallback = unpack_string(in);
+    if (self->fallback && !*self->fallback)
+        g_clear_pointer(&self->fallback, g_free);
+    uint32_t task = unpack_u32(in);
+    self->seed = unpack_u64(in);
+    self->quota.ranked = unpack_u32(in);
+    self->quota.expanded = unpack_u32(in);
+    self->quota.drawn = unpack_u32(in);
+    if (unpack_u32(in)) {
+        self->model = linear_unpack(in);
+        self->map = data_map_unpack(in);
+    }
+    size_t size = unpack_u32(in);
+    void *extra = size ? unpack_array(in, size, 1) : NULL;
+    self->extra = extra ? g_bytes_new_take(extra, size) : NULL;
+    self->strategy = name ? strategy_find(name) : NULL;
+    if (!unpack_require(in, self->strategy && task <= TASK_REGRESS &&
+                                (self->model || !self->strategy->needs_model)))
+        return NULL;
+    self->task = (task_t)task;
+    return g_steal_pointer(&self);
+}

@@ -1,0 +1,37 @@
+/* All three steps in one process. */
+#include "cartography/round/round.h"
+
+static candidates_t *scan_pool(const round_spec_t *spec, const fit_t *fit,
+                               const local_pool_t *local)
+{
+    const pool_t *pool = local->pool;
+    g_autofree scan_shard_t *shards = g_new(scan_shard_t, pool->n_shards);
+    g_autofree uint8_t *bitmaps = g_malloc0(pool->n / 8 + pool->n_shards + 1);
+    uint8_t *bitmap = bitmaps;
+    for (size_t s = 0; s < pool->n_shards; s++) {
+        size_t first = pool->first_rows[s], n = pool->shards[s]->n;
+        for (size_t i = 0; i < n; i++)
+            bitmap[i / 8] |= (uint8_t)(local->eligible[first + i] << i % 8);
+        shards[s] = (scan_shard_t){pool->shards[s], (uint32_t)first, bitmap};
+        bitmap += (n + 7) / 8;
+    }
+    return round_scan(spec, fit, pool->space, shards, pool->n_shards);
+}
+
+ranking_t *round_run(const round_spec_t *spec, const examples_t *labeled, const local_pool_t *pool,
+                     const learner_t *learner, fit_t **fit_out, err_t *err)
+{
+    OWNED(fit) *fit = round_fit(spec, labeled, learner, err);
+    if (!fit)
+        return NULL;
+    OWNED(candidates) *candidates = scan_pool(spec, fit, pool);
+    if (learner && learner->reads_texts) {
+        strings_t *texts = candidates->head->texts = strings_new();
+        for (size_t i = 0; i < candidates->head->rows->n; i++)
+            strings_add(texts, pool->text_of(pool->context, candidates->ranked[i].row));
+    }
+    ranking_t *ranking = round_select(spec, fit, labeled, candidates, learner, err);
+    if (ranking && fit_out)
+        *fit_out = g_steal_pointer(&fit);
+    return ranking;
+}

@@ -1,0 +1,168 @@
+/* The second step of a round: from a model and shards to a bounded set of candidates. */
+#include "cartography/base/parallel.h"
+#include "cartography/base/rng.h"
+#include "cartography/learn/scorer.h"
+#include "cartography/round/best.h"
+#include "cartography/round/strategy.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    best_t ranked, drawn;
+    uint64_t eligible;
+} lane_t;
+
+typedef struct {
+    shard_view_t view; /* without a shard */
+    scorer_t *scorer;
+    void *state;
+    const scan_shard_t *shards;
+    lane_t *lanes;
+} scan_t;
+
+static scan_t scan_open(const round_spec_t *spec, const fit_t *fit, const space_t *space)
+{
+    const strategy_t *strategy = fit->strategy;
+    void *state = strategy->open ? strategy->open(fit, space) : NULL;
+    return (scan_t){
+        .view = {.spec = spec, .fit = fit, .space = space, .state = state},
+        .scorer = strategy->score && fit->model ? scorer_new(fit->model, space) : NULL,
+        .state = state,
+    };
+}
+
+static void scan_close(scan_t *self)
+{
+    scorer_destroy(&self->scorer);
+    if (self->view.fit->strategy->close)
+        self->view.fit->strategy->close(self->state);
+}
+
+static void compute_keys(const scan_t *self, features_t *shard, float *keys)
+{
+    shard_view_t view = self->view;
+    features_prepare(shard, view.space);
+    g_autofree float *outputs = NULL;
+    if (self->scorer) {
+        outputs = g_new(float, shard->n *view.fit->model->width);
+        scorer_apply(self->scorer, shard, outputs);
+    }
+    view.shard = shard;
+    view.outputs = outputs;
+    if (view.fit->strategy->score)
+        view.fit->strategy->score(&view, keys);
+    for (size_t i = 0; i < shard->n; i++) {
+        if (features_blank(shard, view.space, i))
+            keys[i] = INFINITY;
+        else if (!view.fit->strategy->score)
+            keys[i] = 0;
+        else if (!isfinite(keys[i]))
+            keys[i] = INFINITY;
+    }
+}
+
+void round_keys(const round_spec_t *spec, const fit_t *fit, const space_t *space, features_t *shard,
+                float *keys)
+{
+    scan_t scan = scan_open(spec, fit, space);
+    compute_keys(&scan, shard, keys);
+    scan_close(&scan);
+}
+
+static void offer(best_t *best, const scan_shard_t *shard, size_t i, float key, uint64_t seed)
+{
+    if (key > best->worst.key)
+        return;
+    uint64_t fingerprint = shard->features->fingerprints[i];
+    candidate_t candidate = {fingerprint, rng_mix(seed, fingerprint), key,
+                             shard->first_row + (uint32_t)i};
+    best_offer(best, &candidate, 1);
+}
+
+static void scan_shard(void *context, size_t s, unsigned lane_number)
+{
+    const scan_t *self = context;
+    const scan_shard_t *shard = &self->shards[s];
+    /* A copy, because lanes that share a cache line would slow each other. */
+    lane_t lane = self->lanes[lane_number];
+    uint64_t seed = self->view.fit->seed;
+    g_autofree float *keys = g_new(float, shard->features->n);
+    compute_keys(self, shard->features, keys);
+    for (size_t i = 0; i < shard->features->n; i++) {
+        if (shard->eligible && !(shard->eligible[i / 8] >> i % 8 & 1))
+            continue;
+        lane.eligible++;
+        offer(&lane.ranked, shard, i, keys[i], seed);
+        /* Another seed, or a top-up would favor the rows that a tie has let into the head. */
+        offer(&lane.drawn, shard, i, isfinite(keys[i]) ? 0 : INFINITY, ~seed);
+    }
+    self->lanes[lane_number] = lane;
+}
+
+static void absorb(best_t *self, best_t *other)
+{
+    size_t n;
+    g_autofree candidate_t *candidates = best_finish(other, &n);
+    best_offer(self, candidates, n);
+}
+
+static int compare_first_rows(const void *a, const void *b)
+{
+    const scan_shard_t *x = a, *y = b;
+    return (x->first_row > y->first_row) - (x->first_row < y->first_row);
+}
+
+static int locate_row(const void *row, const void *element)
+{
+    const scan_shard_t *shard = element;
+    uint32_t wanted = *(const uint32_t *)row;
+    return wanted < shard->first_row ? -1 : wanted - shard->first_row >= shard->features->n;
+}
+
+static examples_t *expand_head(const candidates_t *candidates, size_t most, const space_t *space,
+                               const scan_shard_t *shards, size_t n_shards)
+{
+    most = MIN(most, candidates->n_ranked);
+    examples_t *head = g_new(examples_t, 1);
+    *head = (examples_t){space_rows(space), g_new(uint64_t, most)};
+    if (most == 0)
+        return head;
+    g_autofree scan_shard_t *sorted = g_memdup2(shards, n_shards * sizeof *shards);
+    qsort(sorted, n_shards, sizeof *sorted, compare_first_rows);
+    for (size_t i = 0; i < most && isfinite(candidates->ranked[i].key); i++) {
+        const candidate_t *candidate = &candidates->ranked[i];
+        const scan_shard_t *shard =
+            bsearch(&candidate->row, sorted, n_shards, sizeof *sorted, locate_row);
+        uint32_t within = candidate->row - shard->first_row;
+        features_expand(shard->features, space, &within, 1, head->rows);
+        head->fingerprints[i] = candidate->fingerprint;
+    }
+    return head;
+}
+
+candidates_t *round_scan(const round_spec_t *spec, const fit_t *fit, const space_t *space,
+                         const scan_shard_t *shards, size_t n_shards)
+{
+    unsigned n_lanes = parallel_threads();
+    g_autofree lane_t *lanes = g_new(lane_t, n_lanes);
+    for (unsigned lane = 0; lane < n_lanes; lane++)
+        lanes[lane] = (lane_t){best_start(fit->quota.ranked), best_start(fit->quota.drawn), 0};
+    scan_t scan = scan_open(spec, fit, space);
+    scan.shards = shards;
+    scan.lanes = lanes;
+    parallel_for(n_shards, scan_shard, &scan);
+    scan_close(&scan);
+
+    for (unsigned lane = 1; lane < n_lanes; lane++) {
+        absorb(&lanes[0].ranked, &lanes[lane].ranked);
+        absorb(&lanes[0].drawn, &lanes[lane].drawn);
+        lanes[0].eligible += lanes[lane].eligible;
+    }
+    candidates_t *candidates = g_new0(candidates_t, 1);
+    candidates->eligible = lanes[0].eligible;
+    candidates->ranked = best_finish(&lanes[0].ranked, &candidates->n_ranked);
+    candidates->drawn = best_finish(&lanes[0].drawn, &candidates->n_drawn);
+    candidates->head = expand_head(candidates, fit->quota.expanded, space, shards, n_shards);
+    return candidates;
+}

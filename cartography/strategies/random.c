@@ -1,0 +1,8 @@
+#include "cartography/round/strategy.h"
+
+/* A scan with nothing to score by keeps a uniform sample, which is all that this needs. */
+const strategy_t random_strategy = {
+    .name = "random",
+    .summary = "A uniform sample: the baseline",
+    .takes_scores = true,
+};
