@@ -14,6 +14,11 @@ static log_level_t lowest_level(void)
     return LOG_LEVEL_INFO;
 }
 
+bool log_is_on(log_level_t level)
+{
+    return level >= lowest_level();
+}
+
 void log_event(log_level_t level, const char *event, const char *fields, ...)
 {
     va_list values;
@@ -21,7 +26,7 @@ void log_event(log_level_t level, const char *event, const char *fields, ...)
     /* Packed at every level, because "o" hands over a reference. */
     json_auto_t *details = json_vpack_ex(NULL, 0, fields, values);
     va_end(values);
-    if (level < lowest_level())
+    if (!log_is_on(level))
         return;
 
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();

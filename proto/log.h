@@ -12,6 +12,8 @@ typedef enum {
     LOG_LEVEL_ERROR,
 } log_level_t;
 
+bool log_is_on(log_level_t level);
+
 /* `fields` and what follows it make an object, as for json_pack:
  *
  *     log_event(LOG_LEVEL_INFO, "round_done", "{s:s, s:i}", "project", name, "round", 3);

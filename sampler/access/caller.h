@@ -10,6 +10,11 @@ typedef enum {
     ROLE_WORKER = 1 << 2,
 } role_t;
 
+static inline const char *role_name(role_t role)
+{
+    return role == ROLE_ADMIN ? "admin" : role == ROLE_ANNOTATOR ? "annotator" : "worker";
+}
+
 typedef struct {
     role_t role;
     const char *project;   /* the only project it may touch; NULL for all */

@@ -1,12 +1,13 @@
 #include "sampler/cli/connection.h"
 
+#include "sampler/cli/credentials.h"
 #include "sampler/stack/home.h"
 
 const param_t connection_params[] = {
     {"home", PARAM_STRING, "DIR", HOME_HELP, .env = "CARTAL_HOME"},
     {"server", PARAM_STRING, "ENDPOINT", "Use this server, such as tcp://host:7733",
      .env = "CARTAL_SERVER"},
-    {"token", PARAM_STRING, "TOKEN", "The token that the server asks for", .env = "CARTAL_TOKEN"},
+    CREDENTIAL_PARAMS,
     {0},
 };
 
@@ -15,7 +16,8 @@ client_t *connection_open(const args_t *args, err_t *err)
     client_options_t options = {.endpoint = params_string(args->options, "server"),
                                 .token = params_string(args->options, "token")};
     if (options.endpoint)
-        return client_new(&options, err);
+        return credentials_read(args->options, &options, err) < 0 ? NULL
+                                                                  : client_new(&options, err);
 
     g_autofree char *home = home_path(params_string(args->options, "home"));
     if (home_server(home) == 0) {

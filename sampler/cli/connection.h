@@ -5,7 +5,7 @@
 #include "sampler/cli/command.h"
 #include "sampler/service/remote.h"
 
-/* --home, --server and --token. */
+/* --home, --server and the credentials. */
 extern const param_t connection_params[];
 
 /* Connects to --server, or else to the local stack, and says how to start one if none runs. */

@@ -1,5 +1,7 @@
 #include "sampler/server/door.h"
 
+#include "sampler/access/address.h"
+
 #include <errno.h>
 #include <zmq.h>
 
@@ -16,6 +18,7 @@ struct door {
     void *socket; /* NULL once the door is closed */
     /* The socket's descriptor only signals changes, and a send may swallow the signal. */
     bool unread;
+    bool needs_token;
 };
 
 typedef struct {
@@ -63,7 +66,8 @@ static bool take_request(door_t *self)
     if (status < 0) {
         send_reply(sender, NULL, NULL, &err);
     } else {
-        service_request_t request = {head.op, head.params, message->frames, head.key, head.token};
+        const char *token = !head.token && self->needs_token ? "" : head.token;
+        service_request_t request = {head.op, head.params, message->frames, head.key, token};
         service_call(self->service, &request, send_reply, sender);
     }
     return true;
@@ -114,6 +118,11 @@ door_t *door_new(service_t *service, void *zmq_context)
     return self;
 }
 
+void door_need_token(door_t *self)
+{
+    self->needs_token = true;
+}
+
 void *door_socket(const door_t *self)
 {
     return self->socket;
@@ -123,6 +132,7 @@ int door_bind(door_t *self, const char *endpoint, err_t *err)
 {
     set_option(self->socket, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
     self->unread = true;
+    self->needs_token |= !endpoint_is_local(endpoint);
     if (zmq_bind(self->socket, endpoint) == 0)
         return 0;
     if (errno == EINVAL || errno == EPROTONOSUPPORT)

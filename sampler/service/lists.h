@@ -6,6 +6,7 @@
 extern const operation_t *const project_operations[];
 extern const operation_t *const item_operations[];
 extern const operation_t *const annotation_operations[];
+extern const operation_t *const mirror_operations[];
 extern const operation_t *const report_operations[];
 extern const operation_t *const backup_operations[];
 

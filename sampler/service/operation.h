@@ -50,6 +50,8 @@ const operation_t *operation_find(const char *name);
 /* Tables of one required parameter each: "project", and "annotator", the person who acts. */
 extern const param_t project_param[];
 extern const param_t annotator_param[];
+/* Refuses a "project" or "annotator" that cannot be one. Every call's own have passed this. */
+int operation_check_names(const json_t *params, err_t *err);
 
 /* For `start`: each of these answers the call, which is then gone. On the loop's thread. */
 /* Takes the reference to `result`, an object. */

@@ -1,5 +1,8 @@
 #include "sampler/service/service.h"
 
+#include "proto/log.h"
+#include "sampler/service/metrics.h"
+
 enum {
     WORK_THREADS = 64, /* most of them wait for Redis or for a worker */
     SWEEP_SECONDS = 5,
@@ -10,6 +13,7 @@ enum {
 struct service {
     store_t *store;
     GHashTable *parts;
+    metrics_t *metrics;
     service_guard_fn *guard;
     void *guard_context;
     GThreadPool *threads;
@@ -21,6 +25,7 @@ typedef struct {
     call_t call;
     char *key, *token, *project, *caller_project, *caller_name;
     size_t n_bytes;
+    int64_t started;
     service_done_fn *done;
     void *context;
     json_t *result; /* what `work` left for the loop */
@@ -46,9 +51,24 @@ const operation_t *operation_find(const char *name)
     return NULL;
 }
 
+/* A failure's message may quote a text, so only its code is logged. */
+static void record(const open_call_t *self, err_code_t code)
+{
+    const call_t *call = &self->call;
+    double seconds = (double)(g_get_monotonic_time() - self->started) / G_USEC_PER_SEC;
+    metrics_count_call(call->service->metrics, call->operation, code, seconds);
+    log_level_t level =
+        code == ERR_SYSTEM || code == ERR_DENIED ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG;
+    if (log_is_on(level))
+        log_event(level, "call", "{s:s, s:s*, s:s, s:f}", "operation", call->operation->name,
+                  "project", call->project, "outcome", code ? err_code_name(code) : "ok", "seconds",
+                  seconds);
+}
+
 static void answer(call_t *call, json_t *result, const err_t *failure)
 {
     open_call_t *self = (open_call_t *)call;
+    record(self, failure ? failure->code : ERR_NONE);
     call->service->n_calls--;
     call->service->n_bytes -= self->n_bytes;
     self->done(self->context, result, result ? call->output : NULL, failure);
@@ -109,11 +129,16 @@ static int authorize(const call_t *call, err_t *err)
 {
     const caller_t *caller = &call->caller;
     const operation_t *operation = call->operation;
-    if (!(caller->role & (ROLE_ADMIN | operation->roles)))
+    /* Of what concerns no single project, one project's admin gets only what annotators get. */
+    bool has_project = params_find(operation->params, "project");
+    role_t role = caller->project && !has_project ? ROLE_ANNOTATOR : caller->role;
+    if (!(role & (ROLE_ADMIN | operation->roles)))
         return err_set(err, ERR_DENIED, "this token may not call %s", operation->name);
     const char *project = params_string(call->params, "project");
     if (caller->project && project && strcmp(caller->project, project) != 0)
         return err_set(err, ERR_DENIED, "this token is for the project \"%s\"", caller->project);
+    if (caller->project && has_project)
+        json_object_set_new(call->params, "project", json_string(caller->project));
     if (!caller->annotator || !params_find(operation->params, "annotator"))
         return 0;
     const char *annotator = params_string(call->params, "annotator");
@@ -137,7 +162,7 @@ static bool is_project_name(const char *name)
     return true;
 }
 
-static int check_names(const json_t *params, err_t *err)
+int operation_check_names(const json_t *params, err_t *err)
 {
     const char *project = params_string(params, "project");
     if (project && !is_project_name(project))
@@ -161,7 +186,7 @@ void call_admit(call_t *call, const caller_t *caller)
     call->caller.annotator = self->caller_name = g_strdup(caller->annotator);
     err_t err;
     if (authorize(call, &err) < 0 || params_check(operation->params, call->params, &err) < 0 ||
-        check_names(call->params, &err) < 0) {
+        operation_check_names(call->params, &err) < 0) {
         call_fail(call, &err);
         return;
     }
@@ -203,6 +228,7 @@ void service_call(service_t *self, const service_request_t *request, service_don
     *open = (open_call_t){.key = g_strdup(request->key),
                           .token = g_strdup(request->token),
                           .n_bytes = n_bytes,
+                          .started = g_get_monotonic_time(),
                           .done = done,
                           .context = context};
     open->call = (call_t){
@@ -216,7 +242,9 @@ void service_call(service_t *self, const service_request_t *request, service_don
     };
     self->n_calls++;
     self->n_bytes += n_bytes;
-    if (self->guard && !request->trusted)
+    if (request->caller)
+        call_admit(&open->call, request->caller);
+    else if (self->guard && !request->trusted)
         self->guard(self->guard_context, &open->call, open->token);
     else
         call_admit(&open->call, &(caller_t){.role = ROLE_ADMIN});
@@ -284,6 +312,7 @@ service_t *service_new(store_t *store)
 {
     service_t *self = g_new0(service_t, 1);
     self->store = store;
+    self->metrics = metrics_new();
     self->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->threads = g_thread_pool_new(work, self, WORK_THREADS, FALSE, NULL);
     self->sweep_timer = g_timeout_add_seconds(SWEEP_SECONDS, sweep, store);
@@ -301,12 +330,21 @@ void service_destroy(service_t **self_p)
         continue;
     g_thread_pool_free(self->threads, FALSE, TRUE);
     g_hash_table_unref(self->parts);
+    metrics_destroy(&self->metrics);
     g_free(self);
 }
 
 store_t *service_store(const service_t *self)
 {
     return self->store;
+}
+
+void service_write_metrics(const service_t *self, GString *out)
+{
+    metrics_write(self->metrics, out);
+    metrics_write_gauge(out, "open_calls", "Calls that wait for their answer",
+                        (double)self->n_calls);
+    metrics_write_gauge(out, "redis_up", "Whether Redis is ready", store_is_ready(self->store));
 }
 
 void service_attach(service_t *self, const char *name, void *part)

@@ -16,6 +16,8 @@ service_t *service_new(store_t *store);
  * from a `start` handler must answer them before this. */
 void service_destroy(service_t **self_p);
 store_t *service_store(const service_t *self);
+/* Appends them in Prometheus's text format. */
+void service_write_metrics(const service_t *self, GString *out);
 
 /* State that some operations share, such as the scheduler, by name. Borrowed; attach it before
  * the first call. */
@@ -25,11 +27,12 @@ void *service_part(const service_t *self, const char *name);
 /* Everything is borrowed until service_call returns. */
 typedef struct {
     const char *op;
-    json_t *params;    /* an object, which the call may keep and change; or NULL */
-    GPtrArray *frames; /* or NULL */
-    const char *key;   /* or NULL */
-    const char *token; /* or NULL */
-    bool trusted;      /* made by the service itself: skips the guard, and acts as an admin */
+    json_t *params;         /* an object, which the call may keep and change; or NULL */
+    GPtrArray *frames;      /* or NULL */
+    const char *key;        /* or NULL */
+    const char *token;      /* or NULL */
+    bool trusted;           /* made by the service itself: skips the guard, and acts as an admin */
+    const caller_t *caller; /* or NULL. Whom the door has identified already: skips the guard */
 } service_request_t;
 
 /* Either `result` and `frames` are set, or `failure`. All are borrowed. */

@@ -12,6 +12,8 @@ ASSET(lua_leases, "sampler/store/lua/leases.lua");
 ASSET(lua_labels, "sampler/store/lua/labels.lua");
 ASSET(lua_reports, "sampler/store/lua/reports.lua");
 ASSET(lua_import, "sampler/store/lua/import.lua");
+ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
+ASSET(lua_mirror, "sampler/store/lua/mirror.lua");
 ASSET(lua_backup, "sampler/store/lua/backup.lua");
 
 /* Each sees the locals of core.lua, and keeps its own to itself. */
@@ -24,6 +26,8 @@ static const char *const files[] = {
     lua_labels,   //
     lua_reports,  //
     lua_import,   //
+    lua_tokens,   //
+    lua_mirror,   //
     lua_backup,   //
 };
 
