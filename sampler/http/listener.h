@@ -1,0 +1,18 @@
+/* libmicrohttpd on the default GMainContext. */
+#pragma once
+
+#include "sampler/http/request.h"
+
+typedef struct listener listener_t;
+
+/* `address` is "HOST:PORT", where port 0 means any free one, or "unix:PATH". The two PEM files
+ * turn TLS on, and are both NULL without it. */
+listener_t *listener_new(const char *address, const char *certificate_file, const char *key_file,
+                         http_handler_fn *on_head, void *context, err_t *err);
+/* No request may be waiting for its handler's answer. */
+void listener_destroy(listener_t **self_p);
+
+/* Such as "http://127.0.0.1:8080". */
+const char *listener_url(const listener_t *self);
+/* Whether only this machine can reach such an address. */
+bool listener_address_is_local(const char *address);

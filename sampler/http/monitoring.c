@@ -1,0 +1,27 @@
+#include "sampler/http/monitoring.h"
+
+void monitoring_reply_health(http_request_t *request, const service_t *service)
+{
+    json_auto_t *healthy = json_pack("{s:s, s:s}", "status", "ok", "version", CARTAL_VERSION);
+    if (store_is_ready(service_store(service)))
+        http_reply_json(request, healthy);
+    else
+        http_reply_error(request, &(err_t){ERR_UNAVAILABLE, "Redis is not ready"});
+}
+
+static void reply_metrics(http_request_t *request, void *context)
+{
+    visit_t *visit = context;
+    g_autoptr(GString) text = g_string_new(NULL);
+    service_write_metrics(visit->all->service, text);
+    http_reply_text(request, "text/plain; version=0.0.4; charset=utf-8", text->str);
+}
+
+void monitoring_serve_metrics(visit_t *visit)
+{
+    /* A worker's token reads no project, which suits a scraper. */
+    if (visit->caller.role != ROLE_WORKER && visit_need_admin(visit, NULL) < 0)
+        visit_reply(visit);
+    else if (visit_allows(visit, "GET"))
+        http_read_body(visit->request, 0, NULL, reply_metrics, visit);
+}
