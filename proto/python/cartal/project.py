@@ -1,0 +1,101 @@
+"""One project's operations, typed."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal, TypeVar
+
+from ._transport import Json
+
+#: A class, several classes, or a score.
+Label = str | Sequence[str] | float
+
+_ITEMS_PER_CALL = 1000
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Pick(Item):
+    rank: int
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Leased items, best first. With none, `status` says whether some may still come back."""
+
+    items: Sequence[Item]
+    status: Literal["ok", "leased", "exhausted"]
+    retry_after: float | None
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+
+def _pages(values: Iterable[_T]) -> Iterator[list[_T]]:
+    remaining = iter(values)
+    while page := list(islice(remaining, _ITEMS_PER_CALL)):
+        yield page
+
+
+class Project:
+    """Made by `Client.project`."""
+
+    def __init__(self, call: Callable[..., Json], name: str, annotator: str | None) -> None:
+        self._call = call
+        self.name = name
+        self.annotator = annotator
+
+    def call(self, op: str, /, **params: Any) -> Json:
+        """Run any operation on this project."""
+        return self._call(op, project=self.name, **params)
+
+    def _act(self, op: str, **params: Any) -> Json:
+        return self.call(op, annotator=self.annotator, **params)
+
+    def add(self, items: Iterable[Mapping[str, Any]]) -> int:
+        """Import {id, text, label, metadata} rows, a thousand at a time. Returns the new ids' count."""
+        return sum(self.call("import", items=page)["added"] for page in _pages(map(dict, items)))
+
+    def next(self, n: int = 1, *, ttl: float | None = None) -> Batch:
+        """Lease up to `n` items for `ttl` seconds. Never waits for training."""
+        result = self._act("next", n=n, ttl=ttl)
+        items = [Item(item["id"], item["text"]) for item in result["items"]]
+        return Batch(items, result["status"], result.get("retry_after"))
+
+    def label(self, labels: Mapping[str, Label]) -> None:
+        """Record labels by id, all or none. They are on disk when this returns."""
+        self._act("label", labels=[{"id": id, "label": label} for id, label in labels.items()])
+
+    def skip(self, *ids: str) -> None:
+        """Pass items on to other annotators."""
+        self._act("skip", ids=ids)
+
+    def retract(self, *ids: str) -> None:
+        """Withdraw this annotator's labels."""
+        self._act("retract", ids=ids)
+
+    def undo(self) -> Item:
+        """Take back the latest label or skip, and return its item."""
+        result = self._act("undo")
+        return Item(result["id"], result["text"])
+
+    def renew(self, *ids: str, ttl: float | None = None) -> list[str]:
+        """Extend these leases, or all. Returns the ids that went to somebody else."""
+        return list(self._act("renew", ids=ids or None, ttl=ttl)["lost"])
+
+    def release(self, *ids: str) -> None:
+        """Give these items back unanswered, or all."""
+        self._act("release", ids=ids or None)
+
+    def status(self) -> Json:
+        return self.call("status")
