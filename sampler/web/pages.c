@@ -1,0 +1,3 @@
+#include "sampler/http/page.h"
+
+const http_page_t web_pages[] = {{0}};
