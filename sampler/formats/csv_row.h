@@ -7,5 +7,8 @@
  * leading apostrophe, which the readers take off again. Numbers, negative too, stay numbers. */
 void csv_row_append(GString *out, const char *const *cells, size_t n, char delimiter);
 
+/* One such cell. Unless `may_be_number`, "-5" is kept as text too. */
+void csv_cell_append(GString *out, const char *value, bool may_be_number);
+
 /* Whether `cell` starts with such an apostrophe. */
 bool csv_cell_is_guarded(const char *cell, size_t length);

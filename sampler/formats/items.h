@@ -26,11 +26,14 @@ typedef struct {
     size_t *lines;
     bool *inherited;
     size_t capacity;
+    bool sparse_pairs; /* the texts are LIBSVM features, such as "3:0.5 7:1" */
 } items_t;
 
 items_t *items_new(void);
 void items_destroy(items_t **self_p);
 
 void items_add(items_t *self, const item_t *item);
+/* Completes a row whose five strings were added to the columns directly. */
+void items_end_row(items_t *self, size_t line, bool inherited);
 /* Its strings last until the next items_add. */
 item_t items_get(const items_t *self, size_t i);

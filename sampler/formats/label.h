@@ -18,6 +18,10 @@ char **label_split(const char *label);
 /* Whether the label is one finite decimal number. `score` may be NULL. */
 bool label_score(const char *label, double *score);
 
+/* Brings a label that was put together from parts into that form: trims each name, sorts them, and
+ * drops empty and repeated ones. */
+void label_normalize(GString *label);
+
 /* From null, a string, a number, a boolean or an array of those, with spaces trimmed.
  * Caller frees. */
 char *label_from_json(const json_t *value, err_t *err);

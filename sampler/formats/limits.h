@@ -7,7 +7,7 @@ enum {
     FORMAT_MAX_LINE = 16 << 20,        /* bytes in a line, a table row or an array element */
     FORMAT_MAX_NESTING = 64,           /* of JSON arrays and objects */
     FORMAT_MAX_COLUMNS = 16384,        /* as many as a spreadsheet has */
-    FORMAT_MAX_CLASSES = 10000,        /* distinct labels that are not numbers */
+    FORMAT_MAX_CLASSES = 4096,         /* distinct labels that are not numbers */
     FORMAT_MAX_INFLATION = 100,        /* times the compressed size, */
     FORMAT_FREE_INFLATION = 256 << 20, /* once past this many bytes */
 };

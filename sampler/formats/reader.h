@@ -21,13 +21,14 @@ typedef struct {
     const char *encoding;
     const char *sheet;
     const char *label_separator;
-    bool no_header;
+    const char *missing; /* table cells that mean no label, with commas between */
+    bool no_header, no_quotes;
     read_mode_t mode;
     /* Where set, this is the file, and the path only names it in messages and hints its format. */
     GBytes *content;
 } read_options_t;
 
-/* --format, --text, --label, --id, --encoding, --sheet, --label-separator, --no-header. */
+/* --format, --text, --label, --id, --encoding, --sheet, --label-separator and so on. */
 extern const param_t read_params[];
 /* From values checked against read_params. Borrows their strings. */
 read_options_t read_options(const json_t *values, read_mode_t mode);

@@ -1,0 +1,20 @@
+/* A zip file: an xlsx workbook, or doccano's export. */
+#pragma once
+
+#include "sampler/formats/parse/source.h"
+
+#include <zip.h>
+
+typedef struct {
+    zip_t *zip;
+    const source_t *source;
+    uint64_t unpacked;
+} archive_t;
+
+/* Borrows the source, which must not be gzipped. */
+archive_t *archive_open(const source_t *source, err_t *err);
+void archive_destroy(archive_t **self_p);
+
+bool archive_has(const archive_t *self, const char *member);
+/* A temporary copy of one member. Together they must keep to the limit on inflation. */
+source_t *archive_extract(archive_t *self, const char *member, err_t *err);

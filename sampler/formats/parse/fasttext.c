@@ -1,0 +1,51 @@
+/* fastText: one item a line, where any word that starts with __label__ is a label. */
+#include "sampler/formats/label.h"
+#include "sampler/formats/parse/parser.h"
+
+#define LABEL_PREFIX "__label__"
+#define COMMENT_PREFIX "__comment__" /* doccano adds these */
+
+static bool recognizes(span_t head, const parser_t *parser G_GNUC_UNUSED)
+{
+    while (head.length) {
+        span_t line = span_next_line(&head), first = span_next_word(&line), last = first;
+        for (span_t word; (word = span_next_word(&line)).length;)
+            last = word;
+        if (span_starts_with(first, LABEL_PREFIX) || span_starts_with(last, LABEL_PREFIX))
+            return true;
+    }
+    return false;
+}
+
+static int next(parser_t *parser, record_t *record, err_t *err)
+{
+    span_t line;
+    int found = input_line(parser->input, &line, &record->line, err);
+    if (found <= 0)
+        return found;
+    char *text = record_reset(record, 2 * line.length), *text_end = text;
+    char *label = text + line.length, *label_end = label;
+    for (span_t word; (word = span_next_word(&line)).length;) {
+        if (span_starts_with(word, LABEL_PREFIX)) {
+            if (label_end > label)
+                *label_end++ = LABEL_SEPARATOR[0];
+            size_t skip = strlen(LABEL_PREFIX);
+            label_end = mempcpy(label_end, word.bytes + skip, word.length - skip);
+        } else if (!span_starts_with(word, COMMENT_PREFIX)) {
+            if (text_end > text)
+                *text_end++ = ' ';
+            text_end = mempcpy(text_end, word.bytes, word.length);
+        }
+    }
+    record_add(record, span_of("text"), span_between(text, text_end), FIELD_STRING);
+    record_add(record, span_of("label"), span_between(label, label_end), FIELD_STRING);
+    return 1;
+}
+
+const format_t format_fasttext = {
+    .name = "fasttext",
+    .extensions = " .fasttext .ft ",
+    .recognizes = recognizes,
+    .next = next,
+    .fixed_columns = true,
+};

@@ -1,0 +1,57 @@
+/* What a file format is, on the way in. Each is one file, and one row of the table in parser.c. */
+#pragma once
+
+#include "sampler/formats/parse/input.h"
+#include "sampler/formats/parse/record.h"
+#include "sampler/formats/reader.h"
+
+typedef struct parser parser_t;
+
+typedef struct {
+    const char *name;
+    const char *extensions; /* each between spaces: " .jsonl .ndjson " */
+    /* Whether a file with no telling extension, which starts with `head`, is of this format. */
+    bool (*recognizes)(span_t head, const parser_t *parser);
+    int (*open)(parser_t *parser, err_t *err); /* optional */
+    /* Returns 1, 0 at the end, or -1 with the file and the line in the message. */
+    int (*next)(parser_t *parser, record_t *record, err_t *err);
+    void (*close)(parser_t *parser); /* optional; follows a failed open too */
+    bool zipped;                     /* reads the source itself, and has no input */
+    bool json;                       /* its rows may be an annotation tool's */
+    bool fixed_columns;              /* they are "text" and "label", whatever the options say */
+    bool sparse_pairs;
+} format_t;
+
+extern const format_t format_jsonl, format_json, format_csv, format_tsv, format_xlsx, format_zip,
+    format_lines, format_fasttext, format_libsvm;
+
+/* One pass over a file. */
+struct parser {
+    const format_t *format;
+    const read_options_t *options;
+    source_t *source;
+    input_t *input;
+    void *state;        /* the format's own */
+    strings_t *header;  /* a table's column names; NULL for other formats */
+    strings_t *notes;   /* for the user */
+    char *layout;       /* what was found out, for --dry-run; may be NULL */
+    bool decimal_comma; /* the layout shows that "1,234" is a fraction */
+};
+
+/* The format that the options name, else the one that the name and the first bytes show. May
+ * replace the source by an inflated copy. */
+const format_t *format_choose(source_t **source_p, const read_options_t *options, err_t *err);
+
+/* Starts from the top of the source. Borrows all three. */
+parser_t *parser_open(const format_t *format, source_t *source, const read_options_t *options,
+                      err_t *err);
+void parser_destroy(parser_t **self_p);
+
+static inline int parser_next(parser_t *self, record_t *record, err_t *err)
+{
+    return self->format->next(self, record, err);
+}
+
+/* Adds "FILE, line N: message" to `notes`, or "FILE: message" for line 0. */
+void notes_add(strings_t *notes, const char *file, size_t line, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));

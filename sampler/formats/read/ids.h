@@ -1,0 +1,19 @@
+/* Choosing the id column, and making ids for rows that have none. */
+#pragma once
+
+#include "sampler/formats/read/columns.h"
+#include "sampler/formats/read/seen.h"
+
+enum {
+    IDS_MADE_SIZE = 32
+};
+
+/* Sets columns->id, or leaves it NULL. Unless the options name it, a column must have no blank and
+ * no repeat, which takes a pass over the file. Says in `notes` why one was passed over. */
+int ids_choose_column(columns_t *columns, records_t *records, strings_t *notes, err_t *err);
+
+/* A hash of the text, and from its second occurrence on a number: "9f86d081884c7d65-2". Projects
+ * hold these ids, so the recipe must never change. */
+span_t ids_make(seen_t *occurrences, span_t text, char buffer[IDS_MADE_SIZE]);
+/* Remembers the pair. False if the id came before with another text. */
+bool ids_agree(seen_t *texts_by_id, span_t id, span_t text);

@@ -1,0 +1,31 @@
+/* The exports of annotation tools: JSON whose rows must be flattened before columns are chosen.
+ * Each tool is one file, and one row of the table in tool.c. */
+#pragma once
+
+#include "cartography/base/base.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char *name;
+    /* `shape` has each key of the file's first rows, with its first value that is not null. */
+    bool (*recognizes)(const json_t *shape);
+    /* Calls tool_emit once for each person's answers, or once with none. May change `row`. */
+    void (*flatten)(json_t *row, json_t *flat_rows);
+} tool_t;
+
+extern const tool_t tool_label_studio, tool_doccano, tool_prodigy, tool_argilla;
+
+/* NULL for none. */
+const tool_t *tool_by_name(const char *name);
+const tool_t *tool_by_shape(const json_t *shape);
+
+/* Adds {"columns", "answers"} to `flat_rows`. `answers` maps questions to labels, and those alone
+ * can be the label column. An "item_id", as we export it, replaces the tool's own id. Borrows all;
+ * `answers` and `annotator` may be NULL. */
+void tool_emit(json_t *flat_rows, json_t *columns, json_t *answers, json_t *annotator);
+/* Removes keys from an object. `keys` are separated by spaces. */
+void tool_drop(json_t *object, const char *keys);
+/* Replaces the object under `key`, if any, by those of its members that `row` lacks. */
+void tool_lift(json_t *row, const char *key);
+bool tool_string_is(const json_t *value, const char *string);
