@@ -50,3 +50,20 @@ uint32_t *rng_permutation(rng_t *self, size_t n)
     rng_shuffle(self, order, n);
     return order;
 }
+
+size_t rng_weighted(rng_t *self, const double *weights, size_t n)
+{
+    double total = 0;
+    size_t highest = 0;
+    for (size_t i = 0; i < n; i++) {
+        total += MAX(0, weights[i]);
+        highest = weights[i] > weights[highest] ? i : highest;
+    }
+    double left = total * rng_uniform(self);
+    for (size_t i = 0; i < n; i++) {
+        left -= MAX(0, weights[i]);
+        if (left < 0)
+            return i;
+    }
+    return highest;
+}

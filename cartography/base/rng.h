@@ -27,3 +27,5 @@ double rng_normal(rng_t *self);
 void rng_shuffle(rng_t *self, uint32_t *values, size_t n);
 /* 0 to n - 1 in random order. Caller frees. */
 uint32_t *rng_permutation(rng_t *self, size_t n);
+/* One of n > 0 positions, in proportion to the positive weights. Without any, the highest. */
+size_t rng_weighted(rng_t *self, const double *weights, size_t n);

@@ -105,3 +105,22 @@ task_t task_parse(const char *name)
             return (task_t)task;
     return TASK_CLASSIFY;
 }
+
+/* With one class each, all classes weigh the same in sum. With several, a class's examples
+ * weigh as much as its counterexamples. */
+float *targets_balance(const targets_t *self)
+{
+    if (self->task == TASK_REGRESS)
+        return NULL;
+    bool single = self->task == TASK_CLASSIFY;
+    float *weights = g_new0(float, self->width), n = (float)self->n;
+    for (size_t i = 0; single && i < self->n; i++)
+        weights[self->classes[i]]++;
+    for (size_t i = 0; !single && i < self->n * self->width; i++)
+        weights[i % self->width] += self->values[i];
+    for (uint32_t c = 0; c < self->width; c++) {
+        float count = MAX(weights[c], 1);
+        weights[c] = single ? n / (float)self->width / count : MAX(n - count, 1) / count;
+    }
+    return weights;
+}

@@ -27,6 +27,8 @@ void targets_destroy(targets_t **self_p);
 targets_t *targets_select(const targets_t *self, const uint32_t *which, size_t n);
 /* Whether at least two items have different targets. */
 bool targets_vary(const targets_t *self);
+/* A finite weight for each class that makes up for its rarity, or NULL for scores. Caller frees. */
+float *targets_balance(const targets_t *self);
 /* The mean and the population standard deviation of scores. The latter is 1 where they are equal.
  */
 void targets_spread(const targets_t *self, double *mean, double *deviation);
