@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cartography/learn/examples.h"
+#include "cartography/round/gauge.h"
 
 typedef struct {
     uint64_t fingerprint;
@@ -13,7 +14,9 @@ typedef struct {
 typedef struct {
     size_t ranked;   /* best by key */
     size_t expanded; /* of those, how many come with their features */
-    size_t drawn;    /* first by draw, for topping up */
+    size_t drawn;    /* first by draw: a uniform sample, for topping up */
+    size_t sampled;  /* of those, how many come with their features */
+    size_t watched;  /* rows of the gauge's stop set */
 } quota_t;
 
 typedef struct {
@@ -23,6 +26,8 @@ typedef struct {
     /* The first ranked candidates. A caller whose learner reads texts sets head->texts after the
      * last merge. */
     examples_t *head;
+    examples_t *sample; /* the first drawn candidates */
+    gauge_t gauge;      /* without its accuracy */
 } candidates_t;
 
 void candidates_destroy(candidates_t **self_p);

@@ -25,29 +25,38 @@ static quota_t plan_quota(const fit_t *self, const round_spec_t *spec)
     const strategy_t *strategy = self->strategy;
     size_t head = strategy->head_size ? strategy->head_size(spec, self->task) : 0;
     size_t kept = (size_t)MAX(spec->depth, spec->count);
-    return (quota_t){MAX(kept, head), head, spec->top_up > spec->count ? (size_t)spec->top_up : 0};
+    size_t top_up = spec->top_up > spec->count ? (size_t)spec->top_up : 0;
+    return (quota_t){MAX(kept, head), head, MAX(top_up, strategy->sample_size),
+                     strategy->sample_size, spec->gauge && self->model ? GAUGE_ROWS : 0};
 }
 
-/* Item i of `sorted` is the caller's item order[i]. */
-static int train(fit_t *self, const round_spec_t *spec, const examples_t *sorted,
-                 const uint32_t *order, const learner_t *learner, err_t *err)
+static int train(fit_t *self, const round_spec_t *spec, const examples_t *labeled,
+                 const learner_t *learner, err_t *err)
 {
-    lesson_t lesson = {
-        .train = sorted, .epochs = (uint32_t)spec->epochs, .seed = self->seed, .keep_model = true};
+    g_autofree float *weights = round_class_weights(spec, labeled->targets);
+    lesson_t lesson = {labeled, .epochs = (uint32_t)spec->epochs, .seed = self->seed,
+                       .class_weights = weights, .keep_model = true};
     OWNED(outcome) *outcome = sgd_teach(&lesson);
     self->model = g_steal_pointer(&outcome->linear);
+    if (spec->gauge)
+        self->accuracy = gauge_accuracy(labeled, lesson.epochs, self->seed);
     if (learner && learner != &sgd_learner) {
         outcome_destroy(&outcome);
         lesson.keep_model = false;
         if (!(outcome = learner->teach(learner, &lesson, err)))
             return -1;
     }
-    data_map_t *map = self->map =
-        data_map_new(sorted->targets, outcome->train_outputs, outcome->epochs, &spec->regions);
+    self->map =
+        data_map_new(labeled->targets, outcome->train_outputs, outcome->epochs, &spec->regions);
+    return 0;
+}
+
+/* Point i belongs to the caller's item order[i]. */
+static void restore_order(data_map_t *map, const uint32_t *order)
+{
     g_autofree map_point_t *points = g_memdup2(map->points, map->n * sizeof *points);
     for (size_t i = 0; i < map->n; i++)
         map->points[order[i]] = points[i];
-    return 0;
 }
 
 fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const learner_t *learner,
@@ -59,14 +68,16 @@ fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const lear
     self->task = labeled->targets->task;
     self->seed = rng_mix((uint64_t)spec->seed, labeled->rows->n);
     choose_strategy(self, spec, labeled->targets);
-    self->quota = plan_quota(self, spec);
 
     g_autofree uint32_t *order = examples_order(labeled);
     OWNED(examples) *sorted = examples_select(labeled, order, labeled->rows->n);
-    if (targets_vary(sorted->targets) && train(self, spec, sorted, order, learner, err) < 0)
+    if (targets_vary(sorted->targets) && train(self, spec, sorted, learner, err) < 0)
         return NULL;
     if (self->strategy->fit && self->strategy->fit(spec, sorted, self, err) < 0)
         return NULL;
+    if (self->map)
+        restore_order(self->map, order);
+    self->quota = plan_quota(self, spec);
     return g_steal_pointer(&self);
 }
 
@@ -82,10 +93,24 @@ void fit_destroy(fit_t **self_p)
     g_clear_pointer(self_p, g_free);
 }
 
+unpack_t fit_extra(const fit_t *self)
+{
+    size_t size = 0;
+    const void *bytes = self->extra ? g_bytes_get_data(self->extra, &size) : "";
+    return unpack_start(bytes, size);
+}
+
 bool fit_matches(const fit_t *self, const space_t *space)
 {
-    return !self->model || (self->model->dense_dim == space->dense_dim &&
-                            self->model->sparse_dim == space_sparse_dim(space));
+    if (self->model && (self->model->dense_dim != space->dense_dim ||
+                        self->model->sparse_dim != space_sparse_dim(space)))
+        return false;
+    if (!self->strategy->open)
+        return true;
+    void *state = self->strategy->open(self, space);
+    if (state)
+        self->strategy->close(state);
+    return state != NULL;
 }
 
 void fit_pack(const fit_t *self, GByteArray *out)
@@ -97,15 +122,17 @@ void fit_pack(const fit_t *self, GByteArray *out)
     pack_u32(out, (uint32_t)self->quota.ranked);
     pack_u32(out, (uint32_t)self->quota.expanded);
     pack_u32(out, (uint32_t)self->quota.drawn);
+    pack_u32(out, (uint32_t)self->quota.sampled);
+    pack_u32(out, (uint32_t)self->quota.watched);
+    pack_array(out, &self->accuracy, 1, sizeof self->accuracy);
     pack_u32(out, self->model != NULL);
     if (self->model) {
         linear_pack(self->model, out);
         data_map_pack(self->map, out);
     }
-    size_t size = 0;
-    const void *extra = self->extra ? g_bytes_get_data(self->extra, &size) : NULL;
-    pack_u32(out, (uint32_t)size);
-    pack_array(out, extra, size, 1);
+    unpack_t extra = fit_extra(self);
+    pack_u32(out, (uint32_t)extra.left);
+    pack_array(out, extra.next, extra.left, 1);
 }
 
 fit_t *fit_unpack(unpack_t *in)
@@ -120,6 +147,9 @@ fit_t *fit_unpack(unpack_t *in)
     self->quota.ranked = unpack_u32(in);
     self->quota.expanded = unpack_u32(in);
     self->quota.drawn = unpack_u32(in);
+    self->quota.sampled = unpack_u32(in);
+    self->quota.watched = unpack_u32(in);
+    unpack_into(in, &self->accuracy, sizeof self->accuracy);
     if (unpack_u32(in)) {
         self->model = linear_unpack(in);
         self->map = data_map_unpack(in);
@@ -128,8 +158,9 @@ fit_t *fit_unpack(unpack_t *in)
     void *extra = size ? unpack_array(in, size, 1) : NULL;
     self->extra = extra ? g_bytes_new_take(extra, size) : NULL;
     self->strategy = name ? strategy_find(name) : NULL;
-    if (!unpack_require(in, self->strategy && task <= TASK_REGRESS &&
-                                (self->model || !self->strategy->needs_model)))
+    if (!unpack_require(in,
+                        self->strategy && task <= TASK_REGRESS &&
+                            (self->model || !(self->strategy->needs_model || self->quota.watched))))
         return NULL;
     self->task = (task_t)task;
     return g_steal_pointer(&self);

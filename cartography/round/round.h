@@ -16,6 +16,7 @@ typedef struct {
     quota_t quota; /* what scans keep, and what candidates_merge needs */
     linear_t *model; /* NULL where the labels cannot train one */
     data_map_t *map; /* in the order of the labeled items; NULL where the model is */
+    float accuracy;  /* for the gauge */
     GBytes *extra;   /* whatever else the strategy's scan needs, or NULL */
 } fit_t;
 
@@ -26,6 +27,8 @@ fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const lear
 void fit_destroy(fit_t **self_p);
 void fit_pack(const fit_t *self, GByteArray *out);
 fit_t *fit_unpack(unpack_t *in);
+/* Starts reading `extra`. */
+unpack_t fit_extra(const fit_t *self);
 /* Whether a fit from elsewhere is safe to use in this space. */
 bool fit_matches(const fit_t *self, const space_t *space);
 
@@ -54,6 +57,7 @@ typedef struct {
     size_t batch; /* the first picks are the batch */
     pick_t *picks;
     char *fallback; /* the fit's, or one that selecting met, or NULL */
+    gauge_t gauge;  /* empty unless the spec asked for it and there was a model */
 } ranking_t;
 
 /* `labeled` and `learner` are those given to round_fit. */

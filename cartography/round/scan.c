@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    best_t ranked, drawn;
+    best_t ranked, drawn, watched;
     uint64_t eligible;
 } lane_t;
 
@@ -70,14 +70,14 @@ void round_keys(const round_spec_t *spec, const fit_t *fit, const space_t *space
     scan_close(&scan);
 }
 
-static void offer(best_t *best, const scan_shard_t *shard, size_t i, float key, uint64_t seed)
+static inline void offer(best_t *best, const scan_shard_t *shard, size_t i, float key,
+                         uint64_t seed)
 {
     if (key > best->worst.key)
         return;
-    uint64_t fingerprint = shard->features->fingerprints[i];
-    candidate_t candidate = {fingerprint, rng_mix(seed, fingerprint), key,
-                             shard->first_row + (uint32_t)i};
-    best_offer(best, &candidate, 1);
+    uint64_t fingerprint = shard->features->fingerprints[i], draw = rng_mix(seed, fingerprint);
+    if (key < best->worst.key || draw <= best->worst.draw)
+        best_offer(best, &(candidate_t){fingerprint, draw, key, shard->first_row + (uint32_t)i}, 1);
 }
 
 static void scan_shard(void *context, size_t s, unsigned lane_number)
@@ -95,7 +95,9 @@ static void scan_shard(void *context, size_t s, unsigned lane_number)
         lane.eligible++;
         offer(&lane.ranked, shard, i, keys[i], seed);
         /* Another seed, or a top-up would favor the rows that a tie has let into the head. */
-        offer(&lane.drawn, shard, i, isfinite(keys[i]) ? 0 : INFINITY, ~seed);
+        float level = isfinite(keys[i]) ? 0 : INFINITY;
+        offer(&lane.drawn, shard, i, level, ~seed);
+        offer(&lane.watched, shard, i, level, GAUGE_SEED);
     }
     self->lanes[lane_number] = lane;
 }
@@ -120,18 +122,18 @@ static int locate_row(const void *row, const void *element)
     return wanted < shard->first_row ? -1 : wanted - shard->first_row >= shard->features->n;
 }
 
-static examples_t *expand_head(const candidates_t *candidates, size_t most, const space_t *space,
-                               const scan_shard_t *shards, size_t n_shards)
+/* The features of the first `most` candidates, up to the first blank one. */
+static examples_t *expand(const candidate_t *candidates, size_t most, const space_t *space,
+                          const scan_shard_t *shards, size_t n_shards)
 {
-    most = MIN(most, candidates->n_ranked);
     examples_t *head = g_new(examples_t, 1);
     *head = (examples_t){space_rows(space), g_new(uint64_t, most)};
     if (most == 0)
         return head;
     g_autofree scan_shard_t *sorted = g_memdup2(shards, n_shards * sizeof *shards);
     qsort(sorted, n_shards, sizeof *sorted, compare_first_rows);
-    for (size_t i = 0; i < most && isfinite(candidates->ranked[i].key); i++) {
-        const candidate_t *candidate = &candidates->ranked[i];
+    for (size_t i = 0; i < most && isfinite(candidates[i].key); i++) {
+        const candidate_t *candidate = &candidates[i];
         const scan_shard_t *shard =
             bsearch(&candidate->row, sorted, n_shards, sizeof *sorted, locate_row);
         uint32_t within = candidate->row - shard->first_row;
@@ -147,7 +149,8 @@ candidates_t *round_scan(const round_spec_t *spec, const fit_t *fit, const space
     unsigned n_lanes = parallel_threads();
     g_autofree lane_t *lanes = g_new(lane_t, n_lanes);
     for (unsigned lane = 0; lane < n_lanes; lane++)
-        lanes[lane] = (lane_t){best_start(fit->quota.ranked), best_start(fit->quota.drawn), 0};
+        lanes[lane] = (lane_t){best_start(fit->quota.ranked), best_start(fit->quota.drawn),
+                               best_start(fit->quota.watched), 0};
     scan_t scan = scan_open(spec, fit, space);
     scan.shards = shards;
     scan.lanes = lanes;
@@ -157,12 +160,20 @@ candidates_t *round_scan(const round_spec_t *spec, const fit_t *fit, const space
     for (unsigned lane = 1; lane < n_lanes; lane++) {
         absorb(&lanes[0].ranked, &lanes[lane].ranked);
         absorb(&lanes[0].drawn, &lanes[lane].drawn);
+        absorb(&lanes[0].watched, &lanes[lane].watched);
         lanes[0].eligible += lanes[lane].eligible;
     }
     candidates_t *candidates = g_new0(candidates_t, 1);
     candidates->eligible = lanes[0].eligible;
     candidates->ranked = best_finish(&lanes[0].ranked, &candidates->n_ranked);
     candidates->drawn = best_finish(&lanes[0].drawn, &candidates->n_drawn);
-    candidates->head = expand_head(candidates, fit->quota.expanded, space, shards, n_shards);
+    candidates->head = expand(candidates->ranked, MIN(candidates->n_ranked, fit->quota.expanded),
+                              space, shards, n_shards);
+    candidates->sample = expand(candidates->drawn, MIN(candidates->n_drawn, fit->quota.sampled),
+                                space, shards, n_shards);
+    size_t n_watched;
+    g_autofree candidate_t *watched = best_finish(&lanes[0].watched, &n_watched);
+    OWNED(examples) *stop_set = expand(watched, n_watched, space, shards, n_shards);
+    candidates->gauge = gauge_read(fit->model, fit->task, stop_set);
     return candidates;
 }

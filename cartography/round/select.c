@@ -24,8 +24,13 @@ static void add_pick(builder_t *self, uint32_t row, float score, bool topped_up)
 static void add_ranked(builder_t *self, const candidates_t *candidates, const choice_t *choice,
                        size_t length)
 {
-    for (size_t i = 0; i < choice->n && self->ranking->n < length; i++)
-        add_pick(self, candidates->ranked[choice->order[i]].row, choice->scores[i], false);
+    size_t n_head = candidates->head->rows->n;
+    for (size_t i = 0; i < choice->n && self->ranking->n < length; i++) {
+        size_t at = choice->order[i];
+        uint32_t row =
+            at < n_head ? candidates->ranked[at].row : candidates->drawn[at - n_head].row;
+        add_pick(self, row, choice->scores[i], false);
+    }
     for (size_t i = 0; i < candidates->n_ranked && self->ranking->n < length; i++)
         add_pick(self, candidates->ranked[i].row, 0 - candidates->ranked[i].key, false);
 }
@@ -48,9 +53,9 @@ static ranking_t *rank(const round_spec_t *spec, const candidates_t *candidates,
 ranking_t *round_select(const round_spec_t *spec, const fit_t *fit, const examples_t *labeled,
                         const candidates_t *candidates, const learner_t *learner, err_t *err)
 {
-    size_t n_head = candidates->head->rows->n;
-    g_autofree uint32_t *order = g_new(uint32_t, n_head);
-    g_autofree float *scores = g_new(float, n_head);
+    size_t n_head = candidates->head->rows->n, room = n_head + candidates->sample->rows->n;
+    g_autofree uint32_t *order = g_new(uint32_t, room);
+    g_autofree float *scores = g_new(float, room);
     choice_t choice = {.order = order, .scores = scores};
     if (fit->strategy->select && n_head > 0) {
         g_autofree uint32_t *labeled_order = examples_order(labeled);
@@ -60,7 +65,8 @@ ranking_t *round_select(const round_spec_t *spec, const fit_t *fit, const exampl
                                  learner ? learner : &sgd_learner,
                                  sorted,
                                  candidates->head,
-                                 candidates->ranked};
+                                 candidates->ranked,
+                                 candidates->sample};
         if (fit->strategy->select(&selection, &choice, err) < 0) {
             g_free(choice.fallback);
             return NULL;
@@ -70,6 +76,8 @@ ranking_t *round_select(const round_spec_t *spec, const fit_t *fit, const exampl
     ranking_t *ranking = rank(spec, candidates, &choice);
     ranking->fallback = fit->fallback && own ? g_strjoin("; ", fit->fallback, own, NULL)
                                              : g_strdup(own ? own : fit->fallback);
+    gauge_merge(&ranking->gauge, &candidates->gauge, fit->quota.watched);
+    ranking->gauge.accuracy = fit->accuracy;
     return ranking;
 }
 
@@ -79,6 +87,7 @@ void ranking_destroy(ranking_t **self_p)
         return;
     g_free((*self_p)->picks);
     g_free((*self_p)->fallback);
+    gauge_clear(&(*self_p)->gauge);
     g_clear_pointer(self_p, g_free);
 }
 
@@ -88,6 +97,7 @@ void ranking_pack(const ranking_t *self, GByteArray *out)
     pack_u32(out, (uint32_t)self->batch);
     pack_array(out, self->picks, self->n, sizeof *self->picks);
     pack_string(out, self->fallback ? self->fallback : "");
+    gauge_pack(&self->gauge, out);
 }
 
 ranking_t *ranking_unpack(unpack_t *in)
@@ -99,5 +109,6 @@ ranking_t *ranking_unpack(unpack_t *in)
     self->fallback = unpack_string(in);
     if (self->fallback && !*self->fallback)
         g_clear_pointer(&self->fallback, g_free);
+    self->gauge = gauge_unpack(in);
     return unpack_require(in, self->batch <= self->n) ? g_steal_pointer(&self) : NULL;
 }

@@ -18,9 +18,13 @@ const param_t round_params[] = {
     {"epochs", PARAM_INT, "N", "Epochs of the seed classifier", "10", .min = 1, .max = 200,
      FIELD(epochs)},
     {"g", PARAM_STRING, "KIND", "CAL's ambiguous-against-hard classifier", "linear",
-     .choices = "linear|rbf", FIELD(g)},
+     .choices = "linear|rbf|none", FIELD(g)},
     {"without_easy", PARAM_FLAG, NULL, "Leave easy items out of that classifier's training",
      FIELD(without_easy)},
+    {"target", PARAM_STRING, "CLASS", "The class that the strategy relevance looks for",
+     FIELD(target)},
+    {"balanced", PARAM_FLAG, NULL, "Give rare classes as much weight as common ones",
+     FIELD(balanced)},
     REGION_PARAMS(offsetof(round_spec_t, regions)),
     {0},
 };
@@ -30,6 +34,11 @@ round_spec_t round_spec_defaults(void)
     round_spec_t spec = {0};
     params_set_defaults(round_params, &spec);
     return spec;
+}
+
+float *round_class_weights(const round_spec_t *self, const targets_t *targets)
+{
+    return self->balanced ? targets_balance(targets) : NULL;
 }
 
 int round_spec_check(const round_spec_t *self, err_t *err)

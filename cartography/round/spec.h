@@ -16,16 +16,22 @@ typedef struct {
     int64_t top_up; /* random items fill the batch to this size */
     int64_t depth;  /* how much of the ranking is kept; at least the batch is */
     int64_t epochs;
-    const char *g;     /* "linear" or "rbf" */
-    bool without_easy; /* g learns hard against ambiguous only */
+    const char *g;      /* "linear", "rbf" or "none" */
+    bool without_easy;  /* g learns hard against ambiguous only */
+    const char *target; /* a class name, or NULL */
+    bool balanced;
     region_bounds_t regions;
     /* Not a parameter: the names of the classes, for settings that name one. May be NULL. */
     const strings_t *classes;
+    /* Not a parameter: whether the ranking should carry a gauge. Only round_fit reads it. */
+    bool gauge;
 } round_spec_t;
 
 /* Describes round_spec_t: for command options, operation parameters and params_bind. */
 extern const param_t round_params[];
 
 round_spec_t round_spec_defaults(void);
+/* The weights that the options give these targets' classes, or NULL. Caller frees. */
+float *round_class_weights(const round_spec_t *self, const targets_t *targets);
 /* What the table cannot check, such as the strategy's name. Fails with ERR_USAGE. */
 int round_spec_check(const round_spec_t *self, err_t *err);

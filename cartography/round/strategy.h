@@ -21,14 +21,16 @@ typedef struct {
     const examples_t *labeled; /* in order of fingerprint */
     const examples_t *head;    /* the best candidates with their features: no blanks, at least 1 */
     const candidate_t *ranked; /* the same candidates' keys */
+    const examples_t *sample;  /* drawn uniformly from the pool; may overlap the head */
 } selection_t;
 
 /* What `select` fills in. Candidates that it leaves out follow in the scan's order. */
 typedef struct {
     size_t n;
-    uint32_t *order; /* indices into the head, best first; has room for all of it */
-    float *scores;   /* for each entry of `order` */
-    char *fallback;  /* allocated, or NULL */
+    /* Best first: indices into the head followed by the sample, with room for all of both. */
+    uint32_t *order;
+    float *scores;  /* for each entry of `order` */
+    char *fallback; /* allocated, or NULL */
 } choice_t;
 
 struct strategy {
@@ -38,12 +40,15 @@ struct strategy {
     bool needs_model;
     /* Whether it can work with scores as labels. Where not, `cal` stands in. */
     bool takes_scores;
+    /* How large a uniform sample `select` wants beside the head. */
+    size_t sample_size;
 
     /* Each of these may be NULL. */
 
-    /* Adds fit->extra. `labeled` is in order of fingerprint. */
+    /* Adds fit->extra, and may replace the map or name a stand-in. `labeled`, and at this point
+     * the map, are in order of fingerprint. */
     int (*fit)(const round_spec_t *spec, const examples_t *labeled, fit_t *fit, err_t *err);
-    /* Turns fit->extra into the state that one scan's threads share. */
+    /* Turns fit->extra into the state that one scan's threads share; NULL if it is damaged. */
     void *(*open)(const fit_t *fit, const space_t *space);
     void (*close)(void *state);
     /* Writes a finite key for each row; lower is better. A key may depend only on its own row.

@@ -53,9 +53,10 @@ static size_t head_size(const round_spec_t *spec, task_t task)
 static int select_at_border(const selection_t *selection, choice_t *choice, err_t *err)
 {
     size_t n = selection->head->rows->n;
-    g_autofree float *decisions = g_new(float, n);
+    g_autofree float *decisions = g_new0(float, n);
     const char *degenerate = NULL;
-    if (border_decide(selection, decisions, &degenerate, err) < 0)
+    if (strcmp(selection->spec->g, "none") != 0 &&
+        border_decide(selection, decisions, &degenerate, err) < 0)
         return -1;
     if (degenerate)
         choice->fallback = g_strdup_printf(
