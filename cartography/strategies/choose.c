@@ -1,0 +1,84 @@
+#include "cartography/strategies/choose.h"
+
+#include "cartography/geometry/similarity.h"
+#include "cartography/learn/outputs.h"
+#include "cartography/stats/describe.h"
+
+#include <math.h>
+
+size_t choose_sample_size(const round_spec_t *spec, task_t task G_GNUC_UNUSED)
+{
+    size_t count = (size_t)spec->count;
+    return MAX(count, CLAMP(10 * count, 2000, 10000));
+}
+
+size_t choose_count(const selection_t *selection)
+{
+    return MIN((size_t)selection->spec->count, selection->head->rows->n);
+}
+
+void choose_highest(choice_t *choice, const double *scores, size_t n, size_t limit)
+{
+    g_autofree double *keys = g_new(double, n);
+    for (size_t i = 0; i < n; i++)
+        keys[i] = -scores[i];
+    g_autofree uint32_t *order = stats_order(keys, n);
+    for (size_t i = 0; i < MIN(n, limit) && scores[order[i]] > -INFINITY; i++)
+        choose(choice, order[i], scores[order[i]]);
+}
+
+size_t choose_best(const double *scores, size_t n)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < n; i++)
+        if (scores[i] > scores[best])
+            best = i;
+    return best;
+}
+
+typedef struct {
+    size_t n_labeled;
+    double *highest;
+} nearest_t;
+
+static void keep_highest(void *context, size_t query, const float *cosines)
+{
+    const nearest_t *nearest = context;
+    float highest = -1;
+    for (size_t i = 0; i < nearest->n_labeled; i++)
+        highest = MAX(highest, cosines[i]);
+    nearest->highest[query] = highest;
+}
+
+double *choose_nearest_labeled(const selection_t *selection)
+{
+    const rows_t *labeled = selection->labeled->rows, *head = selection->head->rows;
+    nearest_t nearest = {labeled->n, g_new(double, head->n)};
+    OWNED(similarity) *similarity = similarity_new(labeled);
+    similarity_each(similarity, head, keep_highest, &nearest);
+    return nearest.highest;
+}
+
+float *choose_probabilities(const fit_t *fit, const rows_t *rows)
+{
+    uint32_t width = fit->model->width;
+    float *outputs = g_new(float, rows->n *width);
+    linear_apply(fit->model, rows, outputs);
+    for (size_t i = 0; i < rows->n; i++)
+        outputs_activate(fit->task, outputs + i * width, width, outputs + i * width);
+    return outputs;
+}
+
+static double surprise(float p)
+{
+    return p <= 0 ? 0 : -p * logf(p);
+}
+
+double choose_entropy(task_t task, const float *probabilities, uint32_t width)
+{
+    double sum = 0;
+    for (uint32_t c = 0; c < width; c++)
+        sum += surprise(probabilities[c]) +
+               (task == TASK_MULTILABEL ? surprise(1 - probabilities[c]) : 0);
+    return sum;
+}

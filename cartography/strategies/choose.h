@@ -1,0 +1,28 @@
+/* What several strategies share. */
+#pragma once
+
+#include "cartography/round/strategy.h"
+
+/* A head_size for strategies that work on a uniform sample of the pool. */
+size_t choose_sample_size(const round_spec_t *spec, task_t task);
+/* The batch, or the whole head where that is smaller. */
+size_t choose_count(const selection_t *selection);
+
+static inline void choose(choice_t *choice, size_t candidate, double score)
+{
+    choice->order[choice->n] = (uint32_t)candidate;
+    choice->scores[choice->n++] = (float)score;
+}
+
+/* Adds up to `limit` of the n candidates, highest score first, but none that scores -INFINITY. */
+void choose_highest(choice_t *choice, const double *scores, size_t n, size_t limit);
+/* The first of the highest. */
+size_t choose_best(const double *scores, size_t n);
+
+/* Each head row's highest cosine with a labeled row, or -1 without any. Caller frees. */
+double *choose_nearest_labeled(const selection_t *selection);
+/* The model's probabilities, rows->n x width. Caller frees. */
+float *choose_probabilities(const fit_t *fit, const rows_t *rows);
+
+/* In nats, and summed over the classes where an item may have several. NaN stays NaN. */
+double choose_entropy(task_t task, const float *probabilities, uint32_t width);

@@ -1,0 +1,77 @@
+/* Relevance sampling: the likeliest members of one class, or of each class in turn. */
+#include "cartography/learn/outputs.h"
+#include "cartography/strategies/choose.h"
+
+#include <math.h>
+
+#define EVERY_CLASS UINT32_MAX
+
+static int find_target(const round_spec_t *spec, const examples_t *labeled, fit_t *fit, err_t *err)
+{
+    uint32_t target = EVERY_CLASS;
+    for (uint32_t c = 0; spec->target && spec->classes && c < spec->classes->n; c++)
+        if (g_str_equal(spec->target, strings_get(spec->classes, c)))
+            target = c;
+    if (spec->target && target >= labeled->targets->width)
+        return err_set(err, ERR_INPUT, "no item is labeled '%s' yet: label one, or use --keywords",
+                       spec->target);
+    fit->extra = g_bytes_new(&target, sizeof target);
+    return 0;
+}
+
+static uint32_t target_of(const fit_t *fit)
+{
+    unpack_t in = fit_extra(fit);
+    uint32_t target = unpack_u32(&in);
+    return target < fit->model->width ? target : EVERY_CLASS;
+}
+
+/* How far the class's logit lies above its best rival's. Unlike a probability, it never ties at 1.
+ */
+static float lead(const fit_t *fit, const float *outputs, uint32_t class)
+{
+    float rival = fit->task == TASK_CLASSIFY ? -INFINITY : 0;
+    for (uint32_t c = 0; c < fit->model->width && fit->task == TASK_CLASSIFY; c++)
+        if (c != class)
+            rival = MAX(rival, outputs[c]);
+    return outputs[class] - rival;
+}
+
+static void score(const shard_view_t *view, float *keys)
+{
+    uint32_t width = view->fit->model->width, target = target_of(view->fit);
+    for (size_t i = 0; i < view->shard->n; i++) {
+        const float *outputs = view->outputs + i * width;
+        keys[i] = -lead(view->fit, outputs,
+                        target == EVERY_CLASS ? outputs_best(outputs, width) : target);
+    }
+}
+
+static size_t head_size(const round_spec_t *spec, task_t task)
+{
+    return spec->target ? (size_t)spec->count : choose_sample_size(spec, task);
+}
+
+static int take_turns(const selection_t *selection, choice_t *choice, err_t *err G_GNUC_UNUSED)
+{
+    const fit_t *fit = selection->fit;
+    size_t n = selection->head->rows->n, width = fit->model->width;
+    g_autofree float *probabilities = choose_probabilities(fit, selection->head->rows);
+    g_autofree double *turns = g_new0(double, width), *priorities = g_new0(double, n);
+    for (size_t i = 0; i < n && !selection->spec->target; i++)
+        priorities[i] = --turns[outputs_best(probabilities + i * width, fit->model->width)];
+    choose_highest(choice, priorities, n, n);
+    for (size_t i = 0; i < n; i++)
+        choice->scores[i] = -selection->ranked[choice->order[i]].key;
+    return 0;
+}
+
+const strategy_t relevance_strategy = {
+    .name = "relevance",
+    .summary = "The likeliest members of the --target class, or of each class in turn",
+    .needs_model = true,
+    .fit = find_target,
+    .score = score,
+    .head_size = head_size,
+    .select = take_turns,
+};
