@@ -10,6 +10,7 @@ typedef struct {
     uint32_t epochs;
     uint64_t seed;
     const float *class_weights; /* one for each class, or NULL */
+    bool squash_scores;         /* train a linear model for outputs_squash to follow it */
     bool keep_representations;
     bool keep_model;
 } lesson_t;
@@ -33,8 +34,12 @@ typedef struct learner learner_t;
 struct learner {
     /* May be called from several threads at once. Returns NULL and fills err on failure. */
     outcome_t *(*teach)(const learner_t *self, const lesson_t *lesson, err_t *err);
+    /* Writes n x width outputs of a model that `teach` kept as a state. NULL if it keeps none. */
+    int (*apply)(const learner_t *self, GBytes *state, const examples_t *examples, uint32_t width,
+                 float *outputs, err_t *err);
     void (*free)(learner_t *self); /* NULL for a learner that was never allocated */
     bool reads_texts;              /* needs examples_t.texts */
+    uint32_t usual_epochs;         /* for a model that is trained to be used */
 };
 
 void learner_destroy(learner_t **self_p);

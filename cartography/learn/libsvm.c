@@ -8,6 +8,7 @@ struct rbf {
     struct svm_node *nodes; /* the model points into these */
     task_t task;
     uint32_t width;
+    rows_t *support; /* the support vectors again, as they are stored */
 };
 
 static void stay_quiet(const char *text G_GNUC_UNUSED)
@@ -108,6 +109,9 @@ rbf_t *rbf_train(const rows_t *rows, const targets_t *targets, const solver_opti
     if (classify && options->class_weights)
         parameter.nr_weight = list_weights(targets, options->class_weights, labels, weights);
     self->model = svm_train(&(struct svm_problem){(int)rows->n, y, starts}, &parameter);
+    self->support = rows_new(rows->dense_dim, rows->sparse_dim);
+    for (int i = 0; i < self->model->l; i++)
+        rows_add(self->support, rows_get(rows, (size_t)self->model->sv_indices[i] - 1));
     return self;
 }
 
@@ -117,6 +121,7 @@ void rbf_destroy(rbf_t **self_p)
         return;
     svm_free_and_destroy_model(&(*self_p)->model);
     g_free((*self_p)->nodes);
+    rows_destroy(&(*self_p)->support);
     g_clear_pointer(self_p, g_free);
 }
 
@@ -149,4 +154,65 @@ void rbf_apply(const rbf_t *self, const rows_t *rows, float *outputs)
         else
             count_votes(self, decisions, outputs + i * self->width);
     }
+}
+
+void rbf_pack(const rbf_t *self, GByteArray *out)
+{
+    const struct svm_model *model = self->model;
+    size_t k = (size_t)model->nr_class;
+    rows_pack(self->support, out);
+    pack_array(out, &model->param.gamma, 1, sizeof(double));
+    pack_u32(out, (uint32_t)k);
+    if (self->task == TASK_CLASSIFY) {
+        pack_array(out, model->label, k, sizeof(int));
+        pack_array(out, model->nSV, k, sizeof(int));
+    }
+    pack_array(out, model->rho, k * (k - 1) / 2, sizeof(double));
+    for (size_t i = 0; i + 1 < k; i++)
+        pack_array(out, model->sv_coef[i], self->support->n, sizeof(double));
+}
+
+static void unpack_classes(rbf_t *self, unpack_t *in)
+{
+    struct svm_model *model = self->model;
+    model->label = unpack_array(in, (size_t)model->nr_class, sizeof(int));
+    model->nSV = unpack_array(in, (size_t)model->nr_class, sizeof(int));
+    int64_t total = 0;
+    for (int c = 0; !in->failed && c < model->nr_class; c++) {
+        unpack_require(in, (uint32_t)model->label[c] < self->width && model->nSV[c] >= 0);
+        total += model->nSV[c];
+    }
+    unpack_require(in, total == model->l);
+}
+
+rbf_t *rbf_unpack(unpack_t *in, task_t task, uint32_t width, uint32_t dense_dim,
+                  uint32_t sparse_dim)
+{
+    OWNED(rbf) *self = g_new(rbf_t, 1);
+    *self = (rbf_t){.task = task, .width = width, .support = rows_unpack(in)};
+    const rows_t *support = self->support;
+    double gamma = 0;
+    unpack_into(in, &gamma, sizeof gamma);
+    size_t k = unpack_u32(in);
+    bool classify = task == TASK_CLASSIFY;
+    if (!unpack_require(in, support && support->n <= INT_MAX && support->dense_dim == dense_dim &&
+                                support->sparse_dim == sparse_dim && task != TASK_MULTILABEL &&
+                                (classify ? k >= 1 && k <= width : k == 2)))
+        return NULL;
+    /* libsvm frees these arrays, and GLib allocates with malloc too. */
+    struct svm_model *model = self->model = g_new(struct svm_model, 1);
+    *model = (struct svm_model){
+        .param = {.svm_type = classify ? C_SVC : EPSILON_SVR, .kernel_type = RBF, .gamma = gamma},
+        .nr_class = (int)k,
+        .l = (int)support->n,
+        .SV = g_new(struct svm_node *, support->n),
+        .sv_coef = g_new0(double *, k),
+    };
+    self->nodes = make_nodes(support, model->SV);
+    if (classify)
+        unpack_classes(self, in);
+    model->rho = unpack_array(in, k * (k - 1) / 2, sizeof(double));
+    for (size_t i = 0; i + 1 < k; i++)
+        model->sv_coef[i] = unpack_array(in, support->n, sizeof(double));
+    return in->failed ? NULL : g_steal_pointer(&self);
 }

@@ -2,6 +2,14 @@
 
 #include <math.h>
 
+float outputs_squash(float *score, float lowest, float highest)
+{
+    float middle = lowest / 2 + highest / 2, reach = highest / 2 - lowest / 2;
+    float bent = reach > 0 ? tanhf((*score - middle) / reach) : 0;
+    *score = middle + reach * bent;
+    return 1 - bent * bent;
+}
+
 uint32_t outputs_best(const float *outputs, uint32_t width)
 {
     uint32_t best = 0;

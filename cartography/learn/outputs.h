@@ -7,6 +7,10 @@
  * `out` may be `outputs`. */
 void outputs_activate(task_t task, const float *outputs, uint32_t width, float *out);
 
+/* Bends a score into the range with tanh, leaving those near its middle as they are.
+ * Returns the slope there. */
+float outputs_squash(float *score, float lowest, float highest);
+
 /* The first of the largest. */
 uint32_t outputs_best(const float *outputs, uint32_t width);
 

@@ -16,7 +16,7 @@ typedef struct {
     /* Dense rows are learned around their mean, which embeddings are often far from. The model
      * takes raw rows all the same: each update moves the bias to make up for it. */
     float *dense_mean;
-    float deviation; /* of scores */
+    float deviation, lowest, highest; /* of scores */
     float *outputs, *pull, *step, *centered;
 } trainer_t;
 
@@ -57,7 +57,9 @@ static void compute_pull(trainer_t *self, size_t i)
     float *pull = self->pull;
     outputs_activate(targets->task, self->outputs, targets->width, pull);
     if (targets->task == TASK_REGRESS) {
-        pull[0] = CLAMP(targets->values[i] - pull[0], -self->deviation, self->deviation);
+        float slope =
+            self->lesson->squash_scores ? outputs_squash(pull, self->lowest, self->highest) : 1;
+        pull[0] = slope * CLAMP(targets->values[i] - pull[0], -self->deviation, self->deviation);
     } else if (targets->task == TASK_MULTILABEL) {
         for (size_t k = 0; k < targets->width; k++) {
             float wanted = targets->values[i * targets->width + k];
@@ -147,6 +149,7 @@ outcome_t *sgd_teach(const lesson_t *lesson)
         targets_spread(targets, &mean, &deviation);
         model->bias[0] = (float)mean;
         self.deviation = (float)deviation;
+        targets_range(targets, &self.lowest, &self.highest);
     }
     outcome_t *outcome = outcome_new(lesson);
     run_epochs(&self, outcome);
@@ -161,4 +164,4 @@ static outcome_t *teach(const learner_t *self G_GNUC_UNUSED, const lesson_t *les
     return sgd_teach(lesson);
 }
 
-const learner_t sgd_learner = {.teach = teach};
+const learner_t sgd_learner = {.teach = teach, .usual_epochs = 10};

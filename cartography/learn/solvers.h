@@ -33,3 +33,10 @@ rbf_t *rbf_train(const rows_t *rows, const targets_t *targets, const solver_opti
 void rbf_destroy(rbf_t **self_p);
 /* Writes rows->n x width outputs. Two classes give opposite ones, as above, and more give votes. */
 void rbf_apply(const rbf_t *self, const rows_t *rows, float *outputs);
+
+/* The support vectors as rows, f64 gamma and u32 count of classes seen; for classes, the i32 label
+ * and then the i32 count of vectors of each; then libsvm's f64 offsets and coefficients. */
+void rbf_pack(const rbf_t *self, GByteArray *out);
+/* Fails unless the model has this task, this width and rows of these dimensions. */
+rbf_t *rbf_unpack(unpack_t *in, task_t task, uint32_t width, uint32_t dense_dim,
+                  uint32_t sparse_dim);

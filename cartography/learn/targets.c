@@ -63,6 +63,15 @@ void targets_spread(const targets_t *self, double *mean, double *deviation)
     *deviation = squares > 0 ? sqrt(squares / n) : 1;
 }
 
+void targets_range(const targets_t *self, float *lowest, float *highest)
+{
+    *lowest = *highest = self->n ? self->values[0] : 0;
+    for (size_t i = 1; i < self->n; i++) {
+        *lowest = MIN(*lowest, self->values[i]);
+        *highest = MAX(*highest, self->values[i]);
+    }
+}
+
 void targets_pack(const targets_t *self, GByteArray *out)
 {
     pack_u32(out, self->task);

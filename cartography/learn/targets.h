@@ -32,6 +32,7 @@ float *targets_balance(const targets_t *self);
 /* The mean and the population standard deviation of scores. The latter is 1 where they are equal.
  */
 void targets_spread(const targets_t *self, double *mean, double *deviation);
+void targets_range(const targets_t *self, float *lowest, float *highest);
 
 /* u32 task, count and width, then the u32 classes or the f32 values. */
 void targets_pack(const targets_t *self, GByteArray *out);
