@@ -3,8 +3,8 @@
 
 #include "cartography/base/progress.h"
 #include "cartography/model/predictor.h"
+#include "cartography/model/quality.h"
 #include "cartography/stats/inference.h"
-#include "cartography/stats/metrics.h"
 
 typedef struct {
     const examples_t *examples;
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t folds;         /* without `test`; at least 2 */
     uint32_t seeds;         /* runs, at least 1. Each has its own folds and training seed. */
     const progress_t *progress;
-} trial_t;
+} test_plan_t;
 
 /* Outputs for the tested examples: those of `test`, or all, each from the fold that held it out. */
 typedef struct {
@@ -25,28 +25,10 @@ typedef struct {
     float *baseline;
 } evaluation_t;
 
-evaluation_t *evaluation_run(const training_t *training, const trial_t *trial, err_t *err);
+evaluation_t *evaluation_run(const training_t *training, const test_plan_t *plan, err_t *err);
 /* The part that concerns the n tested examples at `which`. */
 evaluation_t *evaluation_select(const evaluation_t *self, const uint32_t *which, size_t n);
 void evaluation_destroy(evaluation_t **self_p);
-
-typedef enum {
-    METRIC_ACCURACY, /* with several labels: the share of items that have all of them right */
-    METRIC_MACRO_F1,
-    METRIC_MICRO_F1,
-    METRIC_PEARSON,
-    METRIC_SPEARMAN,
-    METRIC_RMSE,
-    METRIC_MAE,
-    N_METRICS
-} metric_t;
-
-const char *metric_name(metric_t metric);
-bool metric_suits(metric_t metric, task_t task);
-/* Of one run's outputs. NaN where it is undefined. */
-double metric_value(metric_t metric, const targets_t *truth, const float *outputs);
-/* One tally for each class of one run's outputs. Caller frees. */
-tally_t *metric_tallies(const targets_t *truth, const float *outputs);
 
 typedef struct {
     double mean, median, deviation; /* over the runs; the deviation of one run is NaN */

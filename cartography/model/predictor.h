@@ -48,5 +48,5 @@ bool predictor_is_probabilistic(const predictor_t *self);
 
 void predictor_pack(const predictor_t *self, GByteArray *out);
 /* Fails unless the predictor has this width, and is safe to apply to rows of these dimensions. */
-predictor_t *predictor_unpack(unpack_t *in, uint32_t width, uint32_t dense_dim,
+predictor_t *predictor_unpack(unpack_t *in, task_t task, uint32_t width, uint32_t dense_dim,
                               uint32_t sparse_dim);
