@@ -5,6 +5,8 @@
 #include "cartography/learn/learner.h"
 #include "proto/message.h"
 
+#define BILSTM_PREFIX "bilstm:"
+
 /* The help of a `--learner` option. */
 #define LEARNER_HELP                                                                            \
     "The model whose training is watched: sgd; or, through the PyTorch worker, a Hugging Face " \
