@@ -1,0 +1,20 @@
+/* The Luce model of a best-worst judgment. Each item has a utility u. The best is drawn with odds
+ * exp(u), then the worst from the rest with odds exp(-u). For pairs this is Bradley-Terry. */
+#pragma once
+
+#include "cartography/bws/judgments.h"
+
+/* A normal prior with standard deviation 2 keeps an item that always wins finite. */
+#define BWS_PRIOR_PRECISION 0.25
+
+/* Fills each item's most probable utility, and the precision (1 / variance) of that estimate. */
+void bws_luce_fit(const bws_judgments_t *judgments, double *utility, double *precision);
+
+/* What one judgment says about the item in each position: the slope of its log-likelihood, and
+ * its information (minus the curvature). */
+void bws_luce_terms(const bws_judgment_t *judgment, const double *utility, double *slope,
+                    double *information);
+
+/* On the counting scale, -1 to 1: the chance of being picked best minus that of being picked worst
+ * in a tuple whose other items are average. */
+double bws_luce_score(double utility, size_t tuple_size);
