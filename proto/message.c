@@ -8,6 +8,20 @@ GPtrArray *frames_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 }
 
+GPtrArray *frames_append(GPtrArray *frames, const GPtrArray *more)
+{
+    for (unsigned i = 0; more && i < more->len; i++)
+        g_ptr_array_add(frames, g_bytes_ref(more->pdata[i]));
+    return frames;
+}
+
+unpack_t frames_unpack(const GPtrArray *frames, size_t index)
+{
+    size_t size = 0;
+    const void *bytes = index < frames->len ? g_bytes_get_data(frames->pdata[index], &size) : NULL;
+    return unpack_start(bytes ? bytes : "", size);
+}
+
 message_t *message_new(json_t *head, GPtrArray *frames)
 {
     message_t *self = g_new(message_t, 1);
@@ -133,7 +147,7 @@ json_t *message_parse_json(const void *text, size_t size, err_t *err)
     return NULL;
 }
 
-static int check_frames(const GPtrArray *frames, err_t *err)
+int frames_check(const GPtrArray *frames, err_t *err)
 {
     size_t total = 0, largest = 0;
     for (unsigned i = 0; i < frames->len; i++) {
@@ -177,7 +191,7 @@ int message_send(const message_t *self, void *socket, GBytes *route, err_t *err)
     char *text = json_dumps(self->head, JSON_COMPACT);
     g_autoptr(GBytes) head = g_bytes_new_with_free_func(text, strlen(text), free, text);
     unsigned n = self->frames->len;
-    if (check_head_size(g_bytes_get_size(head), err) < 0 || check_frames(self->frames, err) < 0 ||
+    if (check_head_size(g_bytes_get_size(head), err) < 0 || frames_check(self->frames, err) < 0 ||
         (route && send_frame(socket, route, true, err) < 0) ||
         send_frame(socket, head, n > 0, err) < 0)
         return -1;
@@ -224,7 +238,7 @@ int message_receive(void *socket, GBytes **route, message_t **message, err_t *er
         if (frame && frames->len <= MESSAGE_MAX_FRAMES)
             g_ptr_array_add(frames, g_steal_pointer(&frame));
     }
-    if (check_frames(frames, err) < 0)
+    if (frames_check(frames, err) < 0)
         return -1;
     json_t *head = message_parse_json(g_bytes_get_data(text, NULL), g_bytes_get_size(text), err);
     if (!head)

@@ -6,7 +6,7 @@
  *   failure  {"v": 1, "id": "7", "error": {"code": "not_found", "message": "..."}} */
 #pragma once
 
-#include "cartography/base/base.h"
+#include "cartography/base/pack.h"
 
 #include <jansson.h>
 
@@ -27,6 +27,31 @@ typedef struct {
 
 /* An empty array that owns the GBytes added to it. */
 GPtrArray *frames_new(void);
+/* Adds the frames of `more`, which may be NULL, and returns `frames`. */
+GPtrArray *frames_append(GPtrArray *frames, const GPtrArray *more);
+/* Fails with ERR_LIMIT where one message cannot carry them. */
+int frames_check(const GPtrArray *frames, err_t *err);
+/* Starts to read a frame. One that is missing reads as empty. */
+unpack_t frames_unpack(const GPtrArray *frames, size_t index);
+
+/* `PACKED(space_pack, space)` is a new GBytes of what that function writes. */
+#define PACKED(pack, object)                      \
+    __extension__({                               \
+        GByteArray *packed_ = g_byte_array_new(); \
+        pack(object, packed_);                    \
+        g_byte_array_free_to_bytes(packed_);      \
+    })
+
+/* `UNPACKED(space, frames, 0, err)` is a new space_t from the whole of a frame, or NULL. */
+#define UNPACKED(type, frames, index, err)                \
+    __extension__({                                       \
+        unpack_t in_ = frames_unpack(frames, index);      \
+        type##_t *object_ = type##_unpack(&in_);          \
+        unpack_require(&in_, object_ != NULL);            \
+        if (unpack_finish(&in_, #type " frame", err) < 0) \
+            type##_destroy(&object_);                     \
+        object_;                                          \
+    })
 
 /* These take the reference to their JSON, and add one to `frames`, which may be NULL. */
 message_t *message_new(json_t *head, GPtrArray *frames);
