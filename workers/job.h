@@ -1,19 +1,22 @@
 /* What a worker can be asked to do. A kind of job is one function and one row in jobs.c.
- * An operation submits jobs through sampler/scheduler/task.h. */
+ * An operation submits one with dispatcher_run, and a client with the operation job_run. */
 #pragma once
 
 #include "cartography/base/progress.h"
-#include "proto/message.h"
+#include "proto/client.h"
 
-typedef struct worker worker_t;
+/* What a worker keeps from job to job. */
+typedef struct workbench workbench_t;
 
 typedef struct {
-    worker_t *worker;
+    workbench_t *bench;
+    client_t *client; /* to the server */
     json_t *params;
     GPtrArray *inputs; /* of GBytes */
     /* Report now and then: a job that shows no progress for the server's --job-timeout is
      * taken for hung. */
     const progress_t *progress;
+    const int *canceled;
     json_t *result;     /* an empty object to fill */
     GPtrArray *outputs; /* an empty array that owns the GBytes added to it */
 } job_t;
@@ -29,8 +32,19 @@ typedef struct {
 extern const job_kind_t job_kinds[];
 
 /* Whether the server has taken the job back. Any thread may ask. */
-bool job_canceled(const job_t *job);
-/* An input frame, or NULL and an error where the job has too few. */
-const void *job_input(const job_t *job, size_t index, size_t *size, err_t *err);
+static inline bool job_canceled(const job_t *job)
+{
+    return job->canceled && g_atomic_int_get(job->canceled);
+}
+
+/* An input frame to unpack. One that the job lacks is empty. */
+static inline unpack_t job_input(const job_t *job, size_t index)
+{
+    return frames_unpack(job->inputs, index);
+}
+
 /* Adds an output frame and takes the array. */
-void job_output(job_t *job, GByteArray *bytes);
+static inline void job_output(job_t *job, GByteArray *bytes)
+{
+    g_ptr_array_add(job->outputs, g_byte_array_free_to_bytes(bytes));
+}

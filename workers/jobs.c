@@ -1,6 +1,8 @@
 /* The job table. */
 #include "workers/job.h"
+#include "workers/rounds/round_jobs.h"
 
 const job_kind_t job_kinds[] = {
-    {0},
+    {"count", count_job},   {"fit", fit_job},     {"scan", scan_job},
+    {"select", select_job}, {"embed", embed_job}, {0},
 };

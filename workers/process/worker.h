@@ -1,0 +1,17 @@
+/* The worker: a client that asks a server for jobs and runs them, one at a time. */
+#pragma once
+
+#include "proto/client.h"
+
+typedef struct {
+    client_options_t server;
+    const char *name;
+    int nice;                 /* added to the niceness of the threads that compute */
+    size_t memory;            /* bytes of shards to keep in memory */
+    const char *cache_folder; /* for features on disk */
+    size_t cache_size;        /* bytes; 0 for no cache on disk */
+} worker_options_t;
+
+/* Works until SIGINT or SIGTERM, and outlasts any absence of the server. Fails where the server
+ * refuses it. Exits the process where a job hangs, since only that ends the job. */
+int worker_run(const worker_options_t *options, err_t *err);

@@ -1,0 +1,23 @@
+/* What a worker keeps from job to job, so that a warm round computes nothing twice. */
+#pragma once
+
+#include "cartography/round/round.h"
+#include "workers/encoders/encoder.h"
+#include "workers/job.h"
+#include "workers/process/worker.h"
+#include "workers/rounds/shard_cache.h"
+
+struct workbench {
+    shard_cache_t *shards;
+    /* The last of each, with the frames that it came from. */
+    space_t *space;
+    examples_t *labeled;
+    fit_t *fit;
+    GPtrArray *space_source, *labeled_source, *fit_source;
+    encoder_t *encoder;
+    char *encoder_spec;
+};
+
+/* With NULL options, it has no shards. */
+workbench_t *workbench_new(const worker_options_t *options);
+void workbench_destroy(workbench_t **self_p);
