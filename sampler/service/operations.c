@@ -1,7 +1,9 @@
 /* The operation table. Each list is defined beside its operations. */
+#include "sampler/scheduler/operations.h"
 #include "sampler/access/tokens.h"
 #include "sampler/service/lists.h"
 
 const operation_t *const *const operation_lists[] = {
-    project_operations, annotation_operations, mirror_operations, token_operations, NULL,
+    project_operations, annotation_operations, mirror_operations,
+    token_operations,   job_operations,        NULL,
 };
