@@ -1,6 +1,9 @@
 /* The command table. Each group is defined beside its commands. */
 #include "sampler/cli/command.h"
 
+extern const command_group_t stack_commands;
+
 const command_group_t *const command_groups[] = {
+    &stack_commands, //
     NULL,
 };

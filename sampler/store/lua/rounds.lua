@@ -1,0 +1,270 @@
+-- Rounds, and their queue. See docs/store.md.
+--
+-- A project's unfinished rounds wait in a list of its own, and only the first has an entry in the
+-- stream that servers read. So a project's rounds end in order, and projects take turns.
+
+local STREAM, GROUP = 'cartal:rounds', 'servers'
+local MOST_WAITING, MOST_ATTEMPTS = 100, 5
+local AUTOMATIC_MAPS_KEPT = 20
+local PICK_BYTES, PAGE_PICKS, PAGE_BYTES = 12, 5000, 1000000
+local LONG_AGO_MS = 1000000000
+
+local function round_key(p, number)
+  return p.prefix .. 'round:' .. number
+end
+
+local function queue_key(p)
+  return p.prefix .. 'round_queue'
+end
+
+local function load_round(p, number)
+  local stored = number and redis.call('HGET', round_key(p, number), 'record')
+  return stored and cjson.decode(stored) or nil
+end
+
+local function need_round(p, number)
+  number = number or p.rounds
+  if not number then
+    fail('not_found', "project '%s' has no round yet", p.name)
+  end
+  return load_round(p, number) or fail('not_found', "project '%s' has no round %d", p.name, number)
+end
+
+local function save_round(p, r)
+  redis.call('HSET', round_key(p, r.round), 'record', cjson.encode(r))
+end
+
+local function first_round(p)
+  return load_round(p, redis.call('LINDEX', queue_key(p), 0))
+end
+
+local function drop_entry(id)
+  redis.call('XACK', STREAM, GROUP, id)
+  redis.call('XDEL', STREAM, id)
+end
+
+-- An entry names the uid, since a restored project brings its list but not its entry.
+local function enter_stream(p)
+  if p.round_entry and p.round_entry.uid == p.uid then
+    return
+  end
+  if redis.call('EXISTS', STREAM) == 0 then
+    redis.call('XGROUP', 'CREATE', STREAM, GROUP, '0', 'MKSTREAM')
+  end
+  p.round_entry = { uid = p.uid, id = redis.call('XADD', STREAM, '*', 'project', p.name) }
+end
+
+local function queue_round(p, options)
+  p.rounds = (p.rounds or 0) + 1
+  local r = { round = p.rounds, state = 'queued', automatic = not options, attempts = 0 }
+  r.queued_at, r.options = now(), options
+  save_round(p, r)
+  redis.call('RPUSH', queue_key(p), r.round)
+  enter_stream(p)
+  return r
+end
+
+local function finish(p, r, state)
+  local was_first = tonumber(redis.call('LINDEX', queue_key(p), 0)) == r.round
+  r.state, r.finished_at, r.progress = state, now(), nil
+  save_round(p, r)
+  redis.call('LREM', queue_key(p), 1, r.round)
+  if was_first and p.round_entry then
+    if p.round_entry.uid == p.uid then
+      drop_entry(p.round_entry.id)
+    end
+    p.round_entry = nil
+  end
+  if redis.call('EXISTS', queue_key(p)) == 1 then
+    enter_stream(p)
+  end
+end
+
+-- Options stay JSON text, because Lua's numbers would round a large seed.
+local function describe(r)
+  r.options = r.options and raw(r.options)
+  return r
+end
+
+-- Streams do not fence: a server that lost a round could still acknowledge it. The attempt does.
+local function owned_round(p, args)
+  local r = p.uid == args.uid and load_round(p, args.round)
+  if not r or r.state ~= 'running' or r.attempts ~= args.attempt then
+    fail('canceled', 'the round was canceled, or another server has it')
+  end
+  return r
+end
+
+write('round_start', function(p, args)
+  if p.task == 'scaling' then
+    fail('conflict', "project '%s' collects best-worst judgments, and has no rounds", p.name)
+  elseif redis.call('LLEN', queue_key(p)) >= MOST_WAITING then
+    fail('limit', "project '%s' has %d rounds waiting already", p.name, MOST_WAITING)
+  end
+  return { round = queue_round(p, args.options).round }
+end)
+
+-- A round that has not started will see the new labels, so it serves as the retrain.
+on('retrain', function(p)
+  local last = load_round(p, redis.call('LINDEX', queue_key(p), -1))
+  if last and last.state == 'queued' then
+    enter_stream(p)
+  elseif p.task ~= 'scaling' then
+    queue_round(p, nil)
+  end
+end)
+
+on('status', function(p, result)
+  local r = first_round(p)
+  result.round = p.last_round or 0
+  result.waiting_rounds = redis.call('LLEN', queue_key(p))
+  result.running = r and r.state == 'running' and { round = r.round, progress = r.progress } or nil
+end)
+
+local function next_entry(server, lease)
+  local abandoned = redis.call('XAUTOCLAIM', STREAM, GROUP, server, lease, '0', 'COUNT', 1)
+  while not abandoned[2][1] and abandoned[1] ~= '0-0' do
+    abandoned = redis.call('XAUTOCLAIM', STREAM, GROUP, server, lease, abandoned[1], 'COUNT', 1)
+  end
+  if abandoned[2][1] then
+    return abandoned[2][1]
+  end
+  local fresh = redis.call('XREADGROUP', 'GROUP', GROUP, server, 'COUNT', 1, 'STREAMS', STREAM, '>')
+  return fresh and fresh[1][2][1]
+end
+
+local function claim(p)
+  local r = first_round(p)
+  if r.attempts >= MOST_ATTEMPTS then
+    local reason = r.error and r.error.message or 'its server stopped answering'
+    r.error = { code = 'system', message = 'given up after ' .. r.attempts .. ' tries: ' .. reason }
+    finish(p, r, 'failed')
+    return nil
+  end
+  local asked = load_round(p, p.asked_round)
+  r.options = r.options or asked and asked.options or '{}'
+  r.state, r.attempts, r.started_at, r.error = 'running', r.attempts + 1, now(), nil
+  save_round(p, r)
+  return { project = p.name, uid = p.uid, round = r.round, attempt = r.attempts, options = r.options }
+end
+
+write_any('round_claim', function(_, args)
+  while redis.call('EXISTS', STREAM) == 1 do
+    local entry = next_entry(args.server, args.lease)
+    if not entry then
+      break
+    end
+    local p = load_project(entry[2][2])
+    if p and p.round_entry and p.round_entry.id == entry[1] and p.round_entry.uid == p.uid then
+      local claimed = claim(p)
+      save_project(p)
+      if claimed then
+        return claimed
+      end
+    else
+      drop_entry(entry[1])
+    end
+  end
+end)
+
+write('round_beat', function(p, args)
+  local r = owned_round(p, args)
+  redis.call('XCLAIM', STREAM, GROUP, args.server, 0, p.round_entry.id, 'JUSTID')
+  r.progress = args.progress
+  save_round(p, r)
+end)
+
+-- Without an error, the server is stopping, and the try does not count.
+write('round_release', function(p, args)
+  local r = owned_round(p, args)
+  redis.call('XCLAIM', STREAM, GROUP, args.server, 0, p.round_entry.id, 'IDLE', LONG_AGO_MS, 'JUSTID')
+  r.state, r.progress, r.error = 'queued', nil, args.error
+  r.attempts = r.attempts - (args.error and 0 or 1)
+  save_round(p, r)
+end)
+
+write('round_fail', function(p, args)
+  local r = owned_round(p, args)
+  r.error = args.error
+  finish(p, r, 'failed')
+end)
+
+-- The blobs are the ranking, the picks, the data map and the labels that were trained on.
+write('round_publish', function(p, args, blobs)
+  local r = owned_round(p, args)
+  for key, value in pairs(args.outcome) do
+    r[key] = value
+  end
+  redis.call('HSET', round_key(p, r.round), 'picks', blobs[2], 'map', blobs[3], 'labels', blobs[4])
+  store.set_ranking(p, r.round, blobs[1])
+  p.last_round = r.round
+  p.asked_round = r.automatic and p.asked_round or not r.automatic and r.round or nil
+  p.mapped_round = #blobs[3] > 0 and r.round or p.mapped_round
+  finish(p, r, 'done')
+
+  local old = load_round(p, r.round - AUTOMATIC_MAPS_KEPT)
+  if old and old.automatic and old.round ~= p.mapped_round then
+    redis.call('HDEL', round_key(p, old.round), 'map', 'labels')
+  end
+end)
+
+write('round_cancel', function(p, args)
+  local r = need_round(p, args.round)
+  if r.state == 'queued' or r.state == 'running' then
+    finish(p, r, 'canceled')
+  elseif r.state ~= 'canceled' then
+    fail('conflict', 'round %d has ended already: it is %s', r.round, r.state)
+  end
+  return describe(r)
+end)
+
+local function page_of_picks(p, r, offset)
+  local first = offset * PICK_BYTES + 1
+  local packed = redis.call('HGET', round_key(p, r.round), 'picks') or ''
+  local picks, bytes = {}, 0
+  for at = first, math.min(#packed, first + PAGE_PICKS * PICK_BYTES - 1), PICK_BYTES do
+    local row, score, topped_up = struct.unpack('<I4fI4', packed, at)
+    local item = store.item(p, row)
+    bytes = bytes + #item.id + #item.text
+    if bytes > PAGE_BYTES and #picks > 0 then
+      break
+    end
+    picks[#picks + 1] = {
+      rank = offset + #picks + 1,
+      id = item.id,
+      text = item.text,
+      score = tonumber(string.format('%.9g', score)),
+      topped_up = topped_up == 1,
+    }
+  end
+  return list(picks)
+end
+
+read('round_show', function(p, args)
+  local r = need_round(p, args.round)
+  r.picks = page_of_picks(p, r, args.offset)
+  return describe(r)
+end)
+
+read('rounds', function(p, args)
+  local last = math.min(p.rounds or 0, args.before and args.before - 1 or math.huge)
+  local rounds = {}
+  for number = math.max(1, last - args.limit + 1), last do
+    rounds[#rounds + 1] = describe(load_round(p, number))
+  end
+  return { rounds = list(rounds) }
+end)
+
+read('round_latest', function(p)
+  return { uid = p.uid, round = p.last_round or 0 }
+end)
+
+-- A round's record, with its data map and labels. By default, the last round that has a map.
+read('round_training', function(p, args)
+  if not args.round and not p.mapped_round then
+    fail('not_found', "project '%s' has no data map yet: run a round with two or more different labels", p.name)
+  end
+  local r = need_round(p, args.round or p.mapped_round)
+  local stored = redis.call('HMGET', round_key(p, r.round), 'map', 'labels')
+  return describe(r), { stored[1] or '', stored[2] or '' }
+end)
