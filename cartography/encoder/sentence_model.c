@@ -28,7 +28,7 @@ void sentence_model_destroy(sentence_model_t **self_p)
     sentence_model_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
-    tokenizer_destroy(&self->tokenizer);
+    model_tokenizer_destroy(&self->tokenizer);
     transformer_destroy(&self->transformer);
     g_bytes_unref(self->weights);
     g_free(self);
@@ -64,8 +64,8 @@ static void tokenize_text(void *context, size_t index, unsigned lane G_GNUC_UNUS
     job_t *job = context;
     token_ids_t *tokens = &job->tokens[index];
     tokens->ids =
-        tokenizer_encode(job->model->tokenizer, strings_get(job->texts, job->first + index),
-                         job->model->max_tokens, &tokens->n);
+        model_tokenizer_encode(job->model->tokenizer, strings_get(job->texts, job->first + index),
+                               job->model->max_tokens, &tokens->n);
 }
 
 static void embed_batch(void *context, size_t batch, unsigned lane)

@@ -13,7 +13,7 @@ typedef enum {
 } pooling_t;
 
 typedef struct {
-    tokenizer_t *tokenizer;
+    model_tokenizer_t *tokenizer;
     transformer_t *transformer;
     GBytes *weights;   /* what the transformer borrows from */
     size_t max_tokens; /* with the marks at both ends */

@@ -7,7 +7,7 @@ enum {
 };
 
 typedef struct {
-    const tokenizer_t *tokenizer;
+    const model_tokenizer_t *tokenizer;
     GArray *ids;
     size_t wanted;
     GString *word;
@@ -18,17 +18,17 @@ static void clear_added(void *token)
     g_free(((added_token_t *)token)->content);
 }
 
-tokenizer_t *tokenizer_new(void)
+model_tokenizer_t *model_tokenizer_new(void)
 {
-    tokenizer_t *self = g_new0(tokenizer_t, 1);
+    model_tokenizer_t *self = g_new0(model_tokenizer_t, 1);
     self->added = g_array_new(FALSE, FALSE, sizeof(added_token_t));
     g_array_set_clear_func(self->added, clear_added);
     return self;
 }
 
-void tokenizer_destroy(tokenizer_t **self_p)
+void model_tokenizer_destroy(model_tokenizer_t **self_p)
 {
-    tokenizer_t *self = g_steal_pointer(self_p);
+    model_tokenizer_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
     g_array_unref(self->added);
@@ -57,7 +57,7 @@ static bool is_punctuation(gunichar c)
 
 static void encode_words(encoding_t *encoding, const char *at, const char *end)
 {
-    const tokenizer_t *self = encoding->tokenizer;
+    const model_tokenizer_t *self = encoding->tokenizer;
     for (; at < end && wants_more(encoding); at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         if (self->split_at_spaces && character_is_space(c)) {
@@ -85,7 +85,7 @@ static bool is_word_character(const char *at)
 }
 
 /* The longest added token at `at`, within the text from `start` to `end`. */
-static const added_token_t *added_token_at(const tokenizer_t *self, bool normalized,
+static const added_token_t *added_token_at(const model_tokenizer_t *self, bool normalized,
                                            const char *start, const char *at, const char *end)
 {
     const added_token_t *best = NULL;
@@ -137,7 +137,8 @@ static void encode_raw(encoding_t *encoding, const char *start, const char *end)
     split_at_added(encoding, true, text->str, text->str + text->len, encode_words);
 }
 
-uint32_t *tokenizer_encode(const tokenizer_t *self, const char *text, size_t max_tokens, size_t *n)
+uint32_t *model_tokenizer_encode(const model_tokenizer_t *self, const char *text, size_t max_tokens,
+                                 size_t *n)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autoptr(GString) word = g_string_new(NULL);

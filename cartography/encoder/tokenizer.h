@@ -23,10 +23,11 @@ typedef struct {
     bool mark_word_starts; /* with U+2581 in place of the blank, as SentencePiece does */
     subwords_t *subwords;
     uint32_t first_id, last_id;
-} tokenizer_t;
+} model_tokenizer_t;
 
-tokenizer_t *tokenizer_new(void);
-void tokenizer_destroy(tokenizer_t **self_p);
+model_tokenizer_t *model_tokenizer_new(void);
+void model_tokenizer_destroy(model_tokenizer_t **self_p);
 
 /* From 2 to `max_tokens` ids; the rest of a longer text is dropped. Caller frees. */
-uint32_t *tokenizer_encode(const tokenizer_t *self, const char *text, size_t max_tokens, size_t *n);
+uint32_t *model_tokenizer_encode(const model_tokenizer_t *self, const char *text, size_t max_tokens,
+                                 size_t *n);

@@ -140,5 +140,5 @@ float *encoder_embed(const encoder_t *self, const strings_t *texts, const progre
 uint32_t *encoder_tokenize(const encoder_t *self, const char *text, size_t *n)
 {
     const sentence_model_t *model = self->model;
-    return model ? tokenizer_encode(model->tokenizer, text, model->max_tokens, n) : NULL;
+    return model ? model_tokenizer_encode(model->tokenizer, text, model->max_tokens, n) : NULL;
 }

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    tokenizer_t *tokenizer;
+    model_tokenizer_t *tokenizer;
     const json_t *config;
     size_t n_steps, n_ids;
 } building_t;
@@ -111,7 +111,7 @@ static bool marks_every_word(const json_t *part)
 
 static int add_splitter(building_t *building, const json_t *part, err_t *err)
 {
-    tokenizer_t *tokenizer = building->tokenizer;
+    model_tokenizer_t *tokenizer = building->tokenizer;
     if (field_is(part, "type", "BertPreTokenizer"))
         tokenizer->split_at_spaces = tokenizer->split_at_punctuation = true;
     else if (field_is(part, "type", "WhitespaceSplit"))
@@ -213,7 +213,7 @@ static int add_end_marks(building_t *building, const json_t *processor, err_t *e
     bool is_template = json_array_size(json_object_get(processor, "single")) == 3;
     const json_t *first = json_array_get(json_object_get(processor, "cls"), 1);
     const json_t *last = json_array_get(json_object_get(processor, "sep"), 1);
-    tokenizer_t *tokenizer = building->tokenizer;
+    model_tokenizer_t *tokenizer = building->tokenizer;
     if (take_id(building, is_template ? template_id(processor, 0) : first, &tokenizer->first_id) &&
         take_id(building, is_template ? template_id(processor, 2) : last, &tokenizer->last_id))
         return 0;
@@ -222,7 +222,7 @@ static int add_end_marks(building_t *building, const json_t *processor, err_t *e
 
 static int add_tokens(building_t *building, const json_t *tokens, err_t *err)
 {
-    tokenizer_t *tokenizer = building->tokenizer;
+    model_tokenizer_t *tokenizer = building->tokenizer;
     if (json_array_size(tokens) > MAX_ADDED_TOKENS)
         return err_set(err, ERR_LIMIT, "it has more than %d added tokens", MAX_ADDED_TOKENS);
     for (size_t i = 0; i < json_array_size(tokens); i++) {
@@ -248,10 +248,10 @@ static int add_tokens(building_t *building, const json_t *tokens, err_t *err)
     return 0;
 }
 
-tokenizer_t *tokenizer_from_json(const json_t *description, const json_t *config, bool lower_case,
-                                 size_t *n_ids, err_t *err)
+model_tokenizer_t *tokenizer_from_json(const json_t *description, const json_t *config,
+                                       bool lower_case, size_t *n_ids, err_t *err)
 {
-    OWNED(tokenizer) *tokenizer = tokenizer_new();
+    OWNED(model_tokenizer) *tokenizer = model_tokenizer_new();
     building_t building = {.tokenizer = tokenizer, .config = config};
     add_step_if(&building, lower_case, NORMALIZE_LOWER_CASE);
     if (add_subwords(&building, json_object_get(description, "model"), err) ||
