@@ -5,7 +5,8 @@
 member_t *member_new(const call_t *poll)
 {
     member_t *self = g_new0(member_t, 1);
-    self->name = g_utf8_make_valid(params_string(poll->params, "name"), MESSAGE_MAX_NAME);
+    g_autofree char *name = g_strndup(params_string(poll->params, "name"), MESSAGE_MAX_NAME);
+    self->name = g_utf8_make_valid(name, -1);
     self->can = json_incref(json_object_get(poll->params, "can"));
     self->project = g_strdup(poll->caller.project);
     self->cached = g_hash_table_new(NULL, NULL);
