@@ -26,7 +26,6 @@ typedef struct {
     FILE *file;
     curl_off_t received;
     int write_errno;
-    bool past_hub; /* the hub's own answer is behind us */
     bool has_linked_etag;
 } transfer_t;
 
@@ -45,21 +44,25 @@ static int load_curl(curl_api_t *curl, err_t *err)
 
 static void keep_header(char *field, size_t size, char *value)
 {
-    value += g_str_has_prefix(value, "W/") ? 2 : 0;
+    value += g_str_has_prefix(value, "w/") ? 2 : 0;
     if (g_strlcpy(field, g_strstrip(g_strdelimit(value, "\"", ' ')), size) >= size)
         field[0] = '\0';
 }
 
+static bool is_described(const download_reply_t *reply)
+{
+    return reply->commit[0] && reply->etag[0];
+}
+
+/* Ends the transfer after the hub's own answer, since a store's checksum is of another kind. */
 static size_t on_header(char *bytes, size_t size G_GNUC_UNUSED, size_t n, void *context)
 {
     transfer_t *transfer = context;
     download_reply_t *reply = transfer->reply;
     g_autofree char *name = g_ascii_strdown(bytes, (gssize)n);
     char *value = strchr(name, ':');
-    if (g_str_has_prefix(name, "http/"))
-        transfer->past_hub = reply->commit[0] && reply->etag[0];
-    if (!value || transfer->past_hub)
-        return n;
+    if (!value)
+        return is_described(reply) ? 0 : n;
     *value++ = '\0';
     g_strstrip(value);
     bool is_linked_etag = g_str_equal(name, "x-linked-etag");
@@ -102,8 +105,6 @@ static void set_options(const curl_api_t *curl, CURL *handle, transfer_t *transf
     curl->set(handle, CURLOPT_CONNECTTIMEOUT, request->stall_seconds);
     curl->set(handle, CURLOPT_LOW_SPEED_TIME, request->stall_seconds);
     curl->set(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl->set(handle, CURLOPT_HEADERFUNCTION, on_header);
-    curl->set(handle, CURLOPT_HEADERDATA, transfer);
     curl->set(handle, CURLOPT_WRITEFUNCTION, on_body);
     curl->set(handle, CURLOPT_WRITEDATA, transfer);
     curl->set(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
@@ -116,6 +117,21 @@ static void set_options(const curl_api_t *curl, CURL *handle, transfer_t *transf
     const char *certificates = getenv("SSL_CERT_FILE") ?: getenv("REQUESTS_CA_BUNDLE");
     if (certificates && *certificates)
         curl->set(handle, CURLOPT_CAINFO, certificates);
+}
+
+/* HEAD and then GET, as Python's client asks: mirrors give the checksum only to the first. */
+static CURLcode describe_and_get(const curl_api_t *curl, CURL *handle, transfer_t *transfer)
+{
+    curl->set(handle, CURLOPT_NOBODY, 1L);
+    curl->set(handle, CURLOPT_HEADERFUNCTION, on_header);
+    curl->set(handle, CURLOPT_HEADERDATA, transfer);
+    CURLcode code = curl->perform(handle);
+    if (code != CURLE_OK && !is_described(transfer->reply))
+        return code;
+    curl->set(handle, CURLOPT_HTTPGET, 1L);
+    curl->set(handle, CURLOPT_HEADERFUNCTION, NULL);
+    curl->set(handle, CURLOPT_HEADERDATA, NULL);
+    return curl->perform(handle);
 }
 
 int download(const download_request_t *request, const char *path, download_reply_t *reply,
@@ -132,7 +148,7 @@ int download(const download_request_t *request, const char *path, download_reply
     CURL *handle = curl.init();
     set_options(&curl, handle, &transfer);
     curl.set(handle, CURLOPT_ERRORBUFFER, detail);
-    CURLcode code = curl.perform(handle);
+    CURLcode code = describe_and_get(&curl, handle, &transfer);
     curl.get(handle, CURLINFO_RESPONSE_CODE, &reply->status);
     curl.cleanup(handle);
     if (fclose(transfer.file) != 0)
