@@ -1,5 +1,7 @@
 #include "sampler/cli/terminal.h"
 
+#include "sampler/formats/span.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,11 +17,6 @@ static struct {
     bool visible;
 } bar;
 
-static bool steers_terminal(gunichar c)
-{
-    return g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-}
-
 char *terminal_escape(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -28,7 +25,7 @@ char *terminal_escape(const char *text)
         gunichar c = g_utf8_get_char(at);
         if (c == '\n' || c == '\t' || c == '\r')
             g_string_append(out, c == '\n' ? "\\n" : c == '\t' ? "\\t" : "\\r");
-        else if (steers_terminal(c))
+        else if (character_steers_terminal(c))
             g_string_append_printf(out, "\\u%04x", c);
         else
             g_string_append_unichar(out, c);

@@ -160,3 +160,10 @@ FILE *file_temporary(err_t *err)
         file_error(err, "make a temporary file in", g_get_tmp_dir());
     return file;
 }
+
+bool file_has_extension(const char *path, const char *extensions)
+{
+    const char *dot = strrchr(path, '.');
+    g_autofree char *extension = g_ascii_strdown(dot ? dot : "", -1);
+    return span_is_among(span_of(extension), extensions);
+}

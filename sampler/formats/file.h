@@ -25,6 +25,9 @@ int output_commit(output_t *self, err_t *err);
 /* Discards what was not committed. */
 void output_destroy(output_t **self_p);
 
+/* Whether the path ends, in any letter case, in one of `extensions`: ".a .b", or NULL for none. */
+bool file_has_extension(const char *path, const char *extensions);
+
 /* An empty file without a name in $TMPDIR, open for writing and reading. Close with fclose. */
 FILE *file_temporary(err_t *err);
 /* Fills `err` from errno, as "cannot <verb> <path>: <reason>". Returns -1. */

@@ -1,5 +1,15 @@
 #include "sampler/formats/items.h"
 
+item_t item_without_nulls(const item_t *item)
+{
+    item_t whole = *item;
+    const char **strings[] = {&whole.id, &whole.text, &whole.label, &whole.metadata,
+                              &whole.annotator};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        *strings[i] = *strings[i] ? *strings[i] : "";
+    return whole;
+}
+
 items_t *items_new(void)
 {
     items_t *self = g_new0(items_t, 1);
@@ -37,14 +47,15 @@ void items_end_row(items_t *self, size_t line, bool inherited)
     self->inherited[self->n++] = inherited;
 }
 
-void items_add(items_t *self, const item_t *item)
+void items_add(items_t *self, const item_t *given)
 {
-    strings_add(self->ids, item->id ? item->id : "");
-    strings_add(self->texts, item->text ? item->text : "");
-    strings_add(self->labels, item->label ? item->label : "");
-    strings_add(self->metadata, item->metadata ? item->metadata : "");
-    strings_add(self->annotators, item->annotator ? item->annotator : "");
-    items_end_row(self, item->line, item->inherited);
+    item_t item = item_without_nulls(given);
+    strings_add(self->ids, item.id);
+    strings_add(self->texts, item.text);
+    strings_add(self->labels, item.label);
+    strings_add(self->metadata, item.metadata);
+    strings_add(self->annotators, item.annotator);
+    items_end_row(self, item.line, item.inherited);
 }
 
 item_t items_get(const items_t *self, size_t i)

@@ -8,6 +8,10 @@ enum {
     ITEMS_CHUNK_BYTES = 1 << 20, /* a chunk ends with the row that takes it past this */
 };
 
+/* The keys, or the columns, that files have for an item's fields of those names. */
+#define ITEM_ANNOTATOR_KEY "annotator"
+#define ITEM_INHERITED_KEY "label_inherited"
+
 /* One item, borrowed. In items_add, NULL stands for "". */
 typedef struct {
     const char *id;
@@ -18,6 +22,8 @@ typedef struct {
     size_t line;           /* where its row starts in the file, from 1 */
     bool inherited;        /* the label was given to a duplicate of this text */
 } item_t;
+
+item_t item_without_nulls(const item_t *item);
 
 /* Every column holds n entries. A column may be taken with g_steal_pointer. */
 typedef struct {
@@ -32,7 +38,7 @@ typedef struct {
 items_t *items_new(void);
 void items_destroy(items_t **self_p);
 
-void items_add(items_t *self, const item_t *item);
+void items_add(items_t *self, const item_t *given);
 /* Completes a row whose five strings were added to the columns directly. */
 void items_end_row(items_t *self, size_t line, bool inherited);
 /* Its strings last until the next items_add. */

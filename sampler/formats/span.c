@@ -74,3 +74,11 @@ bool span_is_number(span_t self)
     }
     return digits && at == end;
 }
+
+bool span_is_among(span_t self, const char *words)
+{
+    for (span_t rest = span_of(words ? words : ""), word; (word = span_next_word(&rest)).length;)
+        if (span_equal(word, self))
+            return true;
+    return false;
+}

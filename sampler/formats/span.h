@@ -66,8 +66,17 @@ span_t span_next_line(span_t *rest);
 /* Takes the first run of bytes that are not ASCII spaces off `rest`. Empty at the end. */
 span_t span_next_word(span_t *rest);
 size_t span_count(span_t self, char byte);
+/* Whether it is one of `words`, each of which stands between spaces. `words` may be NULL. */
+bool span_is_among(span_t self, const char *words);
 /* Whether it is a decimal number, such as 3, -.5 or +1e-3. */
 bool span_is_number(span_t self);
+
+/* Control characters, and those that break a line or change its direction. */
+static inline bool character_steers_terminal(gunichar c)
+{
+    return c < 0x20 || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
 
 /* The first `a`, `b` or ASCII control character below 0x20 from `at` on, or else `end`. */
 static inline const char *find_special(const char *at, const char *end, char a, char b)

@@ -16,6 +16,7 @@ typedef struct {
     const char *format;       /* one of WRITER_FORMATS; NULL is jsonl */
     bool scores;              /* labels are numbers, and not class names */
     const strings_t *classes; /* may be NULL; the choices that an annotation tool should offer */
+    bool sparse_pairs;        /* as in items_t, from which writer_add_items also takes it */
 } write_options_t;
 
 typedef struct writer writer_t;
@@ -25,7 +26,7 @@ typedef struct writer writer_t;
 writer_t *writer_open(FILE *out, const write_options_t *options, err_t *err);
 void writer_destroy(writer_t **self_p);
 
-int writer_add(writer_t *self, const item_t *item, err_t *err);
+int writer_add(writer_t *self, const item_t *given, err_t *err);
 int writer_add_items(writer_t *self, const items_t *items, err_t *err);
 /* Ends and flushes the output, and reports any failure to write. */
 int writer_finish(writer_t *self, err_t *err);

@@ -1,9 +1,8 @@
 /* fastText: one item a line, where any word that starts with __label__ is a label. */
+#include "sampler/formats/parse/fasttext.h"
+
 #include "sampler/formats/label.h"
 #include "sampler/formats/parse/parser.h"
-
-#define LABEL_PREFIX "__label__"
-#define COMMENT_PREFIX "__comment__" /* doccano adds these */
 
 static bool recognizes(span_t head, const parser_t *parser G_GNUC_UNUSED)
 {
@@ -11,7 +10,7 @@ static bool recognizes(span_t head, const parser_t *parser G_GNUC_UNUSED)
         span_t line = span_next_line(&head), first = span_next_word(&line), last = first;
         for (span_t word; (word = span_next_word(&line)).length;)
             last = word;
-        if (span_starts_with(first, LABEL_PREFIX) || span_starts_with(last, LABEL_PREFIX))
+        if (span_starts_with(first, FASTTEXT_LABEL) || span_starts_with(last, FASTTEXT_LABEL))
             return true;
     }
     return false;
@@ -26,12 +25,12 @@ static int next(parser_t *parser, record_t *record, err_t *err)
     char *text = record_reset(record, 2 * line.length), *text_end = text;
     char *label = text + line.length, *label_end = label;
     for (span_t word; (word = span_next_word(&line)).length;) {
-        if (span_starts_with(word, LABEL_PREFIX)) {
+        if (span_starts_with(word, FASTTEXT_LABEL)) {
             if (label_end > label)
                 *label_end++ = LABEL_SEPARATOR[0];
-            size_t skip = strlen(LABEL_PREFIX);
+            size_t skip = strlen(FASTTEXT_LABEL);
             label_end = mempcpy(label_end, word.bytes + skip, word.length - skip);
-        } else if (!span_starts_with(word, COMMENT_PREFIX)) {
+        } else if (!span_starts_with(word, FASTTEXT_COMMENT)) {
             if (text_end > text)
                 *text_end++ = ' ';
             text_end = mempcpy(text_end, word.bytes, word.length);

@@ -1,5 +1,6 @@
 #include "sampler/formats/parse/parser.h"
 
+#include "sampler/formats/file.h"
 #include "sampler/formats/tools/tool.h"
 
 /* In the order in which they are tried on a file with no telling extension. */
@@ -48,10 +49,8 @@ static const format_t *format_by_extension(const char *path)
     g_autofree char *name = g_ascii_strdown(path, -1);
     if (g_str_has_suffix(name, ".gz"))
         name[strlen(name) - 3] = '\0';
-    const char *dot = strrchr(name, '.');
-    g_autofree char *extension = g_strconcat(" ", dot ? dot : ".", " ", NULL);
     for (const format_t *const *format = formats; *format; format++)
-        if ((*format)->extensions && strstr((*format)->extensions, extension))
+        if (file_has_extension(name, (*format)->extensions))
             return *format;
     return NULL;
 }

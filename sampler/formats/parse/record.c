@@ -19,6 +19,14 @@ void record_destroy(record_t **self_p)
     g_free(self);
 }
 
+const field_t *record_find(const record_t *self, span_t name)
+{
+    for (size_t i = 0; i < self->n; i++)
+        if (span_equal(self->fields[i].name, name))
+            return &self->fields[i];
+    return NULL;
+}
+
 void field_append_json(GString *out, const field_t *field)
 {
     if (field->kind == FIELD_NULL)

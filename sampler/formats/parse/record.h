@@ -49,6 +49,9 @@ static inline void record_add(record_t *self, span_t name, span_t value, field_k
     self->fields[self->n++] = (field_t){.name = name, .value = value, .kind = kind};
 }
 
+/* The first field of that name, or NULL. */
+const field_t *record_find(const record_t *self, span_t name);
+
 void field_append_json(GString *out, const field_t *field);
 /* New values. */
 json_t *field_to_json(const field_t *field);

@@ -4,8 +4,6 @@
 #include "sampler/formats/parse/names.h"
 #include "sampler/formats/parse/records.h"
 
-#define INHERITED_COLUMN "label_inherited"
-
 enum {
     COLUMNS_MAX_JOINED = 16
 };

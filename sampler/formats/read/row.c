@@ -24,11 +24,11 @@ void row_destroy(row_t **self_p)
 static void add_metadata(row_t *self, const columns_t *columns, const column_t *column,
                          const field_t *field)
 {
-    if (strcmp(column->name.bytes, INHERITED_COLUMN) == 0) {
+    if (strcmp(column->name.bytes, ITEM_INHERITED_KEY) == 0) {
         self->inherited = field->value.length && g_ascii_tolower(*field->value.bytes) == 't';
         return;
     }
-    if (strcmp(column->key, "annotator") == 0 && field->kind != FIELD_NESTED) {
+    if (strcmp(column->key, ITEM_ANNOTATOR_KEY) == 0 && field->kind != FIELD_NESTED) {
         self->annotator = span_trim(field->value);
         if (columns->records->tool)
             return;

@@ -70,7 +70,7 @@ static void flatten(json_t *row, json_t *flat_rows)
     tool_lift(row, "fields");
     tool_lift(row, "metadata");
     json_object_foreach (by_person, key, value) {
-        json_auto_t *annotator = json_string(key);
+        json_auto_t *annotator = *key && strcmp(key, ARGILLA_NOBODY) != 0 ? json_string(key) : NULL;
         tool_emit(flat_rows, row, value, annotator);
     }
     if (!json_object_size(by_person))

@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* The user_id that we export where the annotator is not one of Argilla's users. */
+#define ARGILLA_NOBODY "00000000-0000-0000-0000-000000000000"
+
 typedef struct {
     const char *name;
     /* `shape` has each key of the file's first rows, with its first value that is not null. */
