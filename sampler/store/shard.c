@@ -95,6 +95,7 @@ int store_read_pool(store_t *store, const char *project, pool_info_t *info, err_
         .n_items = (size_t)params_int(pool, "items"),
         .n_groups = (size_t)params_int(pool, "groups"),
         .dimension = (size_t)params_int(pool, "dimension"),
+        .sparse_pairs = params_flag(pool, "sparse_pairs"),
     };
     g_strlcpy(info->uid, params_string(pool, "uid"), sizeof info->uid);
     return 0;

@@ -30,7 +30,8 @@ shard_t *shard_unpack(GBytes *rows, GBytes *groups, GBytes *vectors, err_t *err)
 typedef struct {
     char uid[33]; /* differs from that of any other project, even a deleted one of this name */
     size_t n_shards, n_items, n_groups;
-    size_t dimension; /* of imported vectors; 0 for none */
+    size_t dimension;  /* of imported vectors; 0 for none */
+    bool sparse_pairs; /* the texts are LIBSVM features */
 } pool_info_t;
 
 /* These block: not for the loop's thread. */

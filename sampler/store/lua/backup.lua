@@ -39,7 +39,7 @@ write('backup_start', function(p, args)
     end
   end
   table.sort(names)
-  return { names = list(names), items = p.items, labeled = p.labeled }, { cjson.encode(p) }
+  return { names = list(names), project = p.name, items = p.items, labeled = p.labeled }, { cjson.encode(p) }
 end)
 
 local function scan(command)
@@ -114,11 +114,11 @@ end)
 -- blobs[1] is the project's record. The scratch prefix becomes the project's.
 write_any('restore_commit', function(name, args, blobs)
   refuse_existing(name)
-  local prefix, ok, p = store.scratch_prefix(name, args.upload), pcall(cjson.decode, blobs[1])
+  local prefix, ok, p = store.scratch(name, args.upload), pcall(cjson.decode, blobs[1])
   if not ok or type(p) ~= 'table' or p.format ~= FORMAT then
     fail('input', 'the backup is not in store format %d, which this cartal reads', FORMAT)
   elseif tonumber(redis.call('GET', prefix .. 'restored') or 0) ~= args.pieces then
-    fail('not_found', 'the restore was canceled, or sent nothing for an hour; start it again')
+    store.expired()
   end
   redis.call('DEL', prefix .. 'restored')
   redis.call('ZREM', TRASH, prefix)

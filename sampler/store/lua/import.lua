@@ -15,10 +15,6 @@ local function summary_key(name, args)
   return project_key(name) .. ':summary:' .. redis.sha1hex(args.upload)
 end
 
-local function expired()
-  fail('not_found', 'the import was canceled, or sent nothing for an hour; start it again')
-end
-
 local function draft(name, args)
   return load_project(name) or store.new_project(name, args.task)
 end
@@ -38,7 +34,7 @@ read_any('import_get', function(name, args)
   for i, key in ipairs(args.names) do
     blobs[i] = redis.call('GET', staged(name, args) .. key) or ''
   end
-  return {}, #blobs[1] > 0 and blobs or expired()
+  return {}, #blobs[1] > 0 and blobs or store.expired()
 end)
 
 read_any('import_status', function(name, args)
@@ -48,7 +44,7 @@ read_any('import_status', function(name, args)
     pending = p and redis.call('LLEN', p.prefix .. 'pending') or 0,
     version = p and p.uid .. ':' .. p.imports or '',
     task = p and p.task, shards = p and p.shards, dimension = p and p.dimension,
-    runs = list(p and p.runs or {}),
+    sparse_pairs = p and p.sparse_pairs, runs = list(p and p.runs or {}),
   }
 end)
 
@@ -116,9 +112,13 @@ write_any('import_publish', function(name, args)
   if args.pending then
     args.moves[#args.moves + 1] = { args.attempt .. 'pending', 'pending' }
   end
+  store.scratch(name, args.upload)
+  if args.pending and redis.call('EXISTS', prefix .. 'keys:0') == 0 then
+    store.expired()
+  end
   for _, move in ipairs(args.moves) do
     if redis.call('EXISTS', prefix .. move[1]) == 0 then
-      expired()
+      store.expired()
     end
   end
 
@@ -127,7 +127,7 @@ write_any('import_publish', function(name, args)
   end
   if args.entries then
     replace_runs(p, args)
-    p.dimension = args.dimension
+    p.dimension, p.sparse_pairs = args.dimension, args.sparse_pairs or nil
   end
   if args.pending then
     redis.call('SADD', IMPORTING, name)

@@ -98,7 +98,7 @@ end
 
 read('pool', function(p)
   return { uid = p.uid, shards = p.shards, items = p.items, groups = p.groups,
-    dimension = p.dimension }
+    dimension = p.dimension, sparse_pairs = p.sparse_pairs }
 end)
 
 -- Its rows, groups and vectors.

@@ -162,6 +162,7 @@ read('status', function(p)
     conflicts = redis.call('ZCARD', p.prefix .. 'conflicts'), ties = p.ties,
     annotators = redis.call('HLEN', p.prefix .. 'answers'),
     classes = list(names), counts = counts, dimension = p.dimension > 0 and p.dimension or nil,
+    sparse_pairs = p.sparse_pairs,
   }
   emit('status', p, result)
   return result

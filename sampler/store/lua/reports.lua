@@ -3,23 +3,19 @@
 local PAGE = 500
 local MAX_REPLY_BYTES = 2 ^ 20
 
-local function label_fields(p, item, state, row)
-  local label, inherited = store.row_label(p, state, row)
-  item.label, item.inherited = store.label_json(label) or cjson.null, inherited
-  return item
-end
-
-read('items', function(p, args)
-  local items, missing = {}, {}
+-- The blobs are the rows of the ids that are known, and their groups.
+read('find_rows', function(p, args)
+  local rows, groups, missing = {}, {}, {}
   for _, id in ipairs(args.ids) do
     local row = store.find(p, id)
     if row then
-      items[#items + 1] = label_fields(p, store.item(p, row), store.state(p, store.group(p, row)), row)
+      rows[#rows + 1] = struct.pack('<I4', row)
+      groups[#rows] = struct.pack('<I4', store.group(p, row))
     else
       missing[#missing + 1] = id
     end
   end
-  return { items = list(items), missing = list(missing) }
+  return { missing = list(missing) }, { table.concat(rows), table.concat(groups) }
 end)
 
 read('progress', function(p, args)
@@ -133,17 +129,21 @@ read('labels', function(p, args)
     { table.concat(page[2], '\0') }
 end)
 
--- For each row in blobs[1], a NUL-ended field: 'g' (given) or 'i' (inherited), then its label.
+-- For each row in blobs[1], whose group is in blobs[2], a NUL-ended field: 'g' (given) or 'i'
+-- (inherited), then its label.
 read('row_labels', function(p, _, blobs)
-  local fields = {}
-  for row in store.numbers_in(blobs[1]) do
-    local group, label, inherited = store.group(p, row), nil, false
-    if p.groups == p.items then
-      label = store.label_of(p, group)
-    else
+  local groups = {}
+  for group in store.numbers_in(blobs[2]) do
+    groups[#groups + 1] = group
+  end
+  local fields = redis.call('HMGET', p.prefix .. 'labels', unpack(groups))
+  for i, group in ipairs(groups) do
+    local label, inherited = fields[i], false
+    if label and p.groups < p.items then
+      local row = struct.unpack('<I4', blobs[1], 4 * i - 3)
       label, inherited = store.row_label(p, store.state(p, group), row)
     end
-    fields[#fields + 1] = (inherited and 'i' or 'g') .. (label or '') .. '\0'
+    fields[i] = label and (inherited and 'i' or 'g') .. label .. '\0' or 'g\0'
   end
   return {}, { table.concat(fields) }
 end)

@@ -1,0 +1,290 @@
+/* Commits an import. An attempt gives the staged rows their places against the pool as it is,
+ * writing only keys of its own, and publishes them unless another import came first. */
+#include "proto/message.h"
+#include "proto/params.h"
+#include "sampler/store/staged.h"
+
+enum {
+    LISTED_ROWS = 100,
+    LABELS_PER_PIECE = 250, /* what Redis casts without a break */
+    CAST_SECONDS = 5,       /* before the caller hears that there is more to do */
+};
+
+typedef struct {
+    const upload_t *upload;
+    const staged_t *staged;
+    char name[24];
+    index_t *index;
+    GHashTable *duplicates; /* group to count */
+    size_t first_shard, n_shards;
+    size_t added, groups, unchanged, conflicting, labels;
+    json_t *publish;   /* import_publish's arguments */
+    json_t *piece;     /* labels that are not yet staged */
+    json_t *conflicts; /* the first rows whose id has another text */
+} attempt_t;
+
+/* What becomes of one part's rows. */
+typedef struct {
+    size_t n_kept, n_conflicts;
+    uint32_t kept[SHARD_ROWS], groups[SHARD_ROWS], conflicts[LISTED_ROWS];
+    bool has_duplicates;
+} placement_t;
+
+static void attempt_destroy(attempt_t **self_p)
+{
+    attempt_t *self = g_steal_pointer(self_p);
+    index_destroy(&self->index);
+    g_hash_table_unref(self->duplicates);
+    json_decref(self->publish);
+    json_decref(self->piece);
+    json_decref(self->conflicts);
+    g_free(self);
+}
+
+static int flush_piece(attempt_t *self, const char *source, err_t *err)
+{
+    if (json_array_size(self->piece) == 0)
+        return 0;
+    char *text = json_dumps(self->piece, JSON_COMPACT);
+    g_autoptr(GPtrArray) blobs = frames_new();
+    g_ptr_array_add(blobs, g_bytes_new_take(text, strlen(text)));
+    json_array_clear(self->piece);
+    json_object_set(self->publish, "pending", json_true());
+    json_t *args = json_pack("{s:s, s:s, s:s}", "attempt", self->name, "source", source, "task",
+                             params_string(self->publish, "task"));
+    OWNED(store_reply) *reply = upload_call(self->upload, "import_labels", args, blobs, err);
+    return reply ? 0 : -1;
+}
+
+static int add_to_piece(attempt_t *self, json_t *entry, const char *source, err_t *err)
+{
+    json_array_append_new(self->piece, entry);
+    return json_array_size(self->piece) < LABELS_PER_PIECE ? 0 : flush_piece(self, source, err);
+}
+
+static uint32_t add_row(attempt_t *self, const row_key_t *key, uint32_t i, placement_t *out)
+{
+    uint32_t row = (uint32_t)((self->first_shard + self->n_shards) * SHARD_ROWS + out->n_kept);
+    index_add(self->index, (index_entry_t){key->id, row, key->text});
+    const index_entry_t *twin = index_find(self->index, key->fingerprint);
+    out->groups[out->n_kept] = twin ? twin->value : row;
+    out->kept[out->n_kept++] = i;
+    self->added++;
+    if (twin) {
+        void *group = GUINT_TO_POINTER(twin->value);
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(self->duplicates, group));
+        g_hash_table_insert(self->duplicates, group, GUINT_TO_POINTER(count + 1));
+        out->has_duplicates = true;
+    } else {
+        index_add(self->index, (index_entry_t){key->fingerprint, row});
+        self->groups++;
+    }
+    return row;
+}
+
+static const row_key_t *keys_of(const attempt_t *self, const staged_part_t *part)
+{
+    return &g_array_index(self->staged->keys, row_key_t, part->first);
+}
+
+static int place_rows(attempt_t *self, const staged_part_t *part, placement_t *out, err_t *err)
+{
+    const row_key_t *keys = keys_of(self, part);
+    for (uint32_t i = 0; i < part->n; i++) {
+        const index_entry_t *known = index_find(self->index, keys[i].id);
+        if (known && known->text != keys[i].text) {
+            if (self->conflicting++ < LISTED_ROWS)
+                out->conflicts[out->n_conflicts++] = i;
+            continue;
+        }
+        self->unchanged += known != NULL;
+        json_int_t row = known ? known->value : add_row(self, &keys[i], i, out);
+        if (!part->labels || strings_length(part->labels, i) == 0)
+            continue;
+        self->labels++;
+        json_t *entry = json_pack("[I, s, s, I]", row, strings_get(part->annotators, i),
+                                  strings_get(part->labels, i), (json_int_t)keys[i].line);
+        if (add_to_piece(self, entry, part->source, err) < 0)
+            return -1;
+    }
+    return flush_piece(self, part->source, err);
+}
+
+/* Has the part's key of this kind published: the staged one, or else `blob` in its place. */
+static int move(attempt_t *self, const char *kind, size_t part, GBytes *blob, err_t *err)
+{
+    g_autofree char *from = g_strdup_printf("%s%s:%zu", blob ? self->name : "", kind, part);
+    g_autofree char *to = g_strdup_printf("%s:%zu", kind, self->first_shard + self->n_shards);
+    json_array_append_new(json_object_get(self->publish, "moves"), json_pack("[s, s]", from, to));
+    if (!blob)
+        return 0;
+    g_autoptr(GPtrArray) blobs = frames_new();
+    g_ptr_array_add(blobs, blob);
+    return staged_put(self->upload, json_pack("[s]", from), blobs, err);
+}
+
+static GBytes *kept_rows(const shard_t *shard, const placement_t *place)
+{
+    OWNED(strings) *ids = strings_select(shard->ids, place->kept, place->n_kept);
+    OWNED(strings) *texts = strings_select(shard->texts, place->kept, place->n_kept);
+    OWNED(strings) *metadata = strings_select(shard->metadata, place->kept, place->n_kept);
+    return shard_pack(ids, texts, metadata);
+}
+
+static GBytes *kept_vectors(const shard_t *shard, const placement_t *place)
+{
+    GByteArray *out = g_byte_array_new();
+    for (size_t i = 0; i < place->n_kept; i++)
+        pack_array(out, shard->vectors + place->kept[i] * shard->dimension, shard->dimension, 4);
+    return g_byte_array_free_to_bytes(out);
+}
+
+static int place_part(attempt_t *self, size_t number, err_t *err)
+{
+    const staged_part_t *part = &self->staged->parts[number];
+    g_autofree placement_t *place = g_new0(placement_t, 1);
+    if (place_rows(self, part, place, err) < 0)
+        return -1;
+    bool thinned = place->n_kept > 0 && place->n_kept < part->n;
+    OWNED(shard) *shard = NULL;
+    if ((thinned || place->n_conflicts) && !(shard = staged_read_shard(self->upload, number, err)))
+        return -1;
+    for (size_t c = 0; c < place->n_conflicts; c++) {
+        uint32_t i = place->conflicts[c];
+        json_array_append_new(self->conflicts,
+                              json_pack("{s:s, s:s, s:I}", "id", strings_get(shard->ids, i),
+                                        "source", part->source, "line",
+                                        (json_int_t)keys_of(self, part)[i].line));
+    }
+    if (place->n_kept == 0)
+        return 0;
+    if (move(self, "shard", number, thinned ? kept_rows(shard, place) : NULL, err) < 0 ||
+        (self->staged->dimension &&
+         move(self, "vectors", number, thinned ? kept_vectors(shard, place) : NULL, err) < 0) ||
+        (place->has_duplicates &&
+         move(self, "groups", number, g_bytes_new(place->groups, 4 * place->n_kept), err) < 0))
+        return -1;
+    self->n_shards++;
+    return 0;
+}
+
+/* An old group that has gained duplicates is settled again, so that they count as labeled. */
+static int count_duplicates(attempt_t *self, err_t *err)
+{
+    GHashTableIter each;
+    void *key, *count;
+    g_hash_table_iter_init(&each, self->duplicates);
+    while (g_hash_table_iter_next(&each, &key, &count)) {
+        uint32_t group = GPOINTER_TO_UINT(key);
+        index_add_duplicates(self->index, group, GPOINTER_TO_UINT(count));
+        if (group / SHARD_ROWS < self->first_shard &&
+            add_to_piece(self, json_pack("[I]", (json_int_t)group), "", err) < 0)
+            return -1;
+    }
+    return flush_piece(self, "", err);
+}
+
+static int publish(attempt_t *self, err_t *err)
+{
+    json_auto_t *summary = json_pack(
+        "{s:s, s:I, s:I, s:I, s:I, s:I, s:O}", "task", params_string(self->publish, "task"),
+        "added", (json_int_t)self->added, "unchanged", (json_int_t)self->unchanged, "conflicting",
+        (json_int_t)self->conflicting, "duplicates", (json_int_t)(self->added - self->groups),
+        "labels", (json_int_t)self->labels, "conflicting_rows", self->conflicts);
+    g_autofree char *text = json_dumps(summary, JSON_COMPACT);
+    json_object_update_new(self->publish,
+                           json_pack("{s:s, s:I, s:I, s:I}", "summary", text, "shards",
+                                     (json_int_t)self->n_shards, "items", (json_int_t)self->added,
+                                     "groups", (json_int_t)self->groups));
+    OWNED(store_reply) *reply =
+        upload_call(self->upload, "import_publish", json_incref(self->publish), NULL, err);
+    return reply ? 0 : -1;
+}
+
+static int check_fit(const attempt_t *self, const json_t *status, const char *task, err_t *err)
+{
+    const char *project = self->upload->project, *has = params_string(status, "task");
+    size_t dimension = (size_t)params_int(status, "dimension"), given = self->staged->dimension;
+    if (has && task && strcmp(has, task) != 0)
+        return err_set(err, ERR_CONFLICT, "project '%s' has the task %s, not %s", project, has,
+                       task);
+    if (self->first_shard == 0 || self->added == 0)
+        return 0;
+    if (params_flag(status, "sparse_pairs") != self->staged->sparse_pairs)
+        return err_set(err, ERR_CONFLICT, "project '%s' holds %s", project,
+                       self->staged->sparse_pairs ? "texts, not LIBSVM rows"
+                                                  : "LIBSVM rows, not texts");
+    if (dimension == given)
+        return 0;
+    if (dimension == 0)
+        return err_set(err, ERR_CONFLICT, "project '%s' has items without vectors", project);
+    return err_set(err, ERR_CONFLICT,
+                   "each item of project '%s' needs a vector of %zu numbers, not %zu", project,
+                   dimension, given);
+}
+
+/* Succeeds also where another import came first: the next status tells. */
+static int try_commit(const upload_t *upload, const staged_t *staged, const json_t *status,
+                      const char *task, err_t *err)
+{
+    const char *has = params_string(status, "task");
+    OWNED(attempt) *self = g_new(attempt_t, 1);
+    *self = (attempt_t){.upload = upload,
+                        .staged = staged,
+                        .duplicates = g_hash_table_new(NULL, NULL),
+                        .first_shard = (size_t)params_int(status, "shards"),
+                        .piece = json_array(),
+                        .conflicts = json_array()};
+    g_snprintf(self->name, sizeof self->name, "%08x%08x:", g_random_int(), g_random_int());
+    self->publish = json_pack("{s:s, s:s, s:s, s:I, s:b, s:[]}", "attempt", self->name, "version",
+                              params_string(status, "version"), "task",
+                              has    ? has
+                              : task ? task
+                                     : staged_task(staged),
+                              "dimension", (json_int_t)staged->dimension, "sparse_pairs",
+                              staged->sparse_pairs, "moves");
+    self->index = index_read(upload, json_object_get(status, "runs"),
+                             (const row_key_t *)(void *)staged->keys->data, staged->keys->len, err);
+    if (!self->index)
+        return -1;
+    for (size_t i = 0; i < staged->n_parts; i++)
+        if (place_part(self, i, err) < 0 || check_fit(self, status, task, err) < 0)
+            return -1;
+    if (count_duplicates(self, err) < 0 ||
+        (self->added && index_write(self->index, upload, self->name, self->publish, err) < 0))
+        return -1;
+    return publish(self, err);
+}
+
+static int commit_staged(const upload_t *upload, size_t n_parts, const json_t *status,
+                         const char *task, err_t *err)
+{
+    OWNED(staged) *staged = staged_read(upload, n_parts, err);
+    return staged ? try_commit(upload, staged, status, task, err) : -1;
+}
+
+json_t *import_commit(const upload_t *upload, size_t n_parts, const char *task, err_t *err)
+{
+    int64_t deadline = g_get_monotonic_time() + CAST_SECONDS * G_TIME_SPAN_SECOND;
+    for (bool failed = false;;) {
+        OWNED(store_reply) *reply = upload_call(upload, "import_status", NULL, NULL, err);
+        if (!reply)
+            return NULL;
+        json_t *status = reply->result, *summary = json_object_get(status, "summary");
+        bool pending = params_int(status, "pending") > 0;
+        if (summary && (!pending || g_get_monotonic_time() > deadline)) {
+            json_object_set_new(summary, "pending", json_boolean(pending));
+            return json_incref(summary);
+        }
+        /* An attempt also fails where a repeated call has published the parts under it. */
+        if (failed && !summary)
+            return NULL;
+        if (!pending) {
+            failed = commit_staged(upload, n_parts, status, task, err) < 0;
+            continue;
+        }
+        json_auto_t *cast = store_ask(upload->store, "import_cast", upload->project, NULL, err);
+        if (!cast)
+            return NULL;
+    }
+}

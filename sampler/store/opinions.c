@@ -1,0 +1,136 @@
+#include "sampler/store/opinions.h"
+
+#include "proto/params.h"
+
+enum {
+    ESTIMATES_PER_CALL = 500
+};
+
+strings_t *store_read_fields(store_t *store, const char *function, const char *project, err_t *err)
+{
+    OWNED(strings) *fields = strings_new();
+    int64_t cursor = 0;
+    do {
+        json_auto_t *args = json_pack("{s:I}", "cursor", (json_int_t)cursor);
+        OWNED(store_reply) *page = store_wait(store, &(store_call_t){function, project, args}, err);
+        if (!page)
+            return NULL;
+        size_t size;
+        const char *bytes = g_bytes_get_data(page->blobs->pdata[0], &size);
+        for (size_t at = 0; at < size; at += strlen(bytes + at) + 1)
+            strings_add(fields, bytes + at);
+        cursor = params_int(page->result, "cursor");
+    } while (cursor);
+    return g_steal_pointer(&fields);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The distinct strings in one of the three columns, sorted, and each row's number among them. */
+static strings_t *number_column(const strings_t *fields, size_t column, uint32_t *numbers)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = column; i < fields->n; i += 3)
+        g_hash_table_add(known, (char *)strings_get(fields, i));
+    guint n;
+    g_autofree void **names = g_hash_table_get_keys_as_array(known, &n);
+    qsort(names, n, sizeof *names, compare_names);
+    for (guint i = 0; i < n; i++)
+        g_hash_table_insert(known, names[i], GUINT_TO_POINTER(i));
+    for (size_t i = column; i < fields->n; i += 3)
+        numbers[i] = GPOINTER_TO_UINT(g_hash_table_lookup(known, strings_get(fields, i)));
+    return strings_of((const char *const *)names);
+}
+
+static int compare_votes(const void *left, const void *right)
+{
+    const vote_t *a = left, *b = right;
+    return a->item != b->item ? (a->item > b->item ? 1 : -1)
+                              : (a->annotator > b->annotator) - (a->annotator < b->annotator);
+}
+
+opinions_t *store_read_opinions(store_t *store, const char *project, err_t *err)
+{
+    OWNED(strings) *fields = store_read_fields(store, "opinions", project, err);
+    if (!fields)
+        return NULL;
+    size_t n = fields->n / 3;
+    g_autofree uint32_t *numbers = g_new0(uint32_t, fields->n + 1);
+    OWNED(strings) *groups = number_column(fields, 0, numbers);
+    opinions_t *self = g_new(opinions_t, 1);
+    self->annotators = number_column(fields, 1, numbers);
+    self->values = number_column(fields, 2, numbers);
+    self->groups = g_new(uint32_t, groups->n);
+    for (size_t i = 0; i < groups->n; i++)
+        self->groups[i] = (uint32_t)g_ascii_strtoull(strings_get(groups, i), NULL, 10);
+
+    /* In an order of their own, so that sums do not depend on the order of a Redis hash. */
+    vote_t *votes = g_new(vote_t, n + 1);
+    for (size_t i = 0; i < n; i++)
+        votes[i] = (vote_t){numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+    qsort(votes, n, sizeof *votes, compare_votes);
+    self->votes = (votes_t){votes, n, groups->n, self->annotators->n, self->values->n};
+    return self;
+}
+
+void opinions_destroy(opinions_t **self_p)
+{
+    opinions_t *self = g_steal_pointer(self_p);
+    if (!self)
+        return;
+    g_free((vote_t *)self->votes.votes);
+    g_free(self->groups);
+    strings_destroy(&self->annotators);
+    strings_destroy(&self->values);
+    g_free(self);
+}
+
+static bool is_disputed(const vote_t *votes, size_t n)
+{
+    for (size_t v = 1; v < n; v++)
+        if (votes[v].value != votes[0].value)
+            return true;
+    return false;
+}
+
+static int store_estimates(store_t *store, const char *project, int64_t events, err_t *err)
+{
+    OWNED(opinions) *opinions = store_read_opinions(store, project, err);
+    if (!opinions)
+        return -1;
+    const votes_t *votes = &opinions->votes;
+    OWNED(dawid_skene) *fit = dawid_skene_fit(votes);
+    size_t first = 0;
+    do {
+        json_t *estimates = json_array();
+        for (size_t end; first < votes->n && json_array_size(estimates) < ESTIMATES_PER_CALL;
+             first = end) {
+            end = votes_item_end(votes, first);
+            uint32_t item = votes->votes[first].item, value = fit->values[item];
+            const char *label =
+                value == DAWID_SKENE_TIE ? "" : strings_get(opinions->values, value);
+            if (is_disputed(votes->votes + first, end - first))
+                json_array_append_new(
+                    estimates, json_pack("[I, s]", (json_int_t)opinions->groups[item], label));
+        }
+        json_t *args = json_pack("{s:o, s:I, s:b}", "estimates", estimates, "events",
+                                 (json_int_t)events, "complete", first == votes->n);
+        json_auto_t *stored = store_ask(store, "estimate", project, args, err);
+        if (!stored)
+            return -1;
+    } while (first < votes->n);
+    return 0;
+}
+
+json_t *store_update_consensus(store_t *store, const char *project, err_t *err)
+{
+    json_auto_t *status = store_ask(store, "estimate_status", project, NULL, err);
+    if (!params_flag(status, "stale"))
+        return json_incref(status);
+    if (store_estimates(store, project, params_int(status, "events"), err) < 0)
+        return NULL;
+    return store_ask(store, "estimate_status", project, NULL, err);
+}

@@ -1,0 +1,23 @@
+/* The annotators' own votes, without imported and final ones. Blocks: not for the loop's thread. */
+#pragma once
+
+#include "cartography/agreement/agreement.h"
+#include "cartography/base/strings.h"
+#include "sampler/store/store.h"
+
+typedef struct {
+    votes_t votes;
+    uint32_t *groups; /* of each item */
+    strings_t *annotators, *values;
+} opinions_t;
+
+opinions_t *store_read_opinions(store_t *store, const char *project, err_t *err);
+void opinions_destroy(opinions_t **self_p);
+
+/* Redis keeps the majority up to date by itself. Where the project's consensus is Dawid-Skene, this
+ * fits the model if votes have come since, and stores its verdicts on the disputed groups.
+ * Returns the project's task, consensus, ties and conflicts. */
+json_t *store_update_consensus(store_t *store, const char *project, err_t *err);
+
+/* Calls a paged Lua function until its end, and collects the NUL-ended fields of its blobs. */
+strings_t *store_read_fields(store_t *store, const char *function, const char *project, err_t *err);
