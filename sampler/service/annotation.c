@@ -2,13 +2,13 @@
 #include "sampler/formats/label.h"
 #include "sampler/service/lists.h"
 
-static const param_t ttl_param[] = {
+const param_t ttl_param[] = {
     {"ttl", PARAM_REAL, "SECONDS", "How long the leases last, if not as the project says",
      .min = 0.001, .max = 31 * 86400},
     {0},
 };
 
-static const param_t ids_param[] = {
+const param_t ids_param[] = {
     {"ids", PARAM_STRINGS, "ID", "The items", .required = true, .max = LABELS_PER_CALL},
     {0},
 };
@@ -76,8 +76,13 @@ static const param_t labels_param[] = {
     {0},
 };
 
-static const param_t final_param[] = {
+const param_t final_param[] = {
     {"final", PARAM_FLAG, NULL, "Overrule all other votes; for admins only"},
+    {0},
+};
+
+static const param_t labeler_param[] = {
+    {"annotator", PARAM_STRING, "NAME", "Who is labeling", ANONYMOUS},
     {0},
 };
 
@@ -131,7 +136,7 @@ static void forward_labels(call_t *call)
 static const operation_t label = {
     .name = "label",
     .summary = "Record an annotator's labels, all or none; a second label replaces their first",
-    .params = {project_param, annotator_param, labels_param, final_param},
+    .params = {project_param, labeler_param, labels_param, final_param},
     .result = label_result,
     .roles = ROLE_ANNOTATOR,
     .start = forward_labels,

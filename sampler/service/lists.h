@@ -4,7 +4,8 @@
 #include "sampler/service/operation.h"
 
 extern const operation_t *const project_operations[];
-extern const operation_t *const item_operations[];
+extern const operation_t *const import_operations[];
+extern const operation_t *const export_operations[];
 extern const operation_t *const annotation_operations[];
 extern const operation_t *const mirror_operations[];
 extern const operation_t *const report_operations[];
@@ -16,6 +17,19 @@ extern const operation_t *const backup_operations[];
 extern const param_t setting_params[];
 /* "upload": a random name that ties the steps of an import, a backup or a restore together. */
 extern const param_t upload_param[];
+extern const param_t ids_param[];
+extern const param_t cursor_param[];
+extern const param_t task_param[];
+extern const param_t ttl_param[];
+extern const param_t final_param[];
+extern const param_t whose_param[];
+extern const param_t history_filters[];
+extern const param_t project_size_result[];
+extern const param_t import_result[];
+
+#define ANONYMOUS "anonymous" /* the annotator of labels that name none */
+
+#define CURSOR_HELP "For the next page; absent after the last"
 
 enum {
     LABELS_PER_CALL = 1000 /* and ids, and items of `next` */

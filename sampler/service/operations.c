@@ -4,6 +4,14 @@
 #include "sampler/service/lists.h"
 
 const operation_t *const *const operation_lists[] = {
-    project_operations, annotation_operations, mirror_operations,
-    token_operations,   job_operations,        NULL,
+    project_operations,    //
+    import_operations,     //
+    export_operations,     //
+    annotation_operations, //
+    report_operations,     //
+    backup_operations,     //
+    mirror_operations,     //
+    token_operations,      //
+    job_operations,        //
+    NULL,
 };

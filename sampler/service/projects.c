@@ -73,9 +73,9 @@ static const operation_t project_show = {
     .function = "project_show",
 };
 
-static const param_t deleted_result[] = {
+const param_t project_size_result[] = {
     {"project", PARAM_STRING, .help = "Its name", .required = true},
-    {"items", PARAM_INT, .help = "Ids that it had", .required = true},
+    {"items", PARAM_INT, .help = "Its ids", .required = true},
     {"labeled", PARAM_INT, .help = "Those with a label", .required = true},
     {0},
 };
@@ -91,7 +91,7 @@ static const operation_t project_delete = {
     .name = "project_delete",
     .summary = "Delete a project with its items, labels and rounds",
     .params = {project_param},
-    .result = deleted_result,
+    .result = project_size_result,
     .start = start_delete,
 };
 
@@ -131,6 +131,7 @@ static const param_t status_result[] = {
     {"classes", PARAM_STRINGS, .help = "Those declared, then others in use", .required = true},
     {"counts", PARAM_OBJECT, .help = "Ids in each class", .required = true},
     {"dimension", PARAM_INT, .help = "Of the imported vectors"},
+    {"sparse_pairs", PARAM_FLAG, .help = "Whether the texts are LIBSVM features"},
     {0},
 };
 

@@ -22,18 +22,34 @@ typedef struct {
     bool dry_run;
 } import_options_t;
 
-/* All of the files or none. Returns the summary: added, unchanged, conflicting, skipped, ... */
+/* All of the files or none. Returns the summary: added, unchanged, conflicting, skipped, ...
+ * A dry run gives `files`: how each would be read, with a `preview` of its first items. */
 json_t *transfer_import(const transfer_t *self, const import_options_t *options, err_t *err);
 
 /* Sends a file of ids and labels. A row that names its annotator keeps that name, and the others
- * get `annotator`. A `final` label overrules all other votes. Returns the counts. */
+ * get `annotator`, which may be NULL. A `final` label overrules all other votes. Returns the
+ * counts. */
 json_t *transfer_labels(const transfer_t *self, const char *path, const read_options_t *options,
                         const char *annotator, bool final, err_t *err);
 
+enum {
+    EXPORT_LATEST_ROUND = -1
+};
+
 typedef struct {
     const char *format; /* one of WRITER_FORMATS, or NULL */
-    int64_t round;      /* only this round's batch; 0 for the whole project */
+    int64_t round;      /* only this round's batch, or EXPORT_LATEST_ROUND; 0 for all items */
     bool labeled;       /* only the items that have a label */
 } export_options_t;
 
 int transfer_export(const transfer_t *self, const export_options_t *options, FILE *out, err_t *err);
+
+/* Both return the project's name and size. A restore's project may be NULL, for the backup's. */
+json_t *transfer_backup(const transfer_t *self, FILE *out, err_t *err);
+json_t *transfer_restore(const transfer_t *self, const char *path, err_t *err);
+
+/* For the files that implement those. */
+void transfer_add_notes(const transfer_t *self, const strings_t *notes);
+/* Frees an upload's keys now, and not in an hour, unless `cause` (or NULL) says that the service
+ * is out of reach. */
+void transfer_discard(const transfer_t *self, const char *upload, const err_t *cause);

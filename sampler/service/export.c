@@ -1,0 +1,171 @@
+/* Reading items back with their labels. */
+#include "proto/message.h"
+#include "sampler/formats/label.h"
+#include "sampler/service/item_frame.h"
+#include "sampler/service/lists.h"
+#include "sampler/store/opinions.h"
+#include "sampler/store/shard.h"
+
+enum {
+    ROWS_PER_CALL = 1024
+};
+
+/* Adds entry i of the shard, which is rows[i] of the project, for each i. */
+static int add_items(items_t *items, const call_t *call, const shard_t *shard, const uint32_t *rows,
+                     const uint32_t *groups, err_t *err)
+{
+    for (size_t first = 0; first < shard->n; first += ROWS_PER_CALL) {
+        size_t n = MIN(shard->n - first, ROWS_PER_CALL);
+        g_autoptr(GPtrArray) blobs = frames_new();
+        g_ptr_array_add(blobs, g_bytes_new_static(rows + first, 4 * n));
+        g_ptr_array_add(blobs, g_bytes_new_static(groups + first, 4 * n));
+        OWNED(store_reply) *reply =
+            store_wait(call->store, &(store_call_t){"row_labels", call->project, NULL, blobs}, err);
+        if (!reply)
+            return -1;
+        const char *field = g_bytes_get_data(reply->blobs->pdata[0], NULL);
+        for (size_t i = first; i < first + n; i++, field += strlen(field) + 1)
+            if (field[1] || !params_flag(call->params, "labeled"))
+                items_add(items, &(item_t){.id = strings_get(shard->ids, i),
+                                           .text = strings_get(shard->texts, i),
+                                           .metadata = strings_get(shard->metadata, i),
+                                           .label = field + 1,
+                                           .inherited = *field == 'i'});
+    }
+    return 0;
+}
+
+static json_t *read_by_id(const call_t *call, items_t *items, err_t *err)
+{
+    OWNED(store_reply) *found =
+        store_wait(call->store, &(store_call_t){"find_rows", call->project, call->params}, err);
+    if (!found)
+        return NULL;
+    size_t size;
+    const uint32_t *rows = g_bytes_get_data(found->blobs->pdata[0], &size);
+    const uint32_t *groups = g_bytes_get_data(found->blobs->pdata[1], NULL);
+    OWNED(shard) *shard = store_read_rows(call->store, call->project, rows, size / 4, false, err);
+    return shard && add_items(items, call, shard, rows, groups, err) == 0
+               ? json_incref(found->result)
+               : NULL;
+}
+
+/* A page is a shard. */
+static json_t *read_page(const call_t *call, items_t *items, err_t *err)
+{
+    size_t number = (size_t)params_int(call->params, "cursor");
+    pool_info_t pool;
+    json_auto_t *updated =
+        number == 0 ? store_update_consensus(call->store, call->project, err) : json_null();
+    if (!updated || store_read_pool(call->store, call->project, &pool, err) < 0)
+        return NULL;
+    json_auto_t *result = json_pack("{s:I}", "pages", (json_int_t)pool.n_shards);
+    if (number >= pool.n_shards)
+        return json_incref(result);
+    OWNED(shard) *shard = store_read_shard(call->store, call->project, number, false, err);
+    uint32_t rows[SHARD_ROWS];
+    for (size_t i = 0; i < SHARD_ROWS; i++)
+        rows[i] = (uint32_t)(number * SHARD_ROWS + i);
+    if (!shard ||
+        add_items(items, call, shard, rows, shard->groups ? shard->groups : rows, err) < 0)
+        return NULL;
+    if (number + 1 < pool.n_shards)
+        json_object_set_new(result, "cursor", json_integer((json_int_t)number + 1));
+    return json_incref(result);
+}
+
+/* Returns the result without its items. */
+static json_t *read_items(const call_t *call, items_t *items, err_t *err)
+{
+    return json_object_get(call->params, "ids") ? read_by_id(call, items, err)
+                                                : read_page(call, items, err);
+}
+
+static json_t *export_frame(call_t *call, err_t *err)
+{
+    OWNED(items) *items = items_new();
+    json_t *result = read_items(call, items, err);
+    g_ptr_array_add(call->output, item_frame_pack(items));
+    return result;
+}
+
+static json_t *export_json(call_t *call, err_t *err)
+{
+    OWNED(items) *items = items_new();
+    json_t *result = read_items(call, items, err);
+    if (!result)
+        return NULL;
+    json_t *rows = json_array();
+    for (size_t i = 0; i < items->n; i++) {
+        item_t item = items_get(items, i);
+        json_t *metadata = json_loads(item.metadata, 0, NULL);
+        /* jansson refuses an integer past 64 bits. */
+        metadata = metadata ? metadata : json_loads(item.metadata, JSON_DECODE_INT_AS_REAL, NULL);
+        json_array_append_new(rows, json_pack("{s:s, s:s, s:o, s:b, s:o}", "id", item.id, "text",
+                                              item.text, "label", label_to_json(item.label),
+                                              "inherited", item.inherited, "metadata",
+                                              metadata ? metadata : json_object()));
+    }
+    json_object_set_new(result, "items", rows);
+    return result;
+}
+
+static const param_t labeled_param[] = {
+    {"labeled", PARAM_FLAG, NULL, "Only the items that have a label"},
+    {0},
+};
+
+static const param_t export_result[] = {
+    {"items", PARAM_ARRAY, .help = "Of {id, text, label, inherited, metadata}", .required = true},
+    {"pages", PARAM_INT, .help = "How many pages there are", .required = true},
+    {"cursor", PARAM_INT, .help = CURSOR_HELP},
+    {0},
+};
+
+static const operation_t export = {
+    .name = "export",
+    .summary = "Give a page of a project's items, in the order of their import",
+    .params = {project_param, cursor_param, labeled_param},
+    .result = export_result,
+    .read_only = true,
+    .work = export_json,
+};
+
+static const param_t only_param[] = {
+    {"ids", PARAM_STRINGS, "ID", "These items instead of a page", .max = LABELS_PER_CALL},
+    {0},
+};
+
+static const param_t part_result[] = {
+    {"pages", PARAM_INT, .help = "How many pages there are"},
+    {"cursor", PARAM_INT, .help = CURSOR_HELP},
+    {"missing", PARAM_STRINGS, .help = "The ids that the project lacks"},
+    {0},
+};
+
+static const operation_t export_part = {
+    .name = "export_part",
+    .summary = "Give a page of a project's items as a binary frame",
+    .params = {project_param, cursor_param, labeled_param, only_param},
+    .result = part_result,
+    .read_only = true,
+    .binary = true,
+    .work = export_frame,
+};
+
+static const param_t items_result[] = {
+    {"items", PARAM_ARRAY, .help = "Of {id, text, label, inherited, metadata}", .required = true},
+    {"missing", PARAM_STRINGS, .help = "The ids that the project lacks", .required = true},
+    {0},
+};
+
+static const operation_t items = {
+    .name = "items",
+    .summary = "Give items by id",
+    .params = {project_param, ids_param},
+    .result = items_result,
+    .read_only = true,
+    .work = export_json,
+};
+
+const operation_t *const export_operations[] = {&export, &export_part, &items, NULL};

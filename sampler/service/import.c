@@ -1,0 +1,191 @@
+/* Adding items: a few as JSON in one call, or any number in binary parts and a commit. */
+#include "sampler/store/import.h"
+#include "sampler/formats/label.h"
+#include "sampler/formats/reader.h"
+#include "sampler/service/item_frame.h"
+#include "sampler/service/lists.h"
+
+#define MAX_PARTS 1e6
+
+const param_t upload_param[] = {
+    {"upload", PARAM_STRING, "NAME", "A random name, the same in all steps", .required = true},
+    {0},
+};
+
+const param_t task_param[] = {
+    {"task", PARAM_STRING, "TASK", "What a new project's labels are, if not what they look like",
+     .choices = PROJECT_TASKS},
+    {0},
+};
+
+const param_t import_result[] = {
+    {"task", PARAM_STRING, .help = "What the project's labels are", .required = true},
+    {"added", PARAM_INT, .help = "New ids", .required = true},
+    {"unchanged", PARAM_INT, .help = "Rows whose id and text were known", .required = true},
+    {"conflicting", PARAM_INT, .help = "Rows left out: their id has another text",
+     .required = true},
+    {"conflicting_rows", PARAM_ARRAY, .help = "The first 100, as {id, source, line}",
+     .required = true},
+    {"duplicates", PARAM_INT, .help = "New ids whose text was known", .required = true},
+    {"labels", PARAM_INT, .help = "Rows that brought a label", .required = true},
+    {"pending", PARAM_FLAG, .help = "Whether labels are still being recorded", .required = true},
+    {"skipped", PARAM_INT, .help = "Rows left out for having no text"},
+    {"notes", PARAM_STRINGS, .help = "What was skipped, and the like"},
+    {0},
+};
+
+static upload_t upload_of(const call_t *call)
+{
+    return (upload_t){call->store, call->project, params_string(call->params, "upload")};
+}
+
+static json_t *stage_part(call_t *call, err_t *err)
+{
+    if (call->frames->len < 1 || call->frames->len > 2) {
+        err_set(err, ERR_USAGE, "a part is a frame of items, and perhaps one of vectors");
+        return NULL;
+    }
+    OWNED(items) *items = item_frame_unpack(call->frames->pdata[0], err);
+    g_autoptr(GBytes) none = g_bytes_new(NULL, 0);
+    import_part_t part = {params_string(call->params, "source"), items,
+                          call->frames->len == 2 ? call->frames->pdata[1] : none};
+    upload_t upload = upload_of(call);
+    if (!items || import_stage(&upload, (size_t)params_int(call->params, "part"), &part, err) < 0)
+        return NULL;
+    return json_object();
+}
+
+static const param_t part_params[] = {
+    {"part", PARAM_INT, "N", "The part's number, from 0", .required = true, .max = MAX_PARTS},
+    {"source", PARAM_STRING, "NAME", "The file's name, for messages", "items"},
+    {0},
+};
+
+static const operation_t import_part = {
+    .name = "import_part",
+    .summary = "Stage up to 4,096 items of an import",
+    .params = {project_param, upload_param, part_params},
+    .result = (const param_t[]){{0}},
+    .binary = true,
+    .work = stage_part,
+};
+
+static json_t *commit(call_t *call, err_t *err)
+{
+    upload_t upload = upload_of(call);
+    json_t *summary = import_commit(&upload, (size_t)params_int(call->params, "parts"),
+                                    params_string(call->params, "task"), err);
+    if (summary)
+        json_decref(store_ask(call->store, "empty_trash", NULL, NULL, err));
+    return summary;
+}
+
+static const param_t parts_param[] = {
+    {"parts", PARAM_INT, "N", "How many parts were staged", .required = true, .max = MAX_PARTS},
+    {0},
+};
+
+static const operation_t import_commit_operation = {
+    .name = "import_commit",
+    .summary = "Add all staged parts at once; call again while the result says pending",
+    .params = {project_param, upload_param, parts_param, task_param},
+    .result = import_result,
+    .binary = true,
+    .work = commit,
+};
+
+static const operation_t discard = {
+    .name = "discard",
+    .summary = "Drop what an unfinished import or restore has staged, or a backup's snapshot",
+    .params = {project_param, upload_param},
+    .result = (const param_t[]){{0}},
+    .binary = true,
+    .function = "discard",
+};
+
+/* As JSON Lines for the reader, which gives ids to rows without one. A "metadata" object's keys
+ * become columns like any others. */
+static GBytes *as_lines(const json_t *items, err_t *err)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        json_t *item = json_array_get(items, i), *metadata = json_object_get(item, "metadata");
+        if (!json_is_object(item)) {
+            err_set(err, ERR_USAGE, "items[%zu] must be an object with a \"text\"", i);
+            return NULL;
+        }
+        json_auto_t *row = json_copy(item);
+        if (json_is_object(metadata)) {
+            json_object_del(row, "metadata");
+            json_object_update_missing(row, metadata);
+        }
+        g_autofree char *line = json_dumps(row, JSON_COMPACT);
+        g_string_append_printf(lines, "%s\n", line);
+    }
+    return g_string_free_to_bytes(g_steal_pointer(&lines));
+}
+
+static bool all_have(const json_t *items, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (!json_object_get(json_array_get(items, i), key))
+            return false;
+    return true;
+}
+
+static int stage_all(const upload_t *upload, reader_t *reader, size_t *n_parts, err_t *err)
+{
+    g_autoptr(GBytes) none = g_bytes_new(NULL, 0);
+    for (;; ++*n_parts) {
+        OWNED(items) *items = NULL;
+        if (reader_next(reader, &items, err) < 0)
+            return -1;
+        if (!items)
+            return 0;
+        if (import_stage(upload, *n_parts, &(import_part_t){"items", items, none}, err) < 0)
+            return -1;
+    }
+}
+
+static json_t *import_json(call_t *call, err_t *err)
+{
+    const json_t *items = json_object_get(call->params, "items");
+    g_autoptr(GBytes) lines = as_lines(items, err);
+    read_options_t options = {.format = "jsonl",
+                              .text = "text",
+                              .id = all_have(items, "id") ? "id" : NULL,
+                              .content = lines};
+    OWNED(reader) *reader = lines ? reader_open("items", &options, err) : NULL;
+    g_autofree char *name = g_uuid_string_random();
+    upload_t upload = {call->store, call->project, name};
+    size_t n_parts = 0;
+    if (!reader || stage_all(&upload, reader, &n_parts, err) < 0)
+        return NULL;
+    json_t *summary = import_commit(&upload, n_parts, params_string(call->params, "task"), err);
+    if (!summary)
+        return NULL;
+    json_t *notes = json_array();
+    for (size_t i = 0; i < reader_notes(reader)->n; i++)
+        json_array_append_new(notes, json_string(strings_get(reader_notes(reader), i)));
+    json_object_update_new(summary, json_pack("{s:I, s:o}", "skipped",
+                                              (json_int_t)reader_skipped(reader), "notes", notes));
+    return summary;
+}
+
+static const param_t items_param[] = {
+    {"items", PARAM_ARRAY, "JSON", "Of {text}, each perhaps with an id, a label and metadata",
+     .required = true, .min = 1, .max = 100000},
+    {0},
+};
+
+static const operation_t import = {
+    .name = "import",
+    .summary = "Add items, all or none, and create the project if need be",
+    .params = {project_param, items_param, task_param},
+    .result = import_result,
+    .work = import_json,
+};
+
+const operation_t *const import_operations[] = {
+    &import, &import_part, &import_commit_operation, &discard, NULL,
+};

@@ -1,0 +1,137 @@
+/* Sends files to a project in parts, and commits them at once. */
+#include "proto/params.h"
+#include "sampler/formats/label.h"
+#include "sampler/service/item_frame.h"
+#include "sampler/service/transfer.h"
+
+enum {
+    PREVIEW_ROWS = 5
+};
+
+typedef struct {
+    const transfer_t *transfer;
+    const import_options_t *options;
+    char *name;
+    size_t n_parts, n_items, n_skipped;
+    json_t *files; /* how each was read */
+} import_t;
+
+static json_t *upload_params(const import_t *self)
+{
+    return json_pack("{s:s, s:s}", "project", self->transfer->project, "upload", self->name);
+}
+
+static int send_part(import_t *self, const char *source, const items_t *items, err_t *err)
+{
+    const remote_t *remote = self->transfer->remote;
+    const npy_t *vectors = self->options->vectors;
+    g_autoptr(GPtrArray) frames = frames_new();
+    g_ptr_array_add(frames, item_frame_pack(items));
+    if (vectors)
+        g_ptr_array_add(frames, g_bytes_new(vectors->values + self->n_items * vectors->n_columns,
+                                            sizeof(float) * items->n * vectors->n_columns));
+    json_t *params = upload_params(self);
+    json_object_set_new(params, "part", json_integer((json_int_t)self->n_parts++));
+    json_object_set_new(params, "source", json_string(source));
+    OWNED(message) *reply = remote->request(remote->context, "import_part", params, frames, err);
+    return reply ? 0 : -1;
+}
+
+static void add_preview(json_t *preview, const items_t *items)
+{
+    for (size_t i = 0; i < items->n && json_array_size(preview) < PREVIEW_ROWS; i++) {
+        item_t item = items_get(items, i);
+        json_array_append_new(preview, json_pack("{s:s, s:o, s:s}", "id", item.id, "label",
+                                                 label_to_json(item.label), "text", item.text));
+    }
+}
+
+static int read_file(import_t *self, const char *path, err_t *err)
+{
+    const npy_t *vectors = self->options->vectors;
+    OWNED(reader) *reader = reader_open(path, &self->options->read, err);
+    if (!reader)
+        return -1;
+    json_auto_t *opened = reader_describe(reader), *preview = json_array();
+    for (;;) {
+        OWNED(items) *items = NULL;
+        if (reader_next(reader, &items, err) < 0)
+            return -1;
+        if (!items)
+            break;
+        /* With too few vectors it reads on, so that the error can give both counts. */
+        bool has_vectors = !vectors || self->n_items + items->n <= vectors->n_rows;
+        if (self->options->dry_run)
+            add_preview(preview, items);
+        else if (has_vectors && send_part(self, params_string(opened, "file"), items, err) < 0)
+            return -1;
+        self->n_items += items->n;
+        size_t done, total;
+        reader_position(reader, &done, &total);
+        progress_report(self->transfer->progress, "reading", done, total);
+    }
+    self->n_skipped += reader_skipped(reader);
+    transfer_add_notes(self->transfer, reader_notes(reader));
+    json_t *file = reader_describe(reader);
+    json_object_set(file, "preview", preview);
+    return json_array_append_new(self->files, file);
+}
+
+static int read_files(import_t *self, err_t *err)
+{
+    for (const char *const *path = self->options->paths; *path; path++)
+        if (read_file(self, *path, err) < 0)
+            return -1;
+    const npy_t *vectors = self->options->vectors;
+    if (vectors && vectors->n_rows != self->n_items)
+        return err_set(err, ERR_INPUT, "there are %zu vectors for %zu items%s", vectors->n_rows,
+                       self->n_items, self->n_skipped ? "; a row without a text takes none" : "");
+    return 0;
+}
+
+static void note_conflicts(const transfer_t *transfer, const json_t *summary)
+{
+    const json_t *rows = json_object_get(summary, "conflicting_rows");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        g_autofree char *note = g_strdup_printf(
+            "%s:%" G_GINT64_FORMAT
+            ": skipped, because the project has the id \"%s\" with another text",
+            params_string(row, "source"), params_int(row, "line"), params_string(row, "id"));
+        strings_add(transfer->notes, note);
+    }
+}
+
+static json_t *commit(const import_t *self, err_t *err)
+{
+    json_auto_t *params = upload_params(self);
+    json_object_update_new(params, json_pack("{s:I, s:s*}", "parts", (json_int_t)self->n_parts,
+                                             "task", self->options->task));
+    for (;;) {
+        progress_report(self->transfer->progress, "committing", 0, 0);
+        json_auto_t *summary =
+            remote_call(self->transfer->remote, "import_commit", json_copy(params), err);
+        if (!summary)
+            return NULL;
+        if (params_flag(summary, "pending"))
+            continue;
+        note_conflicts(self->transfer, summary);
+        json_object_del(summary, "pending");
+        json_object_set_new(summary, "skipped", json_integer((json_int_t)self->n_skipped));
+        return json_incref(summary);
+    }
+}
+
+json_t *transfer_import(const transfer_t *self, const import_options_t *options, err_t *err)
+{
+    g_autofree char *name = g_uuid_string_random();
+    json_auto_t *files = json_array();
+    import_t import = {self, options, name, .files = files};
+    bool read = read_files(&import, err) == 0;
+    if (options->dry_run)
+        return read ? json_pack("{s:b, s:O}", "dry_run", true, "files", files) : NULL;
+    json_t *summary = read ? commit(&import, err) : NULL;
+    if (!summary && import.n_parts > 0)
+        transfer_discard(self, name, err);
+    return summary;
+}
