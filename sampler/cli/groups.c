@@ -2,8 +2,11 @@
 #include "sampler/cli/command.h"
 
 extern const command_group_t stack_commands;
+extern const command_group_t project_commands, annotation_commands;
 
 const command_group_t *const command_groups[] = {
-    &stack_commands, //
+    &stack_commands,      //
+    &project_commands,    //
+    &annotation_commands, //
     NULL,
 };

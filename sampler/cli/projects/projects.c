@@ -1,0 +1,170 @@
+/* cartal status, projects and project ... */
+#include "sampler/cli/projects/commands.h"
+#include "sampler/cli/table.h"
+#include "sampler/cli/terminal.h"
+#include "sampler/service/lists.h"
+
+/* In the order in which the operation declares its result, since Lua's tables have none. */
+static json_t *call_in_order(const args_t *args, const char *op, json_t *params, err_t *err)
+{
+    json_auto_t *result = connection_call(args, op, params, err);
+    if (!result)
+        return NULL;
+    json_t *ordered = params_pick(operation_find(op)->result, result);
+    json_object_update_missing(ordered, result);
+    return ordered;
+}
+
+int print_call(const args_t *args, const char *op, json_t *params, err_t *err)
+{
+    json_auto_t *result = call_in_order(args, op, params, err);
+    if (result)
+        table_print_record(args->json, result);
+    return result ? 0 : -1;
+}
+
+static int run_status(const args_t *args, err_t *err)
+{
+    json_auto_t *status = call_in_order(args, "status", connection_project_params(args, NULL), err);
+    if (!status)
+        return -1;
+    if (args->json) {
+        table_print_record(true, status);
+        return 0;
+    }
+    json_auto_t *classes = json_incref(json_object_get(status, "classes"));
+    json_auto_t *counts = json_incref(json_object_get(status, "counts"));
+    json_object_del(status, "classes");
+    json_object_del(status, "counts");
+    table_print_record(false, status);
+    fputs(json_array_size(classes) ? "\n" : "", stdout);
+    OWNED(table) *table = table_new(false, "class labeled");
+    for (size_t i = 0; i < json_array_size(classes); i++) {
+        const char *name = json_string_value(json_array_get(classes, i));
+        table_add(table, json_pack("{s:s, s:O?}", "class", name, "labeled",
+                                   json_object_get(counts, name)));
+    }
+    return 0;
+}
+
+static const command_t status_command = {
+    .name = "status",
+    .operands = "PROJECT",
+    .summary = "Count a project's items, labels, leases and rounds",
+    .example = "cartal status reviews",
+    .options = {connection_params},
+    .run = run_status,
+};
+
+static int run_projects(const args_t *args, err_t *err)
+{
+    json_auto_t *result = connection_call(args, "projects", NULL, err);
+    if (!result)
+        return -1;
+    const json_t *projects = json_object_get(result, "projects");
+    table_print(args->json, "project task items labeled created", projects);
+    if (json_array_size(projects) == 0)
+        terminal_note("there is no project yet; `cartal import` makes one");
+    return 0;
+}
+
+static const command_t projects_command = {
+    .name = "projects",
+    .summary = "List the projects",
+    .example = "cartal projects",
+    .options = {connection_params},
+    .run = run_projects,
+};
+
+/* One --classes is a list with commas. Where it is repeated, a name may hold a comma. */
+static void split_classes(json_t *classes)
+{
+    if (json_array_size(classes) != 1)
+        return;
+    g_auto(GStrv) names = g_strsplit(json_string_value(json_array_get(classes, 0)), ",", -1);
+    json_array_clear(classes);
+    for (char **name = names; *name; name++)
+        json_array_append_new(classes, json_string(g_strstrip(*name)));
+}
+
+static int send_settings(const args_t *args, const char *op, err_t *err)
+{
+    bool open = params_flag(args->options, "open");
+    if (open && params_flag(args->options, "closed"))
+        return err_set(err, ERR_USAGE, "give --open or --closed, not both");
+    json_t *params = connection_project_params(args, setting_params);
+    split_classes(json_object_get(params, "classes"));
+    if (open)
+        json_object_set_new(params, "closed", json_false());
+    return print_call(args, op, params, err);
+}
+
+static int run_create(const args_t *args, err_t *err)
+{
+    return send_settings(args, "project_create", err);
+}
+
+static const command_t create_command = {
+    .name = "project create",
+    .operands = "PROJECT",
+    .summary = "Create an empty project with settings",
+    .example = "cartal project create reviews --classes harsh,neutral,kind --closed --overlap 2",
+    .options = {setting_params, connection_params},
+    .run = run_create,
+};
+
+static int run_set(const args_t *args, err_t *err)
+{
+    return send_settings(args, "project_set", err);
+}
+
+static const param_t open_option[] = {
+    {"open", PARAM_FLAG, NULL, "Take labels that bring a new class again"},
+    {0},
+};
+
+static const command_t set_command = {
+    .name = "project set",
+    .operands = "PROJECT",
+    .summary = "Change a project's settings",
+    .example = "cartal project set reviews --overlap 3 --consensus dawid-skene\n"
+               "cartal project set reviews --retrain-every 20",
+    .options = {setting_params, open_option, connection_params},
+    .run = run_set,
+};
+
+static int run_show(const args_t *args, err_t *err)
+{
+    return print_call(args, "project_show", connection_project_params(args, NULL), err);
+}
+
+static const command_t show_command = {
+    .name = "project show",
+    .operands = "PROJECT",
+    .summary = "Show a project's settings",
+    .example = "cartal project show reviews",
+    .options = {connection_params},
+    .run = run_show,
+};
+
+static int run_delete(const args_t *args, err_t *err)
+{
+    return print_call(args, "project_delete", connection_project_params(args, NULL), err);
+}
+
+static const command_t delete_command = {
+    .name = "project delete",
+    .operands = "PROJECT",
+    .summary = "Delete a project with its items, labels and rounds",
+    .details = "Only a backup can bring it back.",
+    .example = "cartal project delete reviews",
+    .options = {connection_params},
+    .run = run_delete,
+};
+
+const command_group_t project_commands = {
+    "Projects",
+    (const command_t *const[]){&import_command, &export_command, &status_command, &projects_command,
+                               &create_command, &show_command, &set_command, &delete_command,
+                               &backup_command, &restore_command, NULL},
+};
