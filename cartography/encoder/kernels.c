@@ -12,7 +12,8 @@
 #define STEP static inline __attribute__((always_inline))
 
 enum {
-    BLOCK = 32 /* columns of a product that stay in registers */
+    BLOCK = 32, /* columns of a product that stay in registers */
+    SPREAD_LANES = 16,
 };
 
 /* Adding this to a small float leaves the nearest integer in the low bits. */
@@ -78,6 +79,22 @@ KERNEL void kernel_gelu(float *x, size_t n)
         series = t * (0.254829592f + t * (-0.284496736f + t * series));
         x[i] = 0.5f * (x[i] + size - size * series * exp_negative(-z * z));
     }
+}
+
+KERNEL float kernel_spread(float *out, const float *x, size_t n)
+{
+    memcpy(out, x, n * sizeof *out);
+    float gain = 1;
+    for (size_t gap = SPREAD_LANES; n % (2 * gap) == 0; gap *= 2, gain *= 2)
+        for (float *block = out; block < out + n; block += 2 * gap)
+            for (float *a = block; a < block + gap; a += SPREAD_LANES)
+#pragma omp simd
+                for (size_t i = 0; i < SPREAD_LANES; i++) {
+                    float first = a[i], second = a[gap + i];
+                    a[i] = first + second;
+                    a[gap + i] = first - second;
+                }
+    return gain;
 }
 
 KERNEL quantized_t kernel_quantize(uint8_t *out, const float *x, size_t n)

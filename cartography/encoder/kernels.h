@@ -41,3 +41,7 @@ typedef struct {
 size_t kernel_attention_scratch(size_t length, size_t size);
 /* Reads, and ignores, up to ATTENTION_ROWS - 1 rows past the last query. */
 void kernel_attention(const attention_t *head, float *scratch);
+
+/* A Hadamard transform, which spreads a few huge values over many columns so that rounding to bytes
+ * loses less. It multiplies the dot product of any two rows by the number that it returns. */
+float kernel_spread(float *out, const float *x, size_t n);

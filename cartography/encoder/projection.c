@@ -19,10 +19,13 @@ static int8_t *quantize_weights(projection_t *self, const float *weights)
     int8_t *bytes = g_new(int8_t, self->n_out * self->n_in);
     self->weight_steps = g_new(float, self->n_out);
     self->weight_sums = g_new(float, self->n_out);
-    for (size_t i = 0; i < self->n_out; i++)
-        self->weight_steps[i] =
-            kernel_quantize_weights(bytes + i * self->n_in, &self->weight_sums[i],
-                                    weights + i * self->n_in, WEIGHT_LIMIT, self->n_in);
+    g_autofree float *spread = g_new(float, self->n_in);
+    for (size_t i = 0; i < self->n_out; i++) {
+        float gain = kernel_spread(spread, weights + i * self->n_in, self->n_in);
+        float step = kernel_quantize_weights(bytes + i * self->n_in, &self->weight_sums[i], spread,
+                                             WEIGHT_LIMIT, self->n_in);
+        self->weight_steps[i] = step / gain;
+    }
     return bytes;
 }
 
@@ -57,7 +60,8 @@ void projection_destroy(projection_t **self_p)
 
 size_t projection_scratch_size(const projection_t *self)
 {
-    return TILE_ROWS * self->n_in + matmul_scratch_size(self->matmul);
+    return TILE_ROWS * self->n_in +
+           MAX(self->n_in * sizeof(float), matmul_scratch_size(self->matmul));
 }
 
 /* Each row gets a range of its own, which is more exact than one for the tile, and keeps a text
@@ -65,9 +69,12 @@ size_t projection_scratch_size(const projection_t *self)
 static void multiply_bytes(const projection_t *self, const float *in, float *out, uint8_t *bytes)
 {
     quantized_t rows[TILE_ROWS];
-    for (size_t i = 0; i < TILE_ROWS; i++)
-        rows[i] = kernel_quantize(bytes + i * self->n_in, in + i * self->n_in, self->n_in);
-    matmul_run(self->matmul, bytes, out, bytes + TILE_ROWS * self->n_in);
+    float *spread = (float *)(bytes + TILE_ROWS * self->n_in);
+    for (size_t i = 0; i < TILE_ROWS; i++) {
+        kernel_spread(spread, in + i * self->n_in, self->n_in);
+        rows[i] = kernel_quantize(bytes + i * self->n_in, spread, self->n_in);
+    }
+    matmul_run(self->matmul, bytes, out, spread);
     for (size_t i = 0; i < TILE_ROWS; i++)
         kernel_dequantize(out + i * self->n_out, rows[i], self->weight_sums, self->weight_steps,
                           self->n_out);
