@@ -1,6 +1,7 @@
 /* The command table. Each group is defined beside its commands. */
 #include "sampler/cli/command.h"
 
+extern const command_group_t sampling_commands;
 extern const command_group_t stack_commands;
 extern const command_group_t project_commands, annotation_commands;
 
@@ -8,5 +9,7 @@ const command_group_t *const command_groups[] = {
     &stack_commands,      //
     &project_commands,    //
     &annotation_commands, //
+    &sampling_commands, //
+    &stack_commands,    //
     NULL,
 };

@@ -1,0 +1,152 @@
+#include "sampler/cli/sampling/dataset.h"
+
+#include "cartography/features/fingerprint_set.h"
+#include "cartography/learn/consensus.h"
+#include "sampler/cli/sampling/featurizer.h"
+#include "sampler/cli/terminal.h"
+
+/* Turns the encoder's progress within one chunk into progress through the file. */
+typedef struct {
+    size_t first, n, total;
+} chunk_span_t;
+
+static void report_chunk(void *context, const char *stage, size_t done, size_t total)
+{
+    const chunk_span_t *span = context;
+    progress_report(&terminal_progress, stage, span->first + span->n * done / MAX(total, 1),
+                    span->total);
+}
+
+/* `positions` are places in `given` less `offset`. */
+static int vectors_for(const featurizer_t *featurizer, const strings_t *texts,
+                       const vectors_t *given, size_t offset, const uint32_t *positions,
+                       chunk_span_t span, vectors_t **vectors, err_t *err)
+{
+    OWNED(vectors) *own = given ? vectors_new(NULL, 0, given->dim) : NULL;
+    for (size_t i = 0; own && i < texts->n; i++)
+        vectors_add(own, given, offset + positions[i]);
+    return featurizer_vectors(featurizer, texts, own, &(progress_t){report_chunk, &span}, vectors,
+                              err);
+}
+
+static int build_pool(dataset_t *self, const featurizer_t *featurizer, const vectors_t *given,
+                      err_t *err)
+{
+    const labeled_files_t *labeled = self->labeled;
+    const strings_t *texts = labeled->items->texts;
+    size_t total = labeled->n_read + self->file->n_read;
+    if (given && featurizer_check_count(given, total, err) < 0)
+        return -1;
+    self->pool = pool_new();
+    for (size_t c = 0; c < self->file->chunks->len; c++) {
+        pool_chunk_t *chunk = self->file->chunks->pdata[c];
+        chunk_span_t span = {self->pool->n, chunk->texts->n, total};
+        if (vectors_for(featurizer, chunk->texts, given, labeled->n_read, chunk->positions, span,
+                        &chunk->features->vectors, err) < 0)
+            return -1;
+        pool_add(self->pool, g_steal_pointer(&chunk->features));
+    }
+    OWNED(vectors) *vectors = NULL;
+    if (vectors_for(featurizer, texts, given, 0, (uint32_t *)labeled->positions->data,
+                    (chunk_span_t){self->pool->n, texts->n, total}, &vectors, err) < 0)
+        return -1;
+    OWNED(pool) *seed = pool_featurize(texts, vectors, featurizer_sparse(featurizer));
+    for (size_t s = 0; s < seed->n_shards; s++)
+        pool_add(self->pool, g_steal_pointer(&seed->shards[s]));
+    pool_finish(self->pool, featurizer_sparse(featurizer), vectors ? vectors->dim : 0);
+    return 0;
+}
+
+static void mark_eligible(dataset_t *self)
+{
+    const pool_t *pool = self->pool;
+    size_t n_chunks = self->file->chunks->len;
+    OWNED(fingerprint_set) *seen = fingerprint_set_new(pool->n);
+    self->eligible = g_new0(bool, pool->n + 1);
+    for (size_t s = n_chunks; s < pool->n_shards; s++)
+        fingerprint_set_add(seen, pool->shards[s]->fingerprints, pool->shards[s]->n, NULL, NULL);
+    for (size_t s = 0; s < n_chunks; s++) {
+        const pool_chunk_t *chunk = self->file->chunks->pdata[s];
+        fingerprint_set_add(seen, pool->shards[s]->fingerprints, pool->shards[s]->n, chunk->matches,
+                            self->eligible + pool->first_rows[s]);
+    }
+}
+
+static void build_examples(dataset_t *self)
+{
+    const items_t *items = self->labeled->items;
+    g_autofree uint32_t *rows = g_new(uint32_t, items->n + 1);
+    for (size_t i = 0; i < items->n; i++)
+        rows[i] = (uint32_t)(self->pool->n - items->n + i);
+    OWNED(examples) *votes =
+        examples_from_pool(self->pool, rows, items->n, g_steal_pointer(&self->labeled->targets));
+    for (size_t i = 0; i < items->n; i++)
+        rows[i] = (uint32_t)i;
+    votes->texts = strings_select(items->texts, rows, items->n);
+    size_t ties;
+    self->examples = consensus_of_duplicates(votes, &ties);
+    if (ties)
+        terminal_note("left out of training, because their labels disagree: %zu text%s", ties,
+                      ties == 1 ? "" : "s");
+}
+
+dataset_t *dataset_load(const json_t *options, err_t *err)
+{
+    const char *path = params_string(options, "pool");
+    const json_t *vector_paths = json_object_get(options, "vectors");
+    read_options_t reading = read_options(options, READ_POOL);
+    OWNED(dataset) *self = g_new0(dataset_t, 1);
+    OWNED(where) *where = where_new(json_object_get(options, "where"), err);
+    if (!where ||
+        !(self->labeled = labeled_files_read(json_object_get(options, "labeled"), options, err)))
+        return NULL;
+    OWNED(reader) *reader = reader_open(path, &reading, err);
+    OWNED(vectors) *given = NULL;
+    if (!reader || (vector_paths && !(given = featurizer_read_vectors(vector_paths, err))))
+        return NULL;
+    json_auto_t *description = reader_describe(reader);
+    bool has_pairs = g_strcmp0(params_string(description, "format"), "libsvm") == 0;
+    OWNED(featurizer) *featurizer = featurizer_open(options, given != NULL, has_pairs, err);
+    if (!featurizer)
+        return NULL;
+    self->file =
+        pool_file_read(reader, path, self->labeled, where, featurizer_sparse(featurizer), err);
+    reader_destroy(&reader);
+    if (!self->file || build_pool(self, featurizer, given, err) < 0)
+        return NULL;
+    mark_eligible(self);
+    build_examples(self);
+    return g_steal_pointer(&self);
+}
+
+void dataset_destroy(dataset_t **self_p)
+{
+    dataset_t *self = *self_p;
+    if (!self)
+        return;
+    labeled_files_destroy(&self->labeled);
+    pool_file_destroy(&self->file);
+    pool_destroy(&self->pool);
+    g_free(self->eligible);
+    examples_destroy(&self->examples);
+    g_clear_pointer(self_p, g_free);
+}
+
+static const pool_chunk_t *locate(const dataset_t *self, size_t *row)
+{
+    size_t s = pool_shard_of(self->pool, *row);
+    *row -= self->pool->first_rows[s];
+    return self->file->chunks->pdata[s];
+}
+
+const char *dataset_id(const dataset_t *self, size_t row)
+{
+    const pool_chunk_t *chunk = locate(self, &row);
+    return strings_get(chunk->ids, row);
+}
+
+const char *dataset_text(const dataset_t *self, size_t row)
+{
+    const pool_chunk_t *chunk = locate(self, &row);
+    return strings_get(chunk->texts, row);
+}

@@ -1,0 +1,21 @@
+/* Labeled files and a pool file as a round needs them: what `import` makes of them, in memory. */
+#pragma once
+
+#include "cartography/round/round.h"
+#include "sampler/cli/sampling/pool_file.h"
+
+typedef struct {
+    labeled_files_t *labeled;
+    pool_file_t *file;
+    pool_t *pool;         /* a shard for each of the file's chunks, then the labeled items */
+    bool *eligible;       /* the first row of each unlabeled text that passes --where */
+    examples_t *examples; /* one for each labeled text, with its texts */
+} dataset_t;
+
+/* From the options of `cartal sample`. */
+dataset_t *dataset_load(const json_t *options, err_t *err);
+void dataset_destroy(dataset_t **self_p);
+
+/* Of a row that came from the pool file. */
+const char *dataset_id(const dataset_t *self, size_t row);
+const char *dataset_text(const dataset_t *self, size_t row);
