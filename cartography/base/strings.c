@@ -47,6 +47,14 @@ void strings_add(strings_t *self, const char *string)
     strings_add_bytes(self, string, strlen(string));
 }
 
+strings_t *strings_copy(const strings_t *self)
+{
+    strings_t *copy = strings_new();
+    for (size_t i = 0; i < self->n; i++)
+        strings_add_bytes(copy, strings_get(self, i), strings_length(self, i));
+    return copy;
+}
+
 strings_t *strings_select(const strings_t *self, const uint32_t *which, size_t n)
 {
     strings_t *selected = strings_new();

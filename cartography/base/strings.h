@@ -13,6 +13,7 @@ typedef struct {
 strings_t *strings_new(void);
 /* From a NULL-terminated array. */
 strings_t *strings_of(const char *const *values);
+strings_t *strings_copy(const strings_t *self);
 void strings_destroy(strings_t **self_p);
 
 /* Adding invalidates the pointers that strings_get gave. */

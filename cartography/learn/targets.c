@@ -27,6 +27,13 @@ targets_t *targets_new(task_t task, size_t n, uint32_t width)
     return self;
 }
 
+targets_t *targets_copy(const targets_t *self)
+{
+    targets_t *copy = targets_new(self->task, self->n, self->width);
+    memcpy(item(copy, 0), item(self, 0), self->n * item_size(self));
+    return copy;
+}
+
 void targets_destroy(targets_t **self_p)
 {
     if (!*self_p)

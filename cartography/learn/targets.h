@@ -23,6 +23,7 @@ typedef struct {
 
 /* All zero, for the caller to fill. */
 targets_t *targets_new(task_t task, size_t n, uint32_t width);
+targets_t *targets_copy(const targets_t *self);
 void targets_destroy(targets_t **self_p);
 targets_t *targets_select(const targets_t *self, const uint32_t *which, size_t n);
 /* Whether at least two items have different targets. */

@@ -117,13 +117,10 @@ static evaluation_t *evaluation_for(const test_plan_t *plan)
 {
     const examples_t *tested = plan->test ? plan->test : plan->examples;
     size_t n = tested->rows->n;
-    g_autofree uint32_t *all = g_new(uint32_t, n);
-    for (size_t i = 0; i < n; i++)
-        all[i] = (uint32_t)i;
     uint32_t *groups = plan->groups && !plan->test
-                           ? groups_select(plan->groups, all, n)
+                           ? g_memdup2(plan->groups, n * sizeof(uint32_t))
                            : groups_from_fingerprints(tested->fingerprints, n);
-    return evaluation_new(targets_select(tested->targets, all, n), groups, plan->seeds);
+    return evaluation_new(targets_copy(tested->targets), groups, plan->seeds);
 }
 
 evaluation_t *evaluation_run(const training_t *training, const test_plan_t *plan, err_t *err)
