@@ -2,6 +2,7 @@
 #include "sampler/cli/command.h"
 
 extern const command_group_t sampling_commands;
+extern const command_group_t model_commands;
 extern const command_group_t stack_commands;
 extern const command_group_t project_commands, annotation_commands;
 
@@ -11,5 +12,6 @@ const command_group_t *const command_groups[] = {
     &annotation_commands, //
     &sampling_commands, //
     &stack_commands,    //
+    &model_commands, //
     NULL,
 };

@@ -12,6 +12,7 @@ const char *labeled_files_text(const labeled_files_t *self, const char *id)
 static void add_file(labeled_files_t *self, const char *path, const items_t *items)
 {
     size_t unlabeled = 0;
+    self->items->sparse_pairs |= items->sparse_pairs;
     for (size_t i = 0; i < items->n; i++) {
         item_t item = items_get(items, i);
         uint32_t position = (uint32_t)self->n_read++;

@@ -1,0 +1,76 @@
+#include "sampler/cli/models/labeled.h"
+
+#include "proto/params.h"
+#include "sampler/formats/targets.h"
+
+const param_t labeled_options[] = {
+    {"labeled", PARAM_STRINGS, "FILE", "Items with labels; may be repeated", .required = true},
+    {"task", PARAM_STRING, "TASK",
+     "What the labels are; by default scores if some are fractions, and otherwise classes",
+     .choices = TASK_CHOICES},
+    {0},
+};
+
+labeled_files_t *labeled_read(const json_t *options, err_t *err)
+{
+    OWNED(labeled_files) *self =
+        labeled_files_read(json_object_get(options, "labeled"), options, err);
+    if (self && !targets_vary(self->targets)) {
+        err_set(err, ERR_INPUT, "--labeled: %s, so there is nothing to learn",
+                self->items->n ? "every item has the same label" : "no item has a label");
+        return NULL;
+    }
+    return g_steal_pointer(&self);
+}
+
+static int use_classes(labeled_files_t *self, const strings_t *names, err_t *err)
+{
+    task_t task = self->targets->task;
+    strings_destroy(&self->classes);
+    targets_destroy(&self->targets);
+    self->classes = labels_classes(names);
+    self->targets = labels_to_targets(self->items->labels, NULL, task, self->classes, err);
+    return self->targets ? 0 : -1;
+}
+
+labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train, err_t *err)
+{
+    json_auto_t *paths = json_pack("[s]", params_string(options, "test"));
+    json_auto_t *same_task = json_deep_copy(options);
+    json_object_set_new(same_task, "task", json_string(task_name(train->targets->task)));
+    OWNED(labeled_files) *test = labeled_files_read(paths, same_task, err);
+    if (!test)
+        return NULL;
+    if (!test->items->n) {
+        err_set(err, ERR_INPUT, "--test: no item has a label");
+        return NULL;
+    }
+    if (test->items->sparse_pairs != train->items->sparse_pairs) {
+        err_set(err, ERR_INPUT, "one of --labeled and --test has LIBSVM rows, and the other texts");
+        return NULL;
+    }
+    OWNED(strings) *names = strings_copy(train->classes);
+    for (size_t i = 0; i < test->classes->n; i++)
+        strings_add(names, strings_get(test->classes, i));
+    if (use_classes(train, names, err) < 0 || use_classes(test, names, err) < 0)
+        return NULL;
+    return g_steal_pointer(&test);
+}
+
+strings_t *labeled_column(const labeled_files_t *self, const char *name, err_t *err)
+{
+    OWNED(strings) *values = strings_new();
+    for (size_t i = 0; i < self->items->n; i++) {
+        item_t item = items_get(self->items, i);
+        json_auto_t *metadata = json_loads(item.metadata, 0, NULL);
+        const json_t *value = json_object_get(metadata, name);
+        g_autofree char *dumped = value ? json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT) : NULL;
+        const char *text = json_is_string(value) ? json_string_value(value) : dumped;
+        if (!text || !*text || json_is_null(value)) {
+            err_set(err, ERR_INPUT, "line %zu has no value in a column named %s", item.line, name);
+            return NULL;
+        }
+        strings_add(values, text);
+    }
+    return g_steal_pointer(&values);
+}

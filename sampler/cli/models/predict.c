@@ -1,0 +1,69 @@
+#include "sampler/cli/models/commands.h"
+#include "sampler/cli/notes.h"
+#include "sampler/cli/table.h"
+
+static const param_t options[] = {
+    {"probabilities", PARAM_FLAG, NULL, "Add each class's probability to the JSON"},
+    {0},
+};
+
+static int predict_chunk(const trained_t *trained, const items_t *items, const args_t *args,
+                         table_t *table, err_t *err)
+{
+    const model_t *model = trained->model;
+    if ((model->space->sparse == SPARSE_PAIRS) != items->sparse_pairs)
+        return err_set(err, ERR_INPUT, "the model was trained on %s, and %s holds %s",
+                       items->sparse_pairs ? "texts" : "LIBSVM rows", args->operands[1],
+                       items->sparse_pairs ? "LIBSVM rows" : "texts");
+    g_autofree float *outputs = trained_apply(trained, items->texts, err);
+    if (!outputs)
+        return -1;
+    bool probabilistic = predictor_is_probabilistic(model->predictor);
+    bool all = params_flag(args->options, "probabilities");
+    for (size_t i = 0; i < items->n; i++) {
+        json_t *row = json_pack("{s:s}", "id", strings_get(items->ids, i));
+        json_object_update_new(row, prediction_json(model->task, model->classes,
+                                                    outputs + i * model_width(model), probabilistic,
+                                                    all));
+        json_object_set_new(row, "text", json_string(strings_get(items->texts, i)));
+        table_add(table, row);
+    }
+    return 0;
+}
+
+static const char *columns_for(const model_t *model)
+{
+    if (model->task == TASK_REGRESS)
+        return "id value text";
+    return predictor_is_probabilistic(model->predictor) ? "id label confidence text"
+                                                        : "id label text";
+}
+
+static int run(const args_t *args, err_t *err)
+{
+    OWNED(trained) *trained = model_file_open(args->operands[0], args->options, err);
+    read_options_t settings = read_options(args->options, READ_POOL);
+    OWNED(reader) *reader = trained ? reader_open(args->operands[1], &settings, err) : NULL;
+    if (!reader)
+        return -1;
+    OWNED(table) *table = table_new(args->json, columns_for(trained->model));
+    for (;;) {
+        OWNED(items) *items = NULL;
+        if (reader_next(reader, &items, err) < 0 ||
+            (items && predict_chunk(trained, items, args, table, err) < 0))
+            return -1;
+        if (!items)
+            break;
+    }
+    notes_print(reader_notes(reader));
+    return 0;
+}
+
+const command_t predict_command = {
+    .name = "predict",
+    .operands = "MODEL FILE",
+    .summary = "Label or score items with a trained model",
+    .example = "cartal predict topics.model pool.csv --json > predictions.jsonl",
+    .options = {options, model_file_options, read_params},
+    .run = run,
+};

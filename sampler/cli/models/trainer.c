@@ -1,0 +1,112 @@
+#include "sampler/cli/models/trainer.h"
+
+#include "sampler/cli/terminal.h"
+#include "workers/learners.h"
+
+const param_t trainer_options[] = {
+    {"learner", PARAM_STRING, "NAME",
+     "linear (liblinear), rbf (libsvm) or sgd; or, through the PyTorch worker, a Hugging Face "
+     "encoder to fine-tune (a name or a folder) or bilstm:WORD_VECTORS",
+     "linear"},
+    {"cost", PARAM_REAL, "C", "The C of linear and rbf; by default, chosen by cross-validation",
+     .min = 1e-6, .max = 1e6},
+    {"epochs", PARAM_INT, "N",
+     "Passes over the items; by default 10 for sgd, 4 to fine-tune and "
+     "15 for bilstm",
+     .min = 1, .max = 1000},
+    {"learning_rate", PARAM_REAL, "RATE", "A network's highest learning rate", .min = 1e-9,
+     .max = 1},
+    {"balanced", PARAM_FLAG, NULL, "Give rare classes as much weight as common ones"},
+    {"seed", PARAM_INT, "K", "The seed of everything random", "0"},
+    {0},
+};
+
+static int refuse(const json_t *options, const char *option, bool pointless, err_t *err)
+{
+    if (!pointless || !json_object_get(options, option))
+        return 0;
+    g_autofree char *shown = g_strdelimit(g_strdup(option), "_", '-');
+    return err_set(err, ERR_USAGE, "--%s does not apply to the learner %s", shown,
+                   params_string(options, "learner"));
+}
+
+static method_t method_of(const char *name)
+{
+    return g_str_equal(name, "linear") ? METHOD_LINEAR
+           : g_str_equal(name, "rbf")  ? METHOD_RBF
+                                       : METHOD_LEARNER;
+}
+
+trainer_t *trainer_open(const json_t *options, bool has_pairs, err_t *err)
+{
+    OWNED(trainer) *self = g_new0(trainer_t, 1);
+    const char *name = self->learner_name = params_string(options, "learner");
+    method_t method = method_of(name);
+    learner_options_t settings = {.progress = &terminal_progress,
+                                  .rate = params_real(options, "learning_rate")};
+    if (method == METHOD_LEARNER && !(self->learner = learner_open(name, &settings, err)))
+        return NULL;
+    bool network = self->learner && self->learner->reads_texts;
+    if (refuse(options, "cost", method == METHOD_LEARNER, err) < 0 ||
+        refuse(options, "epochs", method != METHOD_LEARNER, err) < 0 ||
+        refuse(options, "learning_rate", !network, err) < 0 ||
+        refuse(options, "encoder", network, err) < 0)
+        return NULL;
+    if (!network && !(self->featurizer = featurizer_open(options, false, has_pairs, err)))
+        return NULL;
+    self->training = (training_t){method,
+                                  self->learner,
+                                  (uint32_t)params_int(options, "epochs"),
+                                  params_real(options, "cost"),
+                                  params_flag(options, "balanced"),
+                                  (uint64_t)params_int(options, "seed")};
+    return g_steal_pointer(&self);
+}
+
+void trainer_destroy(trainer_t **self_p)
+{
+    trainer_t *self = g_steal_pointer(self_p);
+    if (!self)
+        return;
+    learner_destroy(&self->learner);
+    featurizer_destroy(&self->featurizer);
+    g_free(self);
+}
+
+examples_t *trainer_examples(const trainer_t *self, const strings_t *texts,
+                             const targets_t *targets, space_t **space, err_t *err)
+{
+    const featurizer_t *featurizer = self->featurizer;
+    OWNED(vectors) *vectors = NULL;
+    if (featurizer &&
+        featurizer_vectors(featurizer, texts, NULL, &terminal_progress, &vectors, err) < 0)
+        return NULL;
+    examples_t *examples;
+    if (*space) {
+        examples = examples_from_texts(*space, texts, vectors, NULL);
+    } else {
+        OWNED(pool) *pool = pool_from_texts(
+            texts, vectors, featurizer ? featurizer_sparse(featurizer) : SPARSE_NONE);
+        examples = examples_from_pool(pool, NULL, pool->n, NULL);
+        *space = g_steal_pointer(&pool->space);
+    }
+    examples->targets = targets ? targets_copy(targets) : NULL;
+    examples->texts = featurizer ? NULL : strings_copy(texts);
+    return examples;
+}
+
+model_t *trainer_train(const trainer_t *self, const strings_t *texts, const targets_t *targets,
+                       const strings_t *classes, const uint32_t *groups, err_t *err)
+{
+    OWNED(model) *model = model_new(targets, classes);
+    OWNED(examples) *examples = trainer_examples(self, texts, targets, &model->space, err);
+    if (!examples || !(model->predictor = predictor_train(&self->training, examples, groups, err)))
+        return NULL;
+    if (!self->featurizer) {
+        model->learner = learner_absolute_name(self->learner_name);
+    } else if (self->featurizer->encoder) {
+        model->encoder = encoder_absolute_spec(self->featurizer->choice.encoder);
+        model->encoder_identity = g_strdup(encoder_identity(self->featurizer->encoder));
+    }
+    return g_steal_pointer(&model);
+}

@@ -1,0 +1,29 @@
+/* From the options of a command that trains to a training_t and examples. */
+#pragma once
+
+#include "cartography/model/model.h"
+#include "sampler/cli/sampling/featurizer.h"
+
+/* --learner, --cost, --epochs, --learning-rate, --balanced and --seed. A command lists
+ * feature_options beside them. */
+extern const param_t trainer_options[];
+
+typedef struct {
+    training_t training;
+    const char *learner_name; /* borrowed from the options */
+    learner_t *learner;       /* NULL for liblinear and libsvm */
+    featurizer_t *featurizer; /* NULL for a network, which reads the texts themselves */
+} trainer_t;
+
+/* `has_pairs` says that the texts are LIBSVM rows. */
+trainer_t *trainer_open(const json_t *options, bool has_pairs, err_t *err);
+void trainer_destroy(trainer_t **self_p);
+
+/* Copies `targets`, which may be NULL. Where *space is NULL, it is made from these texts and
+ * becomes the caller's; pass it again for the texts to test on. */
+examples_t *trainer_examples(const trainer_t *self, const strings_t *texts,
+                             const targets_t *targets, space_t **space, err_t *err);
+
+/* A whole model, ready for model_pack. `groups` is as for predictor_train. */
+model_t *trainer_train(const trainer_t *self, const strings_t *texts, const targets_t *targets,
+                       const strings_t *classes, const uint32_t *groups, err_t *err);
