@@ -67,7 +67,7 @@ static double most_appearances(const bws_design_t *design, size_t n_items)
     return most;
 }
 
-static size_t count_tuples(const bws_design_t *design, size_t n_items)
+size_t bws_count_tuples(const bws_design_t *design, size_t n_items)
 {
     size_t size = (size_t)design->size;
     return (n_items * (size_t)design->appearances + size - 1) / size;
@@ -77,7 +77,7 @@ static bool within_bound(const bws_design_t *design, size_t n_items)
 {
     return n_items >= (size_t)design->size &&
            most_appearances(design, n_items) * (double)n_items >=
-               (double)count_tuples(design, n_items) * (double)design->size;
+               (double)bws_count_tuples(design, n_items) * (double)design->size;
 }
 
 static bool holds(const uint32_t *items, size_t n, uint32_t item)
@@ -242,7 +242,8 @@ bws_tuples_t *bws_design(const bws_design_t *design, size_t n_items, err_t *err)
     if (check_possible(design, n_items, err))
         return NULL;
     size_t stride = (size_t)design->appearances + 1;
-    OWNED(bws_tuples) *tuples = bws_tuples_new(count_tuples(design, n_items), (size_t)design->size);
+    OWNED(bws_tuples) *tuples =
+        bws_tuples_new(bws_count_tuples(design, n_items), (size_t)design->size);
     g_autofree uint32_t *homes = g_new(uint32_t, n_items * stride);
     g_autofree uint8_t *n_homes = g_new0(uint8_t, n_items);
     search_t search = {.tuples = tuples,

@@ -25,6 +25,8 @@ typedef struct {
 
 extern const param_t bws_design_params[];
 
+size_t bws_count_tuples(const bws_design_t *design, size_t n_items);
+
 /* Each item is in `appearances` tuples, no two tuples share more than `max_shared` items, and
  * pairs are spread as evenly as a bounded search can make them. Where the last tuple would be
  * short, the items that fill it appear once more. Fails with ERR_INPUT where no such design
