@@ -5,6 +5,7 @@ extern const command_group_t sampling_commands;
 extern const command_group_t model_commands;
 extern const command_group_t stack_commands;
 extern const command_group_t project_commands, annotation_commands;
+extern const command_group_t scaling_commands;
 
 const command_group_t *const command_groups[] = {
     &stack_commands,      //
@@ -13,5 +14,6 @@ const command_group_t *const command_groups[] = {
     &sampling_commands, //
     &stack_commands,    //
     &model_commands, //
+    &scaling_commands,    //
     NULL,
 };

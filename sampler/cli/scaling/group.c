@@ -1,0 +1,7 @@
+#include "sampler/cli/scaling/scaling.h"
+
+const command_group_t scaling_commands = {
+    "Best-worst scaling",
+    (const command_t *const[]){&draw_command, &bws_tuples_command, &bws_simulate_command,
+                               &bws_score_command, &bws_reliability_command, NULL},
+};
