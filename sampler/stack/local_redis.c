@@ -42,7 +42,7 @@ static int write_settings(const char *folder, err_t *err)
     g_autofree char *path = g_build_filename(folder, "redis.conf", NULL);
     g_autofree char *settings = g_strconcat(redis_settings, "\n", private_settings, NULL);
     g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents_full(path, settings, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error))
+    if (!g_file_set_contents_full(path, settings, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
         return err_set(err, ERR_SYSTEM, "%s", error->message);
     return 0;
 }

@@ -68,6 +68,7 @@ void disk_cache_write(disk_cache_t *self, const char *name, const features_t *fe
     memcpy(out->data, &checksum, sizeof checksum);
     /* Neither atomic nor synced: the checksum tells a half-written file. */
     g_autofree char *path = path_of(self, name);
+    g_unlink(path);
     if (!g_file_set_contents_full(path, (char *)out->data, out->len, G_FILE_SET_CONTENTS_NONE, 0600,
                                   NULL))
         g_unlink(path);
