@@ -2,11 +2,10 @@
 #include "cartography/round/strategy.h"
 #include "sampler/cli/command.h"
 #include "sampler/cli/notes.h"
+#include "sampler/cli/sampling/batch_output.h"
 #include "sampler/cli/sampling/dataset.h"
 #include "sampler/cli/sampling/embed.h"
 #include "sampler/cli/table.h"
-#include "sampler/formats/file.h"
-#include "sampler/formats/writer.h"
 #include "workers/feature_choice.h"
 #include "workers/learners.h"
 
@@ -15,8 +14,6 @@ static const param_t sample_options[] = {
     {"pool", PARAM_STRING, "FILE", "Items to pick from; any labels there are ignored",
      .required = true},
     {"where", PARAM_STRINGS, "KEY=VALUE", "Pick only items with this metadata; may be repeated"},
-    {"output", PARAM_STRING, "FILE", "Also write the batch to a file to label, such as batch.csv",
-     .letter = 'o'},
     {"task", PARAM_STRING, "TASK", "What the labels are, where they do not show it",
      .choices = TASK_CHOICES},
     {"vectors", PARAM_STRINGS, "FILE",
@@ -31,39 +28,17 @@ static const char *text_of(const void *dataset, size_t row)
     return dataset_text(dataset, row);
 }
 
-static int write_batch(const char *path, const dataset_t *dataset, const ranking_t *ranking,
-                       err_t *err)
+static json_t *describe_batch(const dataset_t *dataset, const ranking_t *ranking)
 {
-    write_options_t options = {.format = writer_format_of_path(path)};
-    OWNED(output) *output = output_open(path, err);
-    OWNED(writer) *writer = output ? writer_open(output_stream(output), &options, err) : NULL;
-    if (!writer)
-        return -1;
-    for (const pick_t *pick = ranking->picks; pick < ranking->picks + ranking->batch; pick++) {
-        item_t item = {dataset_id(dataset, pick->row), dataset_text(dataset, pick->row), "", "",
-                       ""};
-        if (writer_add(writer, &item, err) < 0)
-            return -1;
-    }
-    if (writer_finish(writer, err) < 0)
-        return -1;
-    notes_print(writer_notes(writer));
-    return output_commit(output, err);
-}
-
-static void print_batch(const args_t *args, const round_spec_t *spec, const dataset_t *dataset,
-                        const ranking_t *ranking)
-{
-    OWNED(table) *table =
-        table_new(args->json, spec->top_up ? "rank id score top_up text" : "rank id score text");
+    json_t *picks = json_array();
     for (size_t i = 0; i < ranking->batch; i++) {
         const pick_t *pick = &ranking->picks[i];
-        table_add(table,
-                  json_pack("{sI ss so ss so*}", "rank", (json_int_t)i + 1, "id",
-                            dataset_id(dataset, pick->row), "score", table_number(pick->score),
-                            "text", dataset_text(dataset, pick->row), "top_up",
-                            spec->top_up ? json_boolean(pick->topped_up) : NULL));
+        json_array_append_new(
+            picks, json_pack("{sI ss so ss sb}", "rank", (json_int_t)i + 1, "id",
+                             dataset_id(dataset, pick->row), "score", table_number(pick->score),
+                             "text", dataset_text(dataset, pick->row), "top_up", pick->topped_up));
     }
+    return picks;
 }
 
 static int run_sample(const args_t *args, err_t *err)
@@ -81,18 +56,8 @@ static int run_sample(const args_t *args, err_t *err)
     spec.classes = dataset->labeled->classes;
     local_pool_t pool = {dataset->pool, dataset->eligible, text_of, dataset};
     OWNED(ranking) *ranking = round_run(&spec, dataset->examples, &pool, learner, NULL, err);
-    const char *output = params_string(args->options, "output");
-    if (!ranking || (output && write_batch(output, dataset, ranking, err) < 0))
-        return -1;
-    if (ranking->fallback)
-        terminal_note("fallback: %s", ranking->fallback);
-    if (ranking->batch < (size_t)MAX(spec.count, spec.top_up))
-        terminal_note("the pool is exhausted: it has %zu different unlabeled text%s%s",
-                      ranking->batch, ranking->batch == 1 ? "" : "s",
-                      json_object_get(args->options, "where") ? " that --where lets through" : "");
-    if (g_strcmp0(output, "-") != 0)
-        print_batch(args, &spec, dataset, ranking);
-    return 0;
+    json_auto_t *picks = ranking ? describe_batch(dataset, ranking) : NULL;
+    return picks ? batch_output(args, args->options, picks, ranking->fallback, err) : -1;
 }
 
 static const command_t sample_command = {
@@ -101,7 +66,7 @@ static const command_t sample_command = {
     .details = "Needs no service. Texts that are equal but for case and spacing count as one, and "
                "nothing that is labeled is picked.",
     .example = "cartal sample --labeled seed.csv --pool pool.csv -n 20 -o batch.csv",
-    .options = {sample_options, round_params, feature_options, read_params},
+    .options = {sample_options, batch_output_params, round_params, feature_options, read_params},
     .run = run_sample,
 };
 

@@ -1,0 +1,52 @@
+#include "sampler/cli/sampling/batch_output.h"
+
+#include "sampler/cli/notes.h"
+#include "sampler/cli/table.h"
+#include "sampler/formats/file.h"
+#include "sampler/formats/writer.h"
+
+const param_t batch_output_params[] = {
+    {"output", PARAM_STRING, "FILE", "Also write the batch to a file to label, such as batch.csv",
+     .letter = 'o'},
+    {0},
+};
+
+static int write_batch(const char *path, const json_t *picks, err_t *err)
+{
+    write_options_t options = {.format = writer_format_of_path(path)};
+    OWNED(output) *output = output_open(path, err);
+    OWNED(writer) *writer = output ? writer_open(output_stream(output), &options, err) : NULL;
+    if (!writer)
+        return -1;
+    for (size_t i = 0; i < json_array_size(picks); i++) {
+        const json_t *pick = json_array_get(picks, i);
+        item_t item = {params_string(pick, "id"), params_string(pick, "text"), "", "", ""};
+        if (writer_add(writer, &item, err) < 0)
+            return -1;
+    }
+    if (writer_finish(writer, err) < 0)
+        return -1;
+    notes_print(writer_notes(writer));
+    return output_commit(output, err);
+}
+
+int batch_output(const args_t *args, const json_t *options, json_t *picks, const char *fallback,
+                 err_t *err)
+{
+    const char *path = params_string(args->options, "output");
+    if (path && write_batch(path, picks, err) < 0)
+        return -1;
+    if (fallback)
+        terminal_note("fallback: %s", fallback);
+    size_t n = json_array_size(picks);
+    int64_t top_up = params_int(options, "top_up");
+    if ((int64_t)n < MAX(params_int(options, "count"), top_up))
+        terminal_note("the pool is exhausted: it has %zu different unlabeled text%s%s", n,
+                      n == 1 ? "" : "s",
+                      json_object_get(options, "where") ? " that --where lets through" : "");
+    for (size_t i = 0; !top_up && i < n; i++)
+        json_object_del(json_array_get(picks, i), "top_up");
+    if (g_strcmp0(path, "-") != 0)
+        table_print(args->json, top_up ? "rank id score top_up text" : "rank id score text", picks);
+    return 0;
+}
