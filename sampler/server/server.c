@@ -3,7 +3,7 @@
 #include "proto/log.h"
 #include "sampler/access/tokens.h"
 #include "sampler/http/http.h"
-#include "sampler/scheduler/jobs/dispatcher.h"
+#include "sampler/scheduler/scheduler.h"
 #include "sampler/server/door.h"
 #include "sampler/server/network_door.h"
 #include "sampler/stack/home.h"
@@ -40,6 +40,7 @@ typedef struct {
     store_t *store;
     service_t *service;
     dispatcher_t *dispatcher;
+    scheduler_t *scheduler;
     void *zmq_context;
     door_t *door;
     network_door_t *network_door;
@@ -52,13 +53,16 @@ typedef struct {
 static void server_destroy(server_t **self_p)
 {
     g_autofree server_t *self = g_steal_pointer(self_p);
+    if (self->scheduler)
+        scheduler_interrupt(self->scheduler);
     local_workers_destroy(&self->workers);
-    if (self->dispatcher)
-        dispatcher_close(self->dispatcher);
+    if (self->scheduler)
+        scheduler_stop(self->scheduler);
     http_destroy(&self->http);
     network_door_destroy(&self->network_door);
     door_destroy(&self->door);
     service_destroy(&self->service);
+    scheduler_destroy(&self->scheduler);
     dispatcher_destroy(&self->dispatcher);
     store_destroy(&self->store);
     local_redis_destroy(&self->redis);
@@ -125,6 +129,7 @@ static int start(server_t *self, const json_t *options, err_t *err)
     dispatcher_options_t timeouts = {params_real(options, "heartbeat_timeout"),
                                      params_real(options, "job_timeout")};
     self->dispatcher = dispatcher_new(self->service, &timeouts);
+    self->scheduler = scheduler_new(self->service, self->dispatcher, timeouts.heartbeat_timeout);
     if (open_doors(self, options, err) < 0)
         return -1;
     self->workers = local_workers_start(self->home, self->socket_name, options, on_worker_exit,

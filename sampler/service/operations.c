@@ -13,5 +13,7 @@ const operation_t *const *const operation_lists[] = {
     mirror_operations,     //
     token_operations,      //
     job_operations,        //
+    round_operations,      //
+    pool_operations,       //
     NULL,
 };

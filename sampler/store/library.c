@@ -14,21 +14,25 @@ ASSET(lua_reports, "sampler/store/lua/reports.lua");
 ASSET(lua_import, "sampler/store/lua/import.lua");
 ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
 ASSET(lua_mirror, "sampler/store/lua/mirror.lua");
+ASSET(lua_rounds, "sampler/store/lua/rounds.lua");
+ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
 ASSET(lua_backup, "sampler/store/lua/backup.lua");
 
 /* Each sees the locals of core.lua, and keeps its own to itself. */
 static const char *const files[] = {
-    lua_trash,    //
-    lua_projects, //
-    lua_pool,     //
-    lua_state,    //
-    lua_leases,   //
-    lua_labels,   //
-    lua_reports,  //
-    lua_import,   //
-    lua_tokens,   //
-    lua_mirror,   //
-    lua_backup,   //
+    lua_trash,      //
+    lua_projects,   //
+    lua_pool,       //
+    lua_state,      //
+    lua_leases,     //
+    lua_labels,     //
+    lua_reports,    //
+    lua_import,     //
+    lua_tokens,     //
+    lua_mirror,     //
+    lua_rounds,     //
+    lua_embeddings, //
+    lua_backup,     //
 };
 
 library_t *library_new(void)

@@ -1,15 +1,12 @@
 /* The pool is a list of shards, which never change once they are imported.
  *
+ * A shard has at most SHARD_ROWS rows, and row r is entry r % SHARD_ROWS of shard r / SHARD_ROWS.
  * Every id has a row. Rows whose texts have one fingerprint form a group, which is named by its
  * first row. Labels, leases and rankings are about groups. */
 #pragma once
 
-#include "cartography/base/strings.h"
+#include "cartography/features/features.h"
 #include "sampler/store/store.h"
-
-enum {
-    SHARD_ROWS = 4096 /* at most. Row r is entry r % SHARD_ROWS of shard r / SHARD_ROWS. */
-};
 
 typedef struct {
     size_t n;

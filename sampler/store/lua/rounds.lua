@@ -83,6 +83,9 @@ end
 -- Options stay JSON text, because Lua's numbers would round a large seed.
 local function describe(r)
   r.options = r.options and raw(r.options)
+  for _, field in ipairs({ 'queued_at', 'started_at', 'finished_at' }) do
+    r[field] = r[field] and store.timestamp(r[field])
+  end
   return r
 end
 
@@ -111,6 +114,12 @@ on('retrain', function(p)
     enter_stream(p)
   elseif p.task ~= 'scaling' then
     queue_round(p, nil)
+  end
+end)
+
+on('restore', function(p)
+  if redis.call('EXISTS', queue_key(p)) == 1 then
+    enter_stream(p)
   end
 end)
 
@@ -145,7 +154,10 @@ local function claim(p)
   r.options = r.options or asked and asked.options or '{}'
   r.state, r.attempts, r.started_at, r.error = 'running', r.attempts + 1, now(), nil
   save_round(p, r)
-  return { project = p.name, uid = p.uid, round = r.round, attempt = r.attempts, options = r.options }
+  return {
+    project = p.name, uid = p.uid, round = r.round, attempt = r.attempts, options = r.options,
+    space = p.space,
+  }
 end
 
 write_any('round_claim', function(_, args)
@@ -189,13 +201,18 @@ write('round_fail', function(p, args)
   finish(p, r, 'failed')
 end)
 
--- The blobs are the ranking, the picks, the data map and the labels that were trained on.
+-- The blobs are the ranking, the picks, the data map, the labels that were trained on and, where it
+-- has changed, the feature space. No model is stored: the last two give it again.
 write('round_publish', function(p, args, blobs)
   local r = owned_round(p, args)
   for key, value in pairs(args.outcome) do
     r[key] = value
   end
   redis.call('HSET', round_key(p, r.round), 'picks', blobs[2], 'map', blobs[3], 'labels', blobs[4])
+  if blobs[5] then
+    redis.call('SET', p.prefix .. 'space', blobs[5])
+    p.space = args.space
+  end
   store.set_ranking(p, r.round, blobs[1])
   p.last_round = r.round
   p.asked_round = r.automatic and p.asked_round or not r.automatic and r.round or nil
@@ -233,8 +250,8 @@ local function page_of_picks(p, r, offset)
       rank = offset + #picks + 1,
       id = item.id,
       text = item.text,
-      score = tonumber(string.format('%.9g', score)),
-      topped_up = topped_up == 1,
+      score = tonumber(string.format('%.6g', score)),
+      top_up = topped_up == 1,
     }
   end
   return list(picks)
@@ -242,7 +259,7 @@ end
 
 read('round_show', function(p, args)
   local r = need_round(p, args.round)
-  r.picks = page_of_picks(p, r, args.offset)
+  r.picks = page_of_picks(p, r, args.offset or 0)
   return describe(r)
 end)
 
@@ -259,12 +276,29 @@ read('round_latest', function(p)
   return { uid = p.uid, round = p.last_round or 0 }
 end)
 
--- A round's record, with its data map and labels. By default, the last round that has a map.
+-- A round's record, with its data map and labels. By default, the last round that has a map; with
+-- `latest`, the last that is done, and its feature space too.
 read('round_training', function(p, args)
-  if not args.round and not p.mapped_round then
-    fail('not_found', "project '%s' has no data map yet: run a round with two or more different labels", p.name)
+  local number = args.latest and p.last_round or args.round or p.mapped_round
+  if not number then
+    fail('not_found', "project '%s' has no data map yet: it needs a round with two different labels",
+      p.name)
   end
-  local r = need_round(p, args.round or p.mapped_round)
+  local r = need_round(p, number)
   local stored = redis.call('HMGET', round_key(p, r.round), 'map', 'labels')
-  return describe(r), { stored[1] or '', stored[2] or '' }
+  local space = args.latest and redis.call('GET', p.prefix .. 'space')
+  return describe(r), { stored[1] or '', stored[2] or '', space or '' }
+end)
+
+read('shard_groups', function(p, args)
+  local groups = redis.call('GET', p.prefix .. 'groups:' .. args.shard)
+  return { rows = store.shard_size(p, args.shard) }, { groups or '' }
+end)
+
+read('rows_of_ids', function(p, args)
+  local rows = {}
+  for i, id in ipairs(args.ids) do
+    rows[i] = struct.pack('<I4', store.need_row(p, id))
+  end
+  return {}, { table.concat(rows) }
 end)

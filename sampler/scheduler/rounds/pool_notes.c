@@ -1,0 +1,41 @@
+#include "sampler/scheduler/rounds/pool_notes.h"
+
+#include "sampler/scheduler/rounds/scoring.h"
+
+pool_notes_t *pool_notes_new(const char *uid)
+{
+    pool_notes_t *self = g_atomic_rc_box_new0(pool_notes_t);
+    self->uid = g_strdup(uid);
+    self->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_mutex_init(&self->lock);
+    g_mutex_init(&self->fit_lock);
+    g_mutex_init(&self->model_lock);
+    return self;
+}
+
+pool_notes_t *pool_notes_ref(pool_notes_t *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(void *data)
+{
+    pool_notes_t *self = data;
+    g_free(self->uid);
+    doc_counts_destroy(&self->counts);
+    g_bytes_unref(self->space);
+    g_free(self->space_name);
+    g_hash_table_unref(self->texts);
+    eligibility_destroy(&self->eligibility);
+    g_bytes_unref(self->fit);
+    round_model_destroy(&self->model);
+    g_mutex_clear(&self->lock);
+    g_mutex_clear(&self->fit_lock);
+    g_mutex_clear(&self->model_lock);
+}
+
+void pool_notes_destroy(pool_notes_t **self_p)
+{
+    if (*self_p)
+        g_atomic_rc_box_release_full(g_steal_pointer(self_p), clear);
+}

@@ -1,0 +1,65 @@
+#include "sampler/store/rounds.h"
+
+#include "proto/message.h"
+#include "proto/params.h"
+
+shard_t *store_read_groups(store_t *store, const char *project, size_t number, err_t *err)
+{
+    json_auto_t *args = json_pack("{s:I}", "shard", (json_int_t)number);
+    OWNED(store_reply) *reply =
+        store_wait(store, &(store_call_t){"shard_groups", project, args}, err);
+    if (!reply)
+        return NULL;
+    shard_t *shard = g_new0(shard_t, 1);
+    shard->n = (size_t)params_int(reply->result, "rows");
+    unpack_t in = frames_unpack(reply->blobs, 0);
+    shard->groups = unpack_array(&in, shard->n, sizeof *shard->groups);
+    return shard;
+}
+
+void labels_pack(const labels_t *self, GByteArray *out)
+{
+    strings_pack(self->labels, out);
+    pack_array(out, self->groups, self->n, sizeof *self->groups);
+}
+
+static labels_t *labels_unpack(unpack_t *in)
+{
+    labels_t *self = g_new0(labels_t, 1);
+    self->labels = strings_unpack(in);
+    self->n = self->labels ? self->labels->n : 0;
+    self->groups = unpack_array(in, self->n, sizeof *self->groups);
+    return self;
+}
+
+stored_round_t *store_read_round(store_t *store, const char *project, int64_t number, err_t *err)
+{
+    json_auto_t *args = json_pack("{s:b, s:o*}", "latest", number == ROUND_LATEST, "round",
+                                  number > 0 ? json_integer(number) : NULL);
+    OWNED(store_reply) *reply =
+        store_wait(store, &(store_call_t){"round_training", project, args}, err);
+    if (!reply)
+        return NULL;
+    GBytes **blobs = (GBytes **)reply->blobs->pdata;
+    OWNED(stored_round) *self = g_new(stored_round_t, 1);
+    *self = (stored_round_t){json_incref(reply->result), NULL, g_bytes_ref(blobs[0]),
+                             g_bytes_ref(blobs[2])};
+    if (g_bytes_get_size(blobs[1]) > 0) {
+        if (!(self->labels = UNPACKED(labels, reply->blobs, 1, err)))
+            return NULL;
+        g_strlcpy(self->labels->task, params_string(self->record, "task"),
+                  sizeof self->labels->task);
+    }
+    return g_steal_pointer(&self);
+}
+
+void stored_round_destroy(stored_round_t **self_p)
+{
+    g_autofree stored_round_t *self = g_steal_pointer(self_p);
+    if (!self)
+        return;
+    json_decref(self->record);
+    labels_destroy(&self->labels);
+    g_bytes_unref(self->map);
+    g_bytes_unref(self->space);
+}
