@@ -19,7 +19,7 @@ static const param_t held_ids_param[] = {
     {0},
 };
 
-static const param_t next_params[] = {
+const param_t next_params[] = {
     {"n", PARAM_INT, "N", "How many items at most", "1", .min = 1, .max = LABELS_PER_CALL},
     {"resume", PARAM_FLAG, NULL, "Start with the items that the annotator holds already"},
     {0},
@@ -86,7 +86,7 @@ static const param_t labeler_param[] = {
     {0},
 };
 
-static const param_t label_result[] = {
+const param_t label_result[] = {
     {"added", PARAM_INT, .help = "New votes", .required = true},
     {"changed", PARAM_INT, .help = "Votes that replace the annotator's own", .required = true},
     {"unchanged", PARAM_INT, .help = "Votes that were there already", .required = true},
@@ -182,6 +182,7 @@ static const operation_t retract = {
 static const param_t undo_result[] = {
     {"id", PARAM_STRING, .help = "The item", .required = true},
     {"text", PARAM_STRING, .help = "Its text", .required = true},
+    {"texts", PARAM_STRINGS, .help = "In a scaling task, the tuple's texts"},
     {"kind", PARAM_STRING, .help = "Of the event that was undone", .required = true},
     {"undone", PARAM_STRINGS, .help = "That event's classes, score or judgment", .required = true},
     {"restored", PARAM_STRINGS, .help = "Those of the vote that stands again", .required = true},

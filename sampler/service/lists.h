@@ -11,7 +11,7 @@ extern const operation_t *const mirror_operations[];
 extern const operation_t *const report_operations[];
 extern const operation_t *const backup_operations[];
 
-#define PROJECT_TASKS "classify|multilabel|regress|scaling"
+#define PROJECT_TASKS "classify|multilabel|regress"
 
 /* What can be set on a project. */
 extern const param_t setting_params[];
@@ -21,11 +21,16 @@ extern const param_t ids_param[];
 extern const param_t cursor_param[];
 extern const param_t task_param[];
 extern const param_t ttl_param[];
+extern const param_t next_params[];
+extern const param_t label_result[];
 extern const param_t final_param[];
 extern const param_t whose_param[];
 extern const param_t history_filters[];
 extern const param_t project_size_result[];
 extern const param_t import_result[];
+
+/* Refuses "guidelines" that are too long. */
+int check_guidelines(const json_t *params, err_t *err);
 
 #define ANONYMOUS "anonymous" /* the annotator of labels that name none */
 

@@ -1,6 +1,7 @@
 /* The operation table. Each list is defined beside its operations. */
 #include "sampler/scheduler/operations.h"
 #include "sampler/access/tokens.h"
+#include "sampler/scaling/service/parts.h"
 #include "sampler/service/lists.h"
 
 const operation_t *const *const operation_lists[] = {
@@ -10,6 +11,7 @@ const operation_t *const *const operation_lists[] = {
     annotation_operations, //
     report_operations,     //
     backup_operations,     //
+    scaling_operations,    //
     mirror_operations,     //
     token_operations,      //
     job_operations,        //

@@ -36,15 +36,20 @@ static const param_t settings_result[] = {
     {0},
 };
 
+int check_guidelines(const json_t *params, err_t *err)
+{
+    if (json_string_length(json_object_get(params, "guidelines")) <= MAX_GUIDELINES)
+        return 0;
+    return err_set(err, ERR_LIMIT, "guidelines may have at most %d KB", MAX_GUIDELINES >> 10);
+}
+
 static void configure(call_t *call)
 {
-    if (json_string_length(json_object_get(call->params, "guidelines")) <= MAX_GUIDELINES) {
-        call_forward(call, call->operation->name);
-        return;
-    }
     err_t err;
-    err_set(&err, ERR_LIMIT, "guidelines may have at most %d KB", MAX_GUIDELINES >> 10);
-    call_fail(call, &err);
+    if (check_guidelines(call->params, &err) < 0)
+        call_fail(call, &err);
+    else
+        call_forward(call, call->operation->name);
 }
 
 static const operation_t project_create = {

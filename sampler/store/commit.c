@@ -208,6 +208,9 @@ static int check_fit(const attempt_t *self, const json_t *status, const char *ta
     if (has && task && strcmp(has, task) != 0)
         return err_set(err, ERR_CONFLICT, "project '%s' has the task %s, not %s", project, has,
                        task);
+    if (!g_strcmp0(has, "scaling") != !g_strcmp0(task, "scaling"))
+        return err_set(err, ERR_CONFLICT, "project '%s' is a scaling task, whose items are fixed",
+                       project);
     if (self->first_shard == 0 || self->added == 0)
         return 0;
     if (params_flag(status, "sparse_pairs") != self->staged->sparse_pairs)

@@ -16,6 +16,8 @@ ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
 ASSET(lua_mirror, "sampler/store/lua/mirror.lua");
 ASSET(lua_rounds, "sampler/store/lua/rounds.lua");
 ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
+ASSET(lua_scaling, "sampler/store/lua/scaling.lua");
+ASSET(lua_judging, "sampler/store/lua/judging.lua");
 ASSET(lua_backup, "sampler/store/lua/backup.lua");
 
 /* Each sees the locals of core.lua, and keeps its own to itself. */
@@ -32,6 +34,8 @@ static const char *const files[] = {
     lua_mirror,     //
     lua_rounds,     //
     lua_embeddings, //
+    lua_scaling,    //
+    lua_judging,    //
     lua_backup,     //
 };
 

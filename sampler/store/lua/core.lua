@@ -10,7 +10,7 @@ local REQUEST_MEMORY_MS = 3600 * 1000
 
 local store = {} -- helpers that one file offers to the others
 -- Lists of functions. Each gets the project's record first.
-local hooks = { retrain = {}, status = {}, check_label = {}, delete = {}, restore = {} }
+local hooks = { retrain = {}, status = {}, check_label = {}, shown = {}, delete = {}, restore = {} }
 
 local function fail(code, message, ...)
   error({ err = 'CARTAL ' .. code .. ' ' .. string.format(message, ...) })

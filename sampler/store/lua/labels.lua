@@ -107,7 +107,7 @@ end
 -- Counts labels that answered leases, and asks for a round when the project's policy says so.
 function store.answered(p, n)
   p.answered = p.answered + n
-  if n > 0 and p.task ~= 'scaling' and p.retrain_every > 0 and p.answered >= p.retrain_every then
+  if n > 0 and p.retrain_every > 0 and p.answered >= p.retrain_every then
     p.answered = 0
     emit('retrain', p)
   end
@@ -129,6 +129,13 @@ local function check_entries(p, entries)
   return rows
 end
 
+-- Adds what store.vote gave to a result.
+function store.count_vote(result, event)
+  local outcome = not event and 'unchanged' or event.was and 'changed' or 'added'
+  result[outcome] = result[outcome] + 1
+  result.late = result.late + (event and event.late and 1 or 0)
+end
+
 function store.label(p, args)
   local rows, _, code, problem = check_entries(p, args.labels)
   if not rows then
@@ -137,9 +144,7 @@ function store.label(p, args)
   local result, answers = { added = 0, changed = 0, unchanged = 0, late = 0 }, 0
   for i, entry in ipairs(args.labels) do
     local event, answered = store.vote(p, rows[i], args.annotator, entry.label, args)
-    local outcome = not event and 'unchanged' or event.was and 'changed' or 'added'
-    result[outcome] = result[outcome] + 1
-    result.late = result.late + (event and event.late and 1 or 0)
+    store.count_vote(result, event)
     answers = answers + (answered and 1 or 0)
   end
   store.answered(p, answers)

@@ -75,6 +75,8 @@ local function held_by(p, annotator)
   return groups
 end
 
+store.held_by = held_by
+
 -- Each source gives a state to lease, false for a step that found none, or nil at its end.
 
 local function from_held(p, annotator)
@@ -180,7 +182,10 @@ function store.next(p, args)
   return { status = wait and 'leased' or 'exhausted', items = list(items), retry_after = wait }
 end
 
-write('next', store.next)
+write('next', function(p, args)
+  store.refuse_scaling(p, 'next')
+  return store.next(p, args)
+end)
 
 -- The groups of args.ids, or without them all that the annotator holds.
 local function named_groups(p, args)

@@ -36,7 +36,9 @@ end
 -- For a result. An annotator gets no metadata, which may hold other people's labels.
 function store.shown(p, row)
   local id, text = fields(p, row)
-  return { id = id, text = text }
+  local item = { id = id, text = text }
+  emit('shown', p, row, item)
+  return item
 end
 
 function store.item(p, row)
@@ -97,6 +99,7 @@ function store.numbers_in(blob)
 end
 
 read('pool', function(p)
+  store.refuse_scaling(p, 'export')
   return { uid = p.uid, shards = p.shards, items = p.items, groups = p.groups,
     dimension = p.dimension, sparse_pairs = p.sparse_pairs }
 end)

@@ -75,8 +75,9 @@ end
 
 local function check_settings(p, args, declared)
   local widens = p.task == 'classify' and args.task == 'multilabel'
-  if args.task and args.task ~= p.task and p.events > 0 and not widens then
-    fail('conflict', "project '%s' has labels, so its task stays %s", p.name, p.task)
+  if args.task and args.task ~= p.task and (p.events > 0 or p.scaling) and not widens then
+    fail('conflict', "project '%s' has %s, so its task stays %s", p.name,
+      p.scaling and 'tuples' or 'labels', p.task)
   end
   local task = args.task or p.task
   if (args.consensus or p.consensus) == 'dawid-skene' and task ~= 'classify' then
