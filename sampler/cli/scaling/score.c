@@ -6,6 +6,7 @@
 #include "sampler/formats/file.h"
 #include "sampler/scaling/read.h"
 #include "sampler/scaling/results.h"
+#include "sampler/scaling/task.h"
 #include "sampler/scaling/write.h"
 
 const param_t judgment_params[] = {
@@ -16,7 +17,26 @@ const param_t judgment_params[] = {
     {0},
 };
 
-static study_t *read_study(const args_t *args, err_t *err)
+static const param_t project_option[] = {
+    {"project", PARAM_STRING, "NAME", "Use the judgments of this scaling task instead of files"},
+    {0},
+};
+
+static const char *source_name(const args_t *args)
+{
+    return args->n_operands ? args->operands[0] : params_string(args->options, "project");
+}
+
+static study_t *read_task(const args_t *args, err_t *err)
+{
+    json_auto_t *status = NULL;
+    study_t *study = fetch_study(args, source_name(args), &status, err);
+    if (study)
+        task_default_options(status, args->options);
+    return study;
+}
+
+static study_t *read_files(const args_t *args, err_t *err)
 {
     OWNED(study) *study = study_new();
     OWNED(strings) *notes = strings_new();
@@ -29,8 +49,18 @@ static study_t *read_study(const args_t *args, err_t *err)
             return NULL;
     }
     notes_print(notes);
-    if (!study->judgments->len) {
-        err_set(err, ERR_INPUT, "%s holds no judgments", args->operands[0]);
+    return g_steal_pointer(&study);
+}
+
+static study_t *read_study(const args_t *args, err_t *err)
+{
+    if (!args->n_operands == !params_string(args->options, "project")) {
+        err_set(err, ERR_USAGE, "name either files of judgments or a --project");
+        return NULL;
+    }
+    OWNED(study) *study = args->n_operands ? read_files(args, err) : read_task(args, err);
+    if (study && !study->judgments->len) {
+        err_set(err, ERR_INPUT, "%s holds no judgments", source_name(args));
         return NULL;
     }
     return g_steal_pointer(&study);
@@ -57,7 +87,7 @@ static int add_texts(study_t *study, const char *path, err_t *err)
 static int write_report(const args_t *args, const study_t *study, const json_t *scores, err_t *err)
 {
     results_options_t options = results_options(args->options);
-    g_autofree char *title = g_filename_display_basename(args->operands[0]);
+    g_autofree char *title = g_filename_display_basename(source_name(args));
     g_autofree char *html = results_report(study, &options, scores, title);
     return file_write(params_string(args->options, "report"), html, strlen(html), err);
 }
@@ -82,13 +112,14 @@ static int run_score(const args_t *args, err_t *err)
 
 const command_t bws_score_command = {
     "bws score",
-    "FILE...",
+    "[FILE...]",
     "Turn best-worst judgments into a score for each item",
     "A score is the share of times an item was picked best minus the share it was picked worst. "
     "Each row of FILE is one judgment: Item1, Item2 and so on, BestItem and WorstItem (the item "
     "or its position), and perhaps Annotator.",
     "cartal bws score judgments.csv --report report.html\n"
-    "cartal bws score judgments.csv --flip --items comments.csv -o scored.jsonl",
+    "cartal bws score judgments.csv --flip --items comments.csv -o scored.jsonl\n"
+    "cartal bws score --project harshness",
     {(const param_t[]){
          {"output", PARAM_STRING, "FILE",
           "Write a .csv, .tsv or .jsonl file to train on; any other name gets item, tab, score",
@@ -97,7 +128,8 @@ const command_t bws_score_command = {
          {"report", PARAM_STRING, "FILE", "Also write an HTML report"},
          {0},
      },
-     results_params, score_params, reliability_params, judgment_params},
+     results_params, score_params, reliability_params, judgment_params, project_option,
+     connection_params},
     run_score,
 };
 
@@ -109,7 +141,7 @@ static int run_reliability(const args_t *args, err_t *err)
     if (params_flag(args->options, "by_annotator")) {
         json_auto_t *annotators = results_annotators(study);
         if (!json_array_size(annotators))
-            return err_set(err, ERR_INPUT, "%s has no Annotator column", args->operands[0]);
+            return err_set(err, ERR_INPUT, "%s has no Annotator column", source_name(args));
         table_print(args->json, "annotator judgments agreement", annotators);
         return 0;
     }
@@ -126,7 +158,7 @@ static int run_reliability(const args_t *args, err_t *err)
 
 const command_t bws_reliability_command = {
     "bws reliability",
-    "FILE...",
+    "[FILE...]",
     "Measure how repeatable the scores are",
     "Splits each tuple's judgments into two random halves, scores both and correlates the scores. "
     "FILE is as for `cartal bws score`.",
@@ -135,6 +167,6 @@ const command_t bws_reliability_command = {
          {"by_annotator", PARAM_FLAG, NULL, "List each annotator's agreement with the others"},
          {0},
      },
-     reliability_params, results_params, judgment_params},
+     reliability_params, results_params, judgment_params, project_option, connection_params},
     run_reliability,
 };
