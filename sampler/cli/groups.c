@@ -2,22 +2,20 @@
 #include "sampler/cli/command.h"
 
 extern const command_group_t sampling_commands;
+extern const command_group_t stack_commands;
+extern const command_group_t project_commands;
+extern const command_group_t round_commands;
+extern const command_group_t annotation_commands;
 extern const command_group_t model_commands;
-extern const command_group_t stack_commands, round_commands;
-extern const command_group_t project_commands, annotation_commands;
 extern const command_group_t scaling_commands;
 
 const command_group_t *const command_groups[] = {
+    &sampling_commands,   //
     &stack_commands,      //
     &project_commands,    //
     &round_commands,      //
     &annotation_commands, //
-    &sampling_commands, //
-    &stack_commands,    //
-    &model_commands, //
-    &scaling_commands,    //
-    &sampling_commands,   //
-    &stack_commands,      //
     &model_commands,      //
+    &scaling_commands,    //
     NULL,
 };

@@ -19,9 +19,11 @@ static void check_options_are_distinct(const command_t *command)
 TEST(every_command_is_listed_and_has_help_with_an_example)
 {
     const char *overview = run_ok("cartal --help").out;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (const command_group_t *const *group = command_groups; *group; group++) {
         for (const command_t *const *command = (*group)->commands; *command; command++) {
             const char *name = (*command)->name;
+            ck_assert_msg(g_hash_table_add(names, (char *)name), "%s is listed twice", name);
             assert_contains(overview, (*command)->summary);
             const char *example = strstr(run_ok("cartal %s --help", name).out, "Example:");
             ck_assert_msg(example, "%s has no example", name);
