@@ -1,0 +1,33 @@
+/* A labeled data set on which annotation is simulated. Immutable, so trials may share it. */
+#pragma once
+
+#include "cartography/learn/examples.h"
+
+/* Owns its parts. */
+typedef struct {
+    strings_t *texts;
+    vectors_t *vectors; /* or NULL */
+    targets_t *targets; /* classes */
+} split_t;
+
+void split_clear(split_t *self);
+
+typedef struct {
+    strings_t *classes;
+    split_t train, test;
+    sparse_kind_t sparse;
+    pool_t *pool;         /* the features of `train` */
+    examples_t *held_out; /* those of `test`, in the pool's space */
+} testbed_t;
+
+/* Takes `classes` and the splits' parts. The train texts have distinct fingerprints. */
+testbed_t *testbed_new(strings_t *classes, split_t train, split_t test, sparse_kind_t sparse);
+void testbed_destroy(testbed_t **self_p);
+
+/* Texts, vectors and classes. Unpacking computes the features again. */
+void testbed_pack(const testbed_t *self, GByteArray *out);
+testbed_t *testbed_unpack(unpack_t *in);
+
+/* For each class, whether it has under half of an even share of the pool. Where `target` names a
+ * class, that one alone counts. Caller frees. */
+bool *testbed_rare_classes(const testbed_t *self, const char *target);
