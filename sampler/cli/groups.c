@@ -1,6 +1,7 @@
 /* The command table. Each group is defined beside its commands. */
 #include "sampler/cli/command.h"
 
+extern const command_group_t lab_commands;
 extern const command_group_t sampling_commands;
 extern const command_group_t stack_commands;
 extern const command_group_t project_commands;
@@ -15,6 +16,7 @@ const command_group_t *const command_groups[] = {
     &project_commands,    //
     &round_commands,      //
     &annotation_commands, //
+    &lab_commands,        //
     &model_commands,      //
     &scaling_commands,    //
     NULL,

@@ -1,0 +1,60 @@
+/* One run of `cartal compare`, as its parts hand it on. */
+#pragma once
+
+#include "cartography/lab/comparison.h"
+#include "sampler/cli/command.h"
+
+enum {
+    TOURNAMENT_MAX_ENTRANTS = 64
+};
+
+typedef struct {
+    char *name;
+    json_t *options; /* checked against round_params */
+    uint64_t stream; /* tells apart the random numbers of a strategy that is listed twice */
+    /* For picks made elsewhere: a GArray of pool rows for each seed. Otherwise NULL. */
+    GPtrArray *replayed;
+} entrant_t;
+
+/* Owns its parts. */
+typedef struct {
+    const args_t *args;
+    testbed_t *testbed;
+    strings_t *ids; /* of the pool's rows */
+    protocol_t protocol;
+    size_t n_seeds;
+    GArray *entrants; /* of entrant_t */
+    trial_t **trials; /* entrants x seeds */
+    comparison_t *comparison;
+} tournament_t;
+
+/* With the entrants that --strategies lists, and no data yet. Borrows `args`. */
+tournament_t *tournament_new(const args_t *args, err_t *err);
+void tournament_destroy(tournament_t **self_p);
+/* Takes `replayed`. */
+void tournament_add_replay(tournament_t *self, const char *name, GPtrArray *replayed);
+
+static inline entrant_t *tournament_entrant(const tournament_t *self, size_t i)
+{
+    return &g_array_index(self->entrants, entrant_t, i);
+}
+
+static inline size_t tournament_size(const tournament_t *self)
+{
+    return self->entrants->len * self->n_seeds;
+}
+
+/* The plan of one of the tournament_size trials, without a learner. */
+trial_plan_t tournament_plan(const tournament_t *self, size_t trial);
+
+/* In the order of their use. Each is a file of its own. */
+int tournament_load(tournament_t *self, err_t *err);
+int tournament_read_replay(tournament_t *self, const char *path, err_t *err);
+int tournament_run(tournament_t *self, err_t *err);
+/* A new array with one row for each entrant. */
+json_t *tournament_rows(const tournament_t *self);
+/* One sentence on what the tournament shows. Caller frees. */
+char *tournament_verdict(const tournament_t *self);
+int tournament_write_curves(const tournament_t *self, const char *path, err_t *err);
+int tournament_write_picks(const tournament_t *self, const char *path, err_t *err);
+int tournament_write_report(const tournament_t *self, const char *path, err_t *err);
