@@ -33,6 +33,7 @@ static const param_t settings_result[] = {
     {"consensus", PARAM_STRING, .help = "How votes become a label", .required = true},
     {"retrain_every", PARAM_INT, .help = "Answered leases between rounds", .required = true},
     {"lease_ttl", PARAM_REAL, .help = "Seconds that a lease lasts", .required = true},
+    {"sparse_pairs", PARAM_FLAG, .help = "Whether its texts are LIBSVM rows"},
     {0},
 };
 

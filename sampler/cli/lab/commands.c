@@ -2,5 +2,5 @@
 
 const command_group_t lab_commands = {
     "Study strategies and data",
-    (const command_t *const[]){&compare_command, NULL},
+    (const command_t *const[]){&compare_command, &map_command, NULL},
 };

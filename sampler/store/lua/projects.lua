@@ -70,6 +70,7 @@ local function describe(p)
     result[name] = p[name]
   end
   result.guidelines = redis.call('GET', p.prefix .. 'guidelines') or ''
+  result.sparse_pairs = p.sparse_pairs
   return result
 end
 
