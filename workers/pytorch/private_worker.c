@@ -149,8 +149,9 @@ GPtrArray *private_worker_run(private_worker_t *self, const char *kind, json_t *
         request_head_t request;
         if (!message || message_parse_request(message, &request, err) < 0)
             return NULL;
-        const json_t *done = json_object_get(request.params, "done");
-        bool wants_job = g_str_equal(request.op, "worker_poll") && !done;
+        bool polls = g_str_equal(request.op, "worker_poll");
+        const json_t *done = polls ? json_object_get(request.params, "done") : NULL;
+        bool wants_job = polls && !done;
         json_t *result =
             wants_job ? json_pack("{s:s, s:s, s:O}", "job", "own", "kind", kind, "params", params)
                       : json_object();
