@@ -43,6 +43,7 @@ static int train(fit_t *self, const round_spec_t *spec, const examples_t *labele
     if (learner && learner != &sgd_learner) {
         outcome_destroy(&outcome);
         lesson.keep_model = false;
+        self->outside = learner->reads_texts;
         if (!(outcome = learner->teach(learner, &lesson, err)))
             return -1;
     }

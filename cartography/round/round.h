@@ -16,6 +16,7 @@ typedef struct {
     quota_t quota; /* what scans keep, and what candidates_merge needs */
     linear_t *model; /* NULL where the labels cannot train one */
     data_map_t *map; /* in the order of the labeled items; NULL where the model is */
+    bool outside;    /* while fitting: whether the map is that of a learner that reads texts */
     float accuracy;  /* for the gauge */
     GBytes *extra;   /* whatever else the strategy's scan needs, or NULL */
 } fit_t;
