@@ -1,0 +1,1 @@
+"""The worker that fine-tunes networks for cartal."""
