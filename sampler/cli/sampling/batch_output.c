@@ -30,8 +30,22 @@ static int write_batch(const char *path, const json_t *picks, err_t *err)
     return output_commit(output, err);
 }
 
-int batch_output(const args_t *args, const json_t *options, json_t *picks, const char *fallback,
-                 err_t *err)
+static void print_batch(bool json, const json_t *picks, bool marked)
+{
+    OWNED(table) *table =
+        table_new(json, marked ? "rank id score top_up text" : "rank id score text");
+    for (size_t i = 0; i < json_array_size(picks); i++) {
+        const json_t *pick = json_array_get(picks, i);
+        table_add(table, json_pack("{sI ss so ss sO*}", "rank", (json_int_t)i + 1, "id",
+                                   params_string(pick, "id"), "score",
+                                   table_number(params_real(pick, "score")), "text",
+                                   params_string(pick, "text"), "top_up",
+                                   marked ? json_object_get(pick, "top_up") : NULL));
+    }
+}
+
+int batch_output(const args_t *args, const json_t *options, const json_t *picks,
+                 const char *fallback, err_t *err)
 {
     const char *path = params_string(args->options, "output");
     if (path && write_batch(path, picks, err) < 0)
@@ -44,9 +58,7 @@ int batch_output(const args_t *args, const json_t *options, json_t *picks, const
         terminal_note("the pool is exhausted: it has %zu different unlabeled text%s%s", n,
                       n == 1 ? "" : "s",
                       json_object_get(options, "where") ? " that --where lets through" : "");
-    for (size_t i = 0; !top_up && i < n; i++)
-        json_object_del(json_array_get(picks, i), "top_up");
     if (g_strcmp0(path, "-") != 0)
-        table_print(args->json, top_up ? "rank id score top_up text" : "rank id score text", picks);
+        print_batch(args->json, picks, top_up > 0);
     return 0;
 }

@@ -34,9 +34,9 @@ static json_t *describe_batch(const dataset_t *dataset, const ranking_t *ranking
     for (size_t i = 0; i < ranking->batch; i++) {
         const pick_t *pick = &ranking->picks[i];
         json_array_append_new(
-            picks, json_pack("{sI ss so ss sb}", "rank", (json_int_t)i + 1, "id",
-                             dataset_id(dataset, pick->row), "score", table_number(pick->score),
-                             "text", dataset_text(dataset, pick->row), "top_up", pick->topped_up));
+            picks, json_pack("{ss sf ss sb}", "id", dataset_id(dataset, pick->row), "score",
+                             (double)pick->score, "text", dataset_text(dataset, pick->row),
+                             "top_up", pick->topped_up));
     }
     return picks;
 }

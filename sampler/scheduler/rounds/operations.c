@@ -81,7 +81,7 @@ static const operation_t round_start = {
 
 static const operation_t round_show = {
     .name = "round_show",
-    .summary = "Describe a round, with up to 5,000 of its picks",
+    .summary = "Describe a round, with up to 1,000 of its picks",
     .params = {project_param, round_param,
                (const param_t[]){{"offset", PARAM_INT, "N", "Picks to skip", "0", .max = 1e9},
                                  {0}}},

@@ -6,7 +6,7 @@
 local STREAM, GROUP = 'cartal:rounds', 'servers'
 local MOST_WAITING, MOST_ATTEMPTS = 100, 5
 local AUTOMATIC_MAPS_KEPT = 20
-local PICK_BYTES, PAGE_PICKS, PAGE_BYTES = 12, 5000, 1000000
+local PICK_BYTES, PAGE_PICKS, PAGE_BYTES = 12, 1000, 1000000
 local LONG_AGO_MS = 1000000000
 
 local function round_key(p, number)
