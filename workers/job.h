@@ -30,6 +30,8 @@ typedef struct {
 
 /* Ended by {0}. */
 extern const job_kind_t job_kinds[];
+/* Also fails where one message cannot carry the outputs. */
+int job_run_kind(const char *name, job_t *job, err_t *err);
 
 /* Whether the server has taken the job back. Any thread may ask. */
 static inline bool job_canceled(const job_t *job)

@@ -12,3 +12,11 @@ const job_kind_t job_kinds[] = {
     {"simulate", simulate_job},
     {0},
 };
+
+int job_run_kind(const char *name, job_t *job, err_t *err)
+{
+    for (const job_kind_t *kind = job_kinds; kind->name; kind++)
+        if (g_strcmp0(kind->name, name) == 0)
+            return kind->run(job, err) < 0 ? -1 : frames_check(job->outputs, err);
+    return err_set(err, ERR_USAGE, "this worker has no such kind of job");
+}

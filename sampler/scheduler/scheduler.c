@@ -100,6 +100,12 @@ static void forget_round(void *data)
     round_run_destroy(&run);
 }
 
+static void on_released(void *self, store_reply_t *reply G_GNUC_UNUSED,
+                        const err_t *failure G_GNUC_UNUSED)
+{
+    ((scheduler_t *)self)->n_calls--;
+}
+
 static void on_claim(void *context, store_reply_t *reply, const err_t *failure G_GNUC_UNUSED)
 {
     scheduler_t *self = context;
@@ -109,6 +115,9 @@ static void on_claim(void *context, store_reply_t *reply, const err_t *failure G
         round_run_t *run = round_run_new(self, reply->result);
         g_autofree char *name = g_uuid_string_random();
         g_ptr_array_add(self->runs, run);
+        if (self->stopped)
+            call_store(self, "round_release", run->project, round_run_claim(run), on_released,
+                       self);
         scheduler_background(self, name, run_round, run, forget_round);
         self->claim_again = true;
     }

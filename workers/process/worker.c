@@ -48,7 +48,7 @@ static void note_progress(void *context, const char *stage, size_t done, size_t 
     self->total = total;
 }
 
-/* `order` is NULL between jobs. */
+/* A job lasts until the server has answered its outcome, which may take long to send. */
 static void set_job(worker_t *self, const json_t *order)
 {
     note_progress(self, NULL, 0, 0);
@@ -57,7 +57,7 @@ static void set_job(worker_t *self, const json_t *order)
     self->job = g_strdup(params_string(order, "job"));
     g_atomic_int_set(&self->canceled, false);
     int beat_ms = (int)CLAMP(params_real(order, "beat") * 1000, 10, 1000);
-    if (order && beat_ms != self->beat_ms) {
+    if (self->job && beat_ms != self->beat_ms) {
         self->beat_ms = beat_ms;
         eventfd_write(self->started_fd, 1);
     }
@@ -77,20 +77,11 @@ static void restore_reused_frames(const worker_t *self, const message_t *order)
     }
 }
 
-static int run_kind(const char *name, job_t *job, err_t *err)
-{
-    for (const job_kind_t *kind = job_kinds; kind->name; kind++)
-        if (g_strcmp0(kind->name, name) == 0)
-            return kind->run(job, err) < 0 ? -1 : frames_check(job->outputs, err);
-    return err_set(err, ERR_USAGE, "this worker has no such kind of job");
-}
-
 /* Gives the next poll's "done", and its frames. */
 static message_t *run_job(worker_t *self, const message_t *order)
 {
     const json_t *head = message_result(order);
     restore_reused_frames(self, order);
-    set_job(self, head);
     json_auto_t *result = json_object();
     g_autoptr(GPtrArray) outputs = frames_new();
     job_t job = {.bench = self->bench,
@@ -103,8 +94,7 @@ static message_t *run_job(worker_t *self, const message_t *order)
                  .outputs = outputs};
     err_t err;
     int64_t started = g_get_monotonic_time();
-    bool failed = run_kind(params_string(head, "kind"), &job, &err) < 0;
-    set_job(self, NULL);
+    bool failed = job_run_kind(params_string(head, "kind"), &job, &err) < 0;
     log_event(LOG_LEVEL_DEBUG, "job_done", "{s:s?, s:f, s:b}", "kind", params_string(head, "kind"),
               "seconds", (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC, "failed",
               failed);
@@ -153,6 +143,7 @@ static void *run_jobs(void *data)
         bool was_idle = idle;
         idle = !params_string(message_result(order), "job");
         message_destroy(&done);
+        set_job(self, message_result(order));
         if (!idle)
             done = run_job(self, order);
         else if (!was_idle)
