@@ -76,6 +76,7 @@ static const struct {
     const char *prefix;
     visit_fn *serve;
 } routes[] = {
+    {"/v1/files/", files_serve},
     {"/v1/", serve_operation},
     {"/label-studio/", label_studio_serve},
     {"/metrics", monitoring_serve_metrics},

@@ -133,7 +133,7 @@ static json_t *describe_operation(const operation_t *operation)
     return methods;
 }
 
-G_GNUC_UNUSED static json_t *describe_file_route(const operation_t *about)
+static json_t *describe_file_route(const operation_t *about)
 {
     json_t *query = describe_query(about->params);
     if (about->read_only)
@@ -161,5 +161,7 @@ json_t *openapi_document(void)
         for (const operation_t *const *operation = *list; *operation; operation++)
             if (!(*operation)->binary)
                 add_path(paths, "/v1/", (*operation)->name, describe_operation(*operation));
+    for (const file_route_t *route = file_routes; route->about.name; route++)
+        add_path(paths, "/v1/files/", route->about.name, describe_file_route(&route->about));
     return document;
 }
