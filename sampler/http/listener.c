@@ -41,6 +41,7 @@ static gboolean source_prepare(GSource *source, int *timeout_ms)
 static gboolean source_dispatch(GSource *source, GSourceFunc callback G_GNUC_UNUSED,
                                 void *data G_GNUC_UNUSED)
 {
+    g_source_set_ready_time(source, -1);
     MHD_run(((daemon_source_t *)source)->daemon);
     return G_SOURCE_CONTINUE;
 }
@@ -63,7 +64,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 {
     listener_t *self = context;
     if (!*request)
-        *request = http_request_new(connection, method, path, self->on_head, self->context);
+        *request =
+            http_request_new(connection, self->source, method, path, self->on_head, self->context);
     return http_request_advance(*request, data, size);
 }
 

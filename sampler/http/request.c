@@ -15,6 +15,7 @@ typedef enum {
 
 struct http_request {
     struct MHD_Connection *connection;
+    GSource *source;
     const char *method, *path;
     stage_t stage;
     bool suspended;
@@ -46,21 +47,23 @@ static const unsigned statuses[] = {
 };
 
 static const char *const safety_headers[][2] = {
-    {"Content-Security-Policy", "default-src 'self'; img-src 'self' data: blob:; "
+    {"Content-Security-Policy", "default-src 'self'; "
                                 "object-src 'none'; base-uri 'none'; form-action 'self'; "
-                                "frame-ancestors 'none'"},
+                                "frame-ancestors 'none'; require-trusted-types-for 'script'"},
     {"X-Content-Type-Options", "nosniff"},
     {"Referrer-Policy", "same-origin"},
     {"Cross-Origin-Resource-Policy", "same-origin"},
     {"Cache-Control", "no-store"},
 };
 
-http_request_t *http_request_new(struct MHD_Connection *connection, const char *method,
-                                 const char *path, http_handler_fn *on_head, void *context)
+http_request_t *http_request_new(struct MHD_Connection *connection, GSource *source,
+                                 const char *method, const char *path, http_handler_fn *on_head,
+                                 void *context)
 {
     http_request_t *self = g_new(http_request_t, 1);
     *self = (http_request_t){
         .connection = connection,
+        .source = source,
         .method = method,
         .path = path,
         .handler = on_head,
@@ -139,9 +142,12 @@ int http_query(const http_request_t *self, const param_t *const *tables, json_t 
 static void answer(http_request_t *self, stage_t next)
 {
     self->stage = next;
-    if (self->suspended)
-        MHD_resume_connection(self->connection);
+    if (!self->suspended)
+        return;
     self->suspended = false;
+    MHD_resume_connection(self->connection);
+    /* On somebody else's loop, libmicrohttpd does not wake itself for this. */
+    g_source_set_ready_time(self->source, 0);
 }
 
 static void set_too_large(const http_request_t *self, err_t *err)

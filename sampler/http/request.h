@@ -43,9 +43,10 @@ void http_reply_error(http_request_t *self, const err_t *err);
 /* The same with a status of the caller's. */
 void http_reply_refusal(http_request_t *self, unsigned status, const err_t *err);
 
-/* For the listener. */
-http_request_t *http_request_new(struct MHD_Connection *connection, const char *method,
-                                 const char *path, http_handler_fn *on_head, void *context);
+/* For the listener, whose `source` runs libmicrohttpd. */
+http_request_t *http_request_new(struct MHD_Connection *connection, GSource *source,
+                                 const char *method, const char *path, http_handler_fn *on_head,
+                                 void *context);
 /* Takes the request as far as it can go, each time that libmicrohttpd calls. */
 enum MHD_Result http_request_advance(http_request_t *self, const char *data, size_t *size);
 void http_request_free(http_request_t *self);
