@@ -9,15 +9,18 @@ extern const command_group_t round_commands;
 extern const command_group_t annotation_commands;
 extern const command_group_t model_commands;
 extern const command_group_t scaling_commands;
+extern const command_group_t access_commands, label_studio_commands;
 
 const command_group_t *const command_groups[] = {
-    &sampling_commands,   //
-    &stack_commands,      //
-    &project_commands,    //
-    &round_commands,      //
-    &annotation_commands, //
-    &lab_commands,        //
-    &model_commands,      //
-    &scaling_commands,    //
+    &sampling_commands,     //
+    &stack_commands,        //
+    &project_commands,      //
+    &round_commands,        //
+    &annotation_commands,   //
+    &lab_commands,          //
+    &model_commands,        //
+    &scaling_commands,      //
+    &access_commands,       //
+    &label_studio_commands, //
     NULL,
 };
