@@ -59,6 +59,16 @@ const char *writer_media_type(const char *format)
     return layout ? layout->media_type : "application/octet-stream";
 }
 
+char *writer_extension(const char *format)
+{
+    /* A tool's format has none of its own, and takes that of its syntax. */
+    const layout_t *named = layout_by_name(format);
+    for (const layout_t *const *each = layouts; !named->extensions; each++)
+        if ((*each)->extensions && g_str_equal((*each)->media_type, named->media_type))
+            named = *each;
+    return g_strndup(named->extensions + 1, strcspn(named->extensions + 1, " "));
+}
+
 writer_t *writer_open(FILE *out, const write_options_t *options, err_t *err)
 {
     OWNED(writer) *self = g_new0(writer_t, 1);

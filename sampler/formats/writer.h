@@ -37,3 +37,5 @@ const strings_t *writer_notes(const writer_t *self);
 const char *writer_format_of_path(const char *path);
 /* Such as "text/csv; charset=utf-8". */
 const char *writer_media_type(const char *format);
+/* Such as ".csv", for one of WRITER_FORMATS. Caller frees. */
+char *writer_extension(const char *format);

@@ -1,6 +1,7 @@
 #include "sampler/http/files.h"
 
 #include "sampler/formats/file.h"
+#include "sampler/service/lists.h"
 #include "sampler/service/transfer.h"
 
 static const size_t max_upload = (size_t)2 << 30;
@@ -41,7 +42,6 @@ static json_t *import_items(visit_t *visit, err_t *err)
         .paths = (const char *[]){params_string(visit->params, "name"), NULL},
         .read = read_options(visit->params, READ_ITEMS),
         .task = params_string(visit->params, "task"),
-        .dry_run = params_flag(visit->params, "dry_run"),
     };
     options.read.content = content;
     return with_notes(transfer_import(&transfer, &options, err), notes);
@@ -83,8 +83,7 @@ static const param_t name_param[] = {
 };
 
 static const param_t import_params[] = {
-    {"task", PARAM_STRING, .help = "What a new project's labels are"},
-    {"dry_run", PARAM_FLAG, .help = "Report what would be imported, and change nothing"},
+    {"task", PARAM_STRING, .help = "What a new project's labels are", .choices = PROJECT_TASKS},
     {0},
 };
 
@@ -106,11 +105,13 @@ const file_route_t file_routes[] = {
     {{"import",
       "Add the items in a file to a project, creating it if need be",
       {project_param, name_param, import_params, read_params}},
-     import_items},
+     import_items,
+     "import"},
     {{"labels",
       "Add the labels in a file of ids and labels",
       {project_param, name_param, label_params, read_params}},
-     import_labels},
+     import_labels,
+     "label"},
     {{"export",
       "Download a project's items and labels",
       {project_param, export_params},
@@ -128,7 +129,9 @@ static void send_download(visit_t *visit)
     const char *format = params_string(visit->params, "format");
     g_autofree char *name =
         g_uri_escape_string(params_string(visit->params, "project"), NULL, FALSE);
-    g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s.%s\"", name, format);
+    g_autofree char *extension = writer_extension(format);
+    g_autofree char *disposition =
+        g_strconcat("attachment; filename*=UTF-8''", name, extension, NULL);
     g_autofree char *notes = json_dumps(json_object_get(visit->result, "notes"), JSON_ENSURE_ASCII);
     http_add_header(visit->request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
     http_add_header(visit->request, "Cartal-Notes", notes);

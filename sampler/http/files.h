@@ -4,9 +4,10 @@
 #include "sampler/http/visit.h"
 
 typedef struct {
-    /* Its name, summary, parameters and result. One that is read_only is a download. */
+    /* Its name, summary and parameters. One that is read_only is a download. */
     operation_t about;
     json_t *(*work)(visit_t *visit, err_t *err);
+    const char *result_of; /* for an upload: the operation whose result it gives */
 } file_route_t;
 
 /* Ended by an entry without a name. */

@@ -1,5 +1,8 @@
 #include "sampler/http/monitoring.h"
 
+#include "sampler/scheduler/jobs/dispatcher.h"
+#include "sampler/service/metrics.h"
+
 void monitoring_reply_health(http_request_t *request, const service_t *service)
 {
     json_auto_t *healthy = json_pack("{s:s, s:s}", "status", "ok", "version", CARTAL_VERSION);
@@ -14,6 +17,9 @@ static void reply_metrics(http_request_t *request, void *context)
     visit_t *visit = context;
     g_autoptr(GString) text = g_string_new(NULL);
     service_write_metrics(visit->all->service, text);
+    json_auto_t *workers = dispatcher_list(dispatcher_of(&(call_t){visit->all->service}));
+    metrics_write_gauge(text, "workers", "Workers that poll this server",
+                        (double)json_array_size(workers));
     http_reply_text(request, "text/plain; version=0.0.4; charset=utf-8", text->str);
 }
 

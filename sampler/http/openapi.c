@@ -133,15 +133,16 @@ static json_t *describe_operation(const operation_t *operation)
     return methods;
 }
 
-static json_t *describe_file_route(const operation_t *about)
+static json_t *describe_file_route(const file_route_t *route)
 {
+    const operation_t *about = &route->about;
     json_t *query = describe_query(about->params);
     if (about->read_only)
         return json_pack("{s:o}", "get",
                          describe_method(about, "download_", query, NULL, file_content()));
-    return json_pack(
-        "{s:o}", "post",
-        describe_method(about, "upload_", query, file_content(), result_content(about)));
+    return json_pack("{s:o}", "post",
+                     describe_method(about, "upload_", query, file_content(),
+                                     result_content(operation_find(route->result_of))));
 }
 
 static void add_path(json_t *paths, const char *prefix, const char *name, json_t *methods)
@@ -162,6 +163,6 @@ json_t *openapi_document(void)
             if (!(*operation)->binary)
                 add_path(paths, "/v1/", (*operation)->name, describe_operation(*operation));
     for (const file_route_t *route = file_routes; route->about.name; route++)
-        add_path(paths, "/v1/files/", route->about.name, describe_file_route(&route->about));
+        add_path(paths, "/v1/files/", route->about.name, describe_file_route(route));
     return document;
 }

@@ -5,7 +5,7 @@
 #include "sampler/formats/file.h"
 
 enum {
-    MAX_FILES = 8
+    MAX_FILES = 32
 };
 
 typedef struct {
