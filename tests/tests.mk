@@ -52,7 +52,7 @@ when = $(if $(2),$(1) $(2))
 lint: $(addprefix tidy/,$(filter %.c,$(FILES))) $(VENVS)/test/ready | $(BUILD)/packages/lint
 	@$(call when,clang-format --dry-run -Werror,$(C_FILES))
 	@$(call when,shellcheck -x,$(SCRIPTS))
-	@$(call when,eslint,$(filter %.js,$(FILES)))
+	@$(call when,NODE_PATH=/usr/share/nodejs eslint -f unix,$(filter %.js,$(FILES)))
 	@$(call when,$(VENVS)/test/bin/ruff check -q,$(filter %.py,$(FILES)))
 	@$(call when,$(VENVS)/test/bin/ruff format -q --check,$(filter %.py,$(FILES)))
 

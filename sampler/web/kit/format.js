@@ -1,0 +1,20 @@
+// Numbers, times and labels as people read them.
+
+const NONE = '–';
+
+export const count = (n) => n.toLocaleString('en');
+export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? '' : 's'}`;
+export const decimal = (x, digits = 2) => (Number.isFinite(x) ? x.toFixed(digits) : NONE);
+export const percent = (share) => (Number.isFinite(share) ? `${Math.round(100 * share)}%` : NONE);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+// A label is a class, a list of them, a score or null.
+export const classesOf = (label) => (label === null ? [] : [label].flat().map(String));
+export const labelText = (label) => classesOf(label).join(', ') || NONE;
+
+export function ago(time) {
+  const seconds = (Date.now() - new Date(time)) / 1000;
+  const units = [['day', 86400], ['hour', 3600], ['minute', 60]];
+  const [unit, length] = units.find((each) => seconds >= each[1]) || [];
+  return unit ? `${plural(Math.floor(seconds / length), unit)} ago` : 'just now';
+}

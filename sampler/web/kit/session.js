@@ -1,0 +1,32 @@
+// What the browser remembers. A tab keeps its own token, so that an owner can try an invitation
+// in one tab and stay the owner in another.
+
+const TOKEN = 'cartal.token';
+const NAME = 'cartal.name';
+
+export function token() {
+  if (sessionStorage.getItem(TOKEN) === null) {
+    sessionStorage.setItem(TOKEN, localStorage.getItem(TOKEN) || '');
+  }
+  return sessionStorage.getItem(TOKEN);
+}
+
+export function setToken(value) {
+  sessionStorage.setItem(TOKEN, value);
+  localStorage.setItem(TOKEN, value);
+}
+
+// The name on an owner's own labels. An annotator's comes with their token.
+export const ownName = () => localStorage.getItem(NAME);
+export const setOwnName = (name) => localStorage.setItem(NAME, name);
+
+// The token is in the fragment, which browsers send to no server.
+export const invitation = (secret) => `${location.origin}${location.pathname}#token=${secret}`;
+
+export function acceptInvitation() {
+  const found = /^#token=(\w+)/.exec(location.hash);
+  if (found) {
+    setToken(found[1]);
+    history.replaceState(null, '', '#/');
+  }
+}

@@ -1,0 +1,45 @@
+// Items in, labels out, and on to best-worst scaling.
+import {call, choicesOf, download} from '../kit/api.js';
+import {fill, h} from '../kit/dom.js';
+import {sentence} from '../kit/format.js';
+import {address, go} from '../kit/routes.js';
+import {card, checkbox, field, form, hint, select} from '../kit/widgets.js';
+import {uploadForm} from './upload.js';
+
+async function exportCard(project) {
+  const notes = h('div.stack', {role: 'status'});
+  const save = async ({format, labeled}) => {
+    const lost = await download('export', {project, format, labeled: Boolean(labeled)});
+    fill(notes, lost.map((note) => hint(sentence(note))));
+  };
+  const formats = select({name: 'format'}, await choicesOf('export', 'format'));
+  return card('Export',
+    form('row', 'Download', save, field('Format', formats), checkbox('Only labeled items', 'labeled')), notes);
+}
+
+function scalingCard(project) {
+  const create = async ({name, quality, source, annotators, adaptive}) => {
+    await call('bws_create', {project: name, from: project, whole: source === 'whole', quality,
+      annotators: Number(annotators), adaptive: Boolean(adaptive)});
+    go(address(name, ''));
+  };
+  const sources = [['rounds', 'The picks of its rounds'], ['whole', 'All its items']];
+  return card('Make a scale',
+    hint('Annotators see four texts at a time, and pick the most and the least. That gives each text a score.'),
+    form('stack', 'Create the task', create,
+      h('div.row',
+        field('Which is the most…', h('input', {name: 'quality', required: true, placeholder: 'harsh'})),
+        field('Texts', select({name: 'source'}, sources))),
+      h('div.row',
+        field('Name', h('input', {name: 'name', required: true, value: `${project}-scale`})),
+        field('People for each tuple', h('input', {name: 'annotators', type: 'number', min: 1, value: 6, required: true}))),
+      checkbox('Spend judgments where the ranking is least sure', 'adaptive')));
+}
+
+export async function dataPage({project, caller}) {
+  const fields = h('input', {type: 'hidden', name: 'project', value: project});
+  return h('div.columns.even',
+    card('Add items', hint('Labels and leases stay as they are. If the file does not parse, nothing is added.'),
+      uploadForm({submitLabel: 'Upload', fields})),
+    h('div.stack', await exportCard(project), !caller.project && scalingCard(project)));
+}

@@ -1,0 +1,41 @@
+// The list of projects, and the way to a new one.
+import {call} from '../kit/api.js';
+import {fill, h} from '../kit/dom.js';
+import {ago, count} from '../kit/format.js';
+import {address, go} from '../kit/routes.js';
+import {badge, button, card, empty, field, hint, meter, select} from '../kit/widgets.js';
+import {uploadForm} from './upload.js';
+
+const TASKS = {classify: 'One class', multilabel: 'Several classes', regress: 'A score'};
+
+const projectCard = ({project, task, items, labeled, created}) =>
+  h('a.card.project-card', {href: address(project, '')},
+    h('header', h('h2', project), badge(TASKS[task] || 'Best and worst', 'plain')),
+    meter(labeled / items, 'Done'),
+    hint(`${count(labeled)} of ${count(items)} done · started ${ago(created)}`));
+
+export async function projectsPage() {
+  const list = h('div.project-list');
+  const refresh = async () => {
+    const {projects} = await call('projects');
+    fill(list, projects.length > 0 ? projects.map(projectCard) :
+      empty('No projects yet', hint('Upload a file of texts. Rows that have a label become the seed, ' +
+        'and cartal tells you which of the others to label next.')));
+  };
+  await refresh();
+
+  const name = h('input', {name: 'project', required: true, maxLength: 64});
+  const onChosen = (file) => {
+    name.value = name.value || file.name.split('.')[0].replace(/[^\p{L}\p{N}_-]+/gu, '-');
+  };
+  const onDone = (project) => {
+    refresh();
+    return button(`Open ${project}`, () => go(address(project, '')));
+  };
+  const task = select({name: 'task'}, [['', 'As in the file'], ...Object.entries(TASKS)]);
+  const fields = h('div.row', field('Name', name), field('Each item gets', task));
+  return [
+    h('h1', 'Projects'),
+    h('div.columns', list, card('New project', uploadForm({submitLabel: 'Create', fields, onChosen, onDone}))),
+  ];
+}

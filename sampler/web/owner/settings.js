@@ -1,0 +1,58 @@
+// A project's settings, and its end.
+import {call} from '../kit/api.js';
+import {h} from '../kit/dom.js';
+import {go} from '../kit/routes.js';
+import {button, card, checkbox, dialog, field, form, hint, select, toast} from '../kit/widgets.js';
+
+const lines = (text) => text.split('\n').map((line) => line.trim()).filter(Boolean);
+const number = (name, value, min, step = 1) => h('input', {type: 'number', name, min, step, value, required: true});
+
+function confirmDeletion(project) {
+  const remove = async ({name}) => {
+    if (name.trim() !== project) {
+      throw Object.assign(new Error('that is not the project\'s name'), {code: 'usage'});
+    }
+    await call('project_delete', {project});
+    go('#/');
+  };
+  dialog(`Delete ${project}?`, hint('Its items, labels, rounds and invitations will be gone for good.'),
+    form('row', 'Delete for good', remove, field('Type its name', h('input', {name: 'name', required: true, autofocus: true}))));
+}
+
+export async function settingsPage({project, settings}) {
+  const {task} = settings;
+  const hasClasses = task === 'classify' || task === 'multilabel';
+  const trains = task !== 'scaling';
+  const save = async (values) => {
+    await call('project_set', {
+      project,
+      guidelines: values.guidelines.replace(/\r/g, ''),
+      consensus: values.consensus,
+      overlap: Number(values.overlap),
+      lease_ttl: Number(values.lease_ttl),
+      ...(trains && {retrain_every: Number(values.retrain_every)}),
+      ...(hasClasses && {classes: lines(values.classes), closed: Boolean(values.closed)}),
+    });
+    toast('Saved');
+  };
+  const rules = [['majority', 'Majority'], ['dawid-skene', 'Dawid-Skene']];
+  const fields = [
+    field('Guidelines', h('textarea', {name: 'guidelines', rows: 6, dir: 'auto', value: settings.guidelines}),
+      'Annotators see them below each item.'),
+    hasClasses && [
+      field('Classes', h('textarea', {name: 'classes', rows: 5, value: settings.classes.join('\n')}),
+        'One a line. The first ten get the number keys.'),
+      checkbox('Allow no other classes', 'closed', settings.closed),
+    ],
+    h('div.row.top',
+      field('Overlap', number('overlap', settings.overlap, 1), 'People for each item'),
+      task === 'classify' &&
+        field('Consensus', select({name: 'consensus', value: settings.consensus}, rules), 'How votes become a label'),
+      trains && field('Retrain every', number('retrain_every', settings.retrain_every, 0), 'Labels; 0 for never'),
+      field('Lease', number('lease_ttl', settings.lease_ttl, 0, 'any'), 'Seconds that an item is held')),
+  ];
+  return h('div.columns',
+    card('Settings', form('stack', 'Save', save, fields)),
+    card('Delete the project', hint('Export it first: this cannot be undone.'),
+      button('Delete…', () => confirmDeletion(project), 'danger')));
+}
