@@ -5,7 +5,7 @@ void json_text_append_string(GString *out, span_t text)
     static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
     g_string_append_c(out, '"');
     for (const char *at = text.bytes, *end = span_end(text); at < end; at++) {
-        const char *stop = find_special(at, end, '"', '\\');
+        const char *stop = span_find_special(text, at, '"', '\\');
         span_append(out, span_between(at, stop));
         if ((at = stop) == end)
             break;

@@ -146,18 +146,18 @@ static void add_span(strings_t *column, span_t value)
     strings_add_bytes(column, value.bytes, value.length);
 }
 
+/* Ids that are made wait for the next given one or the chunk's end, since a batch is faster. */
 static void add_id(reader_t *self, items_t *chunk, size_t line)
 {
     if (!span_is_blank(self->row->id)) {
+        if (chunk->ids->n < chunk->n)
+            ids_make(self->occurrences, chunk->texts, chunk->ids);
         add_span(chunk->ids, self->row->id);
-        return;
-    }
-    if (self->columns->id && !self->noted_blank_id)
+    } else if (self->columns->id && !self->noted_blank_id) {
         notes_add(notes_of(self), file_name(self), line,
                   "the first row with a blank id; such rows get ids made from their texts");
-    self->noted_blank_id = true;
-    char made[IDS_MADE_SIZE];
-    add_span(chunk->ids, ids_make(self->occurrences, self->row->text, made));
+        self->noted_blank_id = true;
+    }
 }
 
 static int add_row(reader_t *self, items_t *chunk, err_t *err)
@@ -188,7 +188,7 @@ static int add_row(reader_t *self, items_t *chunk, err_t *err)
 
 static bool is_full(const items_t *chunk)
 {
-    size_t n = chunk->n, bytes = chunk->ids->starts[n] + chunk->texts->starts[n] +
+    size_t n = chunk->n, bytes = chunk->ids->starts[chunk->ids->n] + chunk->texts->starts[n] +
                                  chunk->labels->starts[n] + chunk->metadata->starts[n];
     return n >= ITEMS_CHUNK_ROWS || bytes >= ITEMS_CHUNK_BYTES;
 }
@@ -206,6 +206,7 @@ static int read_into(reader_t *self, items_t *items, bool one_chunk, err_t *err)
             notes_add(notes_of(self), file_name(self), 0, "skipped %zu more rows",
                       self->n_skipped - MAX_SKIP_NOTES);
     }
+    ids_make(self->occurrences, items->texts, items->ids);
     if (!self->failure.code)
         return 0;
     *err = self->failure;

@@ -78,19 +78,29 @@ static inline bool character_steers_terminal(gunichar c)
            (c >= 0x2066 && c <= 0x2069);
 }
 
-/* The first `a`, `b` or ASCII control character below 0x20 from `at` on, or else `end`. */
-static inline const char *find_special(const char *at, const char *end, char a, char b)
+#ifdef __SSE2__
+static inline unsigned special_bits(const char *sixteen, char a, char b)
 {
+    __m128i bytes = _mm_loadu_si128((const __m128i *)sixteen);
+    __m128i control = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(0x1f)), bytes);
+    __m128i wanted = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(a)),
+                                  _mm_cmpeq_epi8(bytes, _mm_set1_epi8(b)));
+    return (unsigned)_mm_movemask_epi8(_mm_or_si128(control, wanted));
+}
+#endif
+
+/* The first `a`, `b` or ASCII control character below 0x20 from `at` on, or else the end. */
+static inline const char *span_find_special(span_t self, const char *at, char a, char b)
+{
+    const char *end = span_end(self);
 #ifdef __SSE2__
     for (; end - at >= 16; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        __m128i control = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(0x1f)), bytes);
-        __m128i wanted = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(a)),
-                                      _mm_cmpeq_epi8(bytes, _mm_set1_epi8(b)));
-        unsigned found = (unsigned)_mm_movemask_epi8(_mm_or_si128(control, wanted));
+        unsigned found = special_bits(at, a, b);
         if (found)
             return at + __builtin_ctz(found);
     }
+    if (self.length >= 16)
+        return at + __builtin_ctz((special_bits(end - 16, a, b) | 1u << 16) >> (16 - (end - at)));
 #endif
     while (at < end && *at != a && *at != b && (unsigned char)*at >= 0x20)
         at++;

@@ -26,7 +26,8 @@ static inline span_t scan_plain(scan_t *s)
 {
     const char *start = s->at;
     char delimiter = s->dialect->delimiter;
-    while (!ends_cell(s, s->at = find_special(s->at, s->end, delimiter, delimiter)))
+    while (!ends_cell(
+        s, s->at = span_find_special(span_between(start, s->end), s->at, delimiter, delimiter)))
         s->at++;
     return span_between(start, s->at);
 }
@@ -49,7 +50,7 @@ static csv_result_t scan_quoted(scan_t *s, const char *start, span_t *cell)
     size_t lines = 0;
     bool doubled = false;
     for (;; at++) {
-        at = find_special(at, s->end, '"', '"');
+        at = span_find_special(span_between(start, s->end), at, '"', '"');
         if (s->end - at < 2 && !s->last)
             return CSV_INCOMPLETE;
         if (at == s->end)

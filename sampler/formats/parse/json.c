@@ -48,7 +48,8 @@ static const char *end_of_value(const char *at, const char *end, size_t *lines)
     while (at < end) {
         char byte = *at++;
         if (byte == '"') {
-            while ((at = find_special(at, end, '"', '\\')) < end - 1 && *at == '\\')
+            while ((at = span_find_special(span_between(at, end), at, '"', '\\')) < end - 1 &&
+                   *at == '\\')
                 at += 2;
             if (at == end || *at == '\\')
                 return NULL;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 typedef struct {
-    const char *at, *end;
+    const char *start, *at, *end;
     char *out; /* where rewritten values go */
     bool too_deep;
 } scan_t;
@@ -15,7 +15,7 @@ typedef struct {
 static inline char peek(scan_t *s)
 {
     for (; s->at < s->end; s->at++)
-        if (*s->at != ' ' && *s->at != '\n' && *s->at != '\t' && *s->at != '\r')
+        if (*s->at > ' ' || (*s->at != ' ' && *s->at != '\n' && *s->at != '\t' && *s->at != '\r'))
             return *s->at;
     return '\0';
 }
@@ -74,11 +74,16 @@ static bool unescape(scan_t *s)
     return true;
 }
 
+static inline const char *end_of_plain(const scan_t *s)
+{
+    return span_find_special(span_between(s->start, s->end), s->at, '"', '\\');
+}
+
 static bool scan_escaped_string(scan_t *s, span_t *value)
 {
     const char *start = s->out;
     for (;;) {
-        const char *stop = find_special(s->at, s->end, '"', '\\');
+        const char *stop = end_of_plain(s);
         emit(s, span_between(s->at, stop));
         s->at = stop;
         if (stop == s->end || *stop != '\\')
@@ -90,11 +95,11 @@ static bool scan_escaped_string(scan_t *s, span_t *value)
     return take_word(s, "\"");
 }
 
-static inline bool scan_string(scan_t *s, span_t *value)
+G_ALWAYS_INLINE static inline bool scan_string(scan_t *s, span_t *value)
 {
     if (!take(s, '"'))
         return false;
-    const char *stop = find_special(s->at, s->end, '"', '\\');
+    const char *stop = end_of_plain(s);
     if (stop == s->end || *stop != '"')
         return scan_escaped_string(s, value);
     *value = span_between(s->at, stop);
@@ -260,7 +265,7 @@ static int explain(span_t text, err_t *err)
 int json_row_scan(span_t text, record_t *record, err_t *err)
 {
     /* Rewriting at most doubles a value. */
-    scan_t s = {text.bytes, span_end(text), record_reset(record, 2 * text.length)};
+    scan_t s = {text.bytes, text.bytes, span_end(text), record_reset(record, 2 * text.length)};
     if (scan_row(&s, record))
         return 0;
     if (s.too_deep)

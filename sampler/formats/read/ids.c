@@ -21,16 +21,30 @@ static uint64_t hash(span_t text)
     return XXH3_64bits(text.bytes, text.length);
 }
 
-span_t ids_make(seen_t *occurrences, span_t text, char buffer[IDS_MADE_SIZE])
+static void add_made(seen_t *occurrences, uint64_t key, strings_t *ids)
 {
-    uint64_t key = hash(text);
+    char id[32];
     size_t length = 0;
     for (int shift = 60; shift >= 0; shift -= 4)
-        buffer[length++] = "0123456789abcdef"[key >> shift & 15];
+        id[length++] = "0123456789abcdef"[key >> shift & 15];
     uint32_t occurrence = ++*seen_slot(occurrences, key);
     if (occurrence > 1)
-        length += (size_t)snprintf(buffer + length, IDS_MADE_SIZE - length, "-%u", occurrence);
-    return (span_t){buffer, length};
+        length += (size_t)snprintf(id + length, sizeof id - length, "-%u", occurrence);
+    strings_add_bytes(ids, id, length);
+}
+
+void ids_make(seen_t *occurrences, const strings_t *texts, strings_t *ids)
+{
+    while (ids->n < texts->n) {
+        uint64_t keys[BATCH];
+        size_t n = MIN(texts->n - ids->n, BATCH);
+        for (size_t i = 0, row = ids->n; i < n; i++, row++) {
+            keys[i] = hash((span_t){strings_get(texts, row), strings_length(texts, row)});
+            seen_prefetch(occurrences, keys[i]);
+        }
+        for (size_t i = 0; i < n; i++)
+            add_made(occurrences, keys[i], ids);
+    }
 }
 
 bool ids_agree(seen_t *texts_by_id, span_t id, span_t text)

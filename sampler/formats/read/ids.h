@@ -4,16 +4,13 @@
 #include "sampler/formats/read/columns.h"
 #include "sampler/formats/read/seen.h"
 
-enum {
-    IDS_MADE_SIZE = 32
-};
-
 /* Sets columns->id, or leaves it NULL. Unless the options name it, a column must have no blank and
  * no repeat, which takes a pass over the file. Says in `notes` why one was passed over. */
 int ids_choose_column(columns_t *columns, records_t *records, strings_t *notes, err_t *err);
 
-/* A hash of the text, and from its second occurrence on a number: "9f86d081884c7d65-2". Projects
- * hold these ids, so the recipe must never change. */
-span_t ids_make(seen_t *occurrences, span_t text, char buffer[IDS_MADE_SIZE]);
+/* Adds an id for each of the texts that has none yet: a hash of the text, and from its second
+ * occurrence on a number, as in "9f86d081884c7d65-2". Projects hold these ids, so the recipe must
+ * never change. */
+void ids_make(seen_t *occurrences, const strings_t *texts, strings_t *ids);
 /* Remembers the pair. False if the id came before with another text. */
 bool ids_agree(seen_t *texts_by_id, span_t id, span_t text);

@@ -1,5 +1,11 @@
 #include "sampler/formats/read/seen.h"
 
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
 typedef struct {
     uint32_t high, low, value; /* a value of 0 marks a free entry */
 } entry_t;
@@ -10,18 +16,28 @@ struct seen {
     unsigned bits; /* an entry's place is the top of its key, so growing moves through in order */
 };
 
+/* Entries are visited at random, so small pages would cost a TLB miss each. */
+static entry_t *entries_new(unsigned bits)
+{
+    size_t size = sizeof(entry_t) << bits;
+    entry_t *entries = g_aligned_alloc(1, size, size < HUGE_PAGE ? 64 : HUGE_PAGE);
+    if (size >= HUGE_PAGE)
+        madvise(entries, size, MADV_HUGEPAGE);
+    return memset(entries, 0, size);
+}
+
 seen_t *seen_new(void)
 {
     seen_t *self = g_new0(seen_t, 1);
     self->bits = 8;
-    self->entries = g_new0(entry_t, (size_t)1 << self->bits);
+    self->entries = entries_new(self->bits);
     return self;
 }
 
 void seen_destroy(seen_t **self_p)
 {
     if (*self_p)
-        g_free((*self_p)->entries);
+        g_aligned_free((*self_p)->entries);
     g_clear_pointer(self_p, g_free);
 }
 
@@ -35,12 +51,13 @@ static entry_t *find(const seen_t *self, uint32_t high, uint32_t low)
 
 static void grow(seen_t *self)
 {
-    g_autofree entry_t *old = self->entries;
+    entry_t *old = self->entries;
     size_t n_old = (size_t)1 << self->bits++;
-    self->entries = g_new0(entry_t, 2 * n_old);
+    self->entries = entries_new(self->bits);
     for (size_t i = 0; i < n_old; i++)
         if (old[i].value)
             *find(self, old[i].high, old[i].low) = old[i];
+    g_aligned_free(old);
 }
 
 uint32_t *seen_slot(seen_t *self, uint64_t key)
