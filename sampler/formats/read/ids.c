@@ -23,8 +23,8 @@ static uint64_t hash(span_t text)
 
 static void add_made(seen_t *occurrences, uint64_t key, strings_t *ids)
 {
-    char id[32];
-    size_t length = 0;
+    char id[32] = "t"; /* so that no spreadsheet takes it for a number */
+    size_t length = 1;
     for (int shift = 60; shift >= 0; shift -= 4)
         id[length++] = "0123456789abcdef"[key >> shift & 15];
     uint32_t occurrence = ++*seen_slot(occurrences, key);

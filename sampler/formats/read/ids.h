@@ -9,7 +9,7 @@
 int ids_choose_column(columns_t *columns, records_t *records, strings_t *notes, err_t *err);
 
 /* Adds an id for each of the texts that has none yet: a hash of the text, and from its second
- * occurrence on a number, as in "9f86d081884c7d65-2". Projects hold these ids, so the recipe must
+ * occurrence on a number, as in "t9f86d081884c7d65-2". Projects hold these ids, so the recipe must
  * never change. */
 void ids_make(seen_t *occurrences, const strings_t *texts, strings_t *ids);
 /* Remembers the pair. False if the id came before with another text. */
