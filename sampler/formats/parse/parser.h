@@ -16,9 +16,11 @@ typedef struct {
     /* Returns 1, 0 at the end, or -1 with the file and the line in the message. */
     int (*next)(parser_t *parser, record_t *record, err_t *err);
     void (*close)(parser_t *parser); /* optional; follows a failed open too */
-    bool zipped;                     /* reads the source itself, and has no input */
-    bool json;                       /* its rows may be an annotation tool's */
-    bool fixed_columns;              /* they are "text" and "label", whatever the options say */
+    /* Optional: goes back to the first row for less than a new parser costs. */
+    int (*rewind)(parser_t *parser, err_t *err);
+    bool zipped;        /* reads the source itself, and has no input */
+    bool json;          /* its rows may be an annotation tool's */
+    bool fixed_columns; /* they are "text" and "label", whatever the options say */
     bool sparse_pairs;
 } format_t;
 

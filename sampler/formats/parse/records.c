@@ -62,9 +62,11 @@ int records_restart(records_t *self, err_t *err)
 {
     const format_t *format = self->parser->format;
     const read_options_t *options = self->parser->options;
-    parser_destroy(&self->parser);
     json_array_clear(self->flat_rows);
     self->n_read = self->n_flat_taken = 0;
+    if (format->rewind)
+        return format->rewind(self->parser, err);
+    parser_destroy(&self->parser);
     self->parser = parser_open(format, self->source, options, err);
     return self->parser ? 0 : -1;
 }

@@ -1,9 +1,11 @@
 #include "sampler/formats/parse/workbook.h"
 
+#include "sampler/formats/file.h"
 #include "sampler/formats/json_text.h"
 #include "sampler/formats/label.h"
 
 #include <math.h>
+#include <unistd.h>
 
 typedef void element_fn(workbook_t *self, xml_part_t *part, GHashTable *table);
 
@@ -58,7 +60,21 @@ static void read_shared_string(workbook_t *self, xml_part_t *part, GHashTable *t
         return;
     g_autoptr(GString) text = g_string_new("");
     workbook_append_string(part, text);
-    strings_add_bytes(self->shared_strings, text->str, text->len);
+    fwrite(text->str, 1, text->len, self->shared_strings);
+    size_t end =
+        g_array_index(self->shared_starts, size_t, self->shared_starts->len - 1) + text->len;
+    g_array_append_val(self->shared_starts, end);
+}
+
+bool workbook_append_shared(const workbook_t *self, size_t index, GString *out)
+{
+    if (index >= self->shared_starts->len - 1)
+        return false;
+    const size_t *start = &g_array_index(self->shared_starts, size_t, index);
+    size_t held = out->len, length = start[1] - start[0];
+    g_string_set_size(out, held + length);
+    return pread(fileno(self->shared_strings), out->str + held, length, (off_t)*start) ==
+           (ssize_t)length;
 }
 
 /* Whether a number format shows a day or a year, outside its literals and [colours]. */
@@ -99,9 +115,10 @@ workbook_t *workbook_open(const source_t *source, err_t *err)
     OWNED(workbook) *self = g_new0(workbook_t, 1);
     self->sheet_names = strings_new();
     self->sheet_parts = strings_new();
-    self->shared_strings = strings_new();
+    self->shared_starts = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1);
     self->style_is_date = g_byte_array_new();
-    self->archive = archive_open(source, err);
+    self->shared_strings = file_temporary(err);
+    self->archive = self->shared_strings ? archive_open(source, err) : NULL;
     g_autoptr(GHashTable) parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) dates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!self->archive ||
@@ -111,7 +128,10 @@ workbook_t *workbook_open(const source_t *source, err_t *err)
         read_part(self, g_hash_table_lookup(parts, "/sharedStrings"), read_shared_string, NULL,
                   err) < 0)
         return NULL;
-    return g_steal_pointer(&self);
+    if (fflush(self->shared_strings) == 0 && !ferror(self->shared_strings))
+        return g_steal_pointer(&self);
+    file_error(err, "keep a temporary copy of", source->name);
+    return NULL;
 }
 
 void workbook_destroy(workbook_t **self_p)
@@ -122,7 +142,9 @@ void workbook_destroy(workbook_t **self_p)
     archive_destroy(&self->archive);
     strings_destroy(&self->sheet_names);
     strings_destroy(&self->sheet_parts);
-    strings_destroy(&self->shared_strings);
+    if (self->shared_strings)
+        fclose(self->shared_strings);
+    g_array_unref(self->shared_starts);
     g_byte_array_unref(self->style_is_date);
     g_free(self);
 }

@@ -9,7 +9,8 @@
 typedef struct {
     archive_t *archive;
     strings_t *sheet_names, *sheet_parts; /* of the visible sheets */
-    strings_t *shared_strings;
+    FILE *shared_strings;  /* most of the workbook's text, so it stays out of memory */
+    GArray *shared_starts; /* of size_t: where each starts, and where the last ends */
     GByteArray *style_is_date;
     bool from_1904;
 } workbook_t;
@@ -18,6 +19,8 @@ typedef struct {
 workbook_t *workbook_open(const source_t *source, err_t *err);
 void workbook_destroy(workbook_t **self_p);
 
+/* False where there is no such string. */
+bool workbook_append_shared(const workbook_t *self, size_t index, GString *out);
 /* Appends the text of the current <si> or <is> element. */
 void workbook_append_string(xml_part_t *part, GString *out);
 /* Appends a cell's number in its shortest form, or in ISO form if its style makes it a date. */

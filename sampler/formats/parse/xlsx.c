@@ -19,12 +19,11 @@ static bool recognizes(span_t head G_GNUC_UNUSED, const parser_t *parser)
 
 static void append_value(xlsx_t *self, const char *type, size_t style)
 {
-    const strings_t *shared = self->workbook->shared_strings;
     const char *value = self->value->str;
     if (strcmp(type, "s") == 0) {
-        size_t index = strtoul(value, NULL, 10);
-        self->sheet->failed |= index >= shared->n || self->text->len > FORMAT_MAX_LINE;
-        g_string_append(self->text, self->sheet->failed ? "" : strings_get(shared, index));
+        if (self->text->len > FORMAT_MAX_LINE ||
+            !workbook_append_shared(self->workbook, strtoul(value, NULL, 10), self->text))
+            self->sheet->failed = true;
     } else if (strcmp(type, "b") == 0) {
         g_string_append(self->text, *value == '1' ? "TRUE" : "FALSE");
     } else if (strcmp(type, "n") == 0) {
@@ -179,6 +178,14 @@ static int next(parser_t *parser, record_t *cells, err_t *err)
     return found;
 }
 
+static int rewind_xlsx(parser_t *parser, err_t *err G_GNUC_UNUSED)
+{
+    xlsx_t *self = parser->state;
+    xml_part_rewind(self->sheet);
+    self->row = 0;
+    return 0;
+}
+
 static void close_xlsx(parser_t *parser)
 {
     xlsx_t *self = parser->state;
@@ -195,6 +202,7 @@ const format_t format_xlsx = {
     .recognizes = recognizes,
     .open = open_xlsx,
     .next = next,
+    .rewind = rewind_xlsx,
     .close = close_xlsx,
     .zipped = true,
 };

@@ -8,6 +8,15 @@ enum {
     EMPTY_ELEMENT = -1
 };
 
+void xml_part_rewind(xml_part_t *self)
+{
+    xmlFreeTextReader(self->reader);
+    lseek(self->source->fd, 0, SEEK_SET);
+    int flags = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_COMPACT;
+    self->reader = xmlReaderForFd(self->source->fd, NULL, NULL, flags);
+    self->failed = !self->reader;
+}
+
 xml_part_t *xml_part_open(archive_t *archive, const char *member, err_t *err)
 {
     source_t *source = archive_extract(archive, member, err);
@@ -16,10 +25,7 @@ xml_part_t *xml_part_open(archive_t *archive, const char *member, err_t *err)
     xml_part_t *self = g_new0(xml_part_t, 1);
     self->source = source;
     xmlInitParser();
-    lseek(source->fd, 0, SEEK_SET);
-    int flags = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_COMPACT;
-    self->reader = xmlReaderForFd(source->fd, NULL, NULL, flags);
-    self->failed = !self->reader;
+    xml_part_rewind(self);
     return self;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 
 xml_part_t *xml_part_open(archive_t *archive, const char *member, err_t *err);
 void xml_part_destroy(xml_part_t **self_p);
+void xml_part_rewind(xml_part_t *self);
 
 /* The depth to give to xml_part_next for what is inside the current element. */
 int xml_part_enter(const xml_part_t *self);
