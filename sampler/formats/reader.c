@@ -193,6 +193,15 @@ static bool is_full(const items_t *chunk)
     return n >= ITEMS_CHUNK_ROWS || bytes >= ITEMS_CHUNK_BYTES;
 }
 
+static void note_end(const reader_t *self)
+{
+    if (self->n_skipped > MAX_SKIP_NOTES)
+        notes_add(notes_of(self), file_name(self), 0, "skipped %zu more rows",
+                  self->n_skipped - MAX_SKIP_NOTES);
+    if (!self->n_rows && !self->n_skipped)
+        notes_add(notes_of(self), file_name(self), 0, "it has no rows");
+}
+
 /* Reads to the end, or with `one_chunk` until `items` is full. */
 static int read_into(reader_t *self, items_t *items, bool one_chunk, err_t *err)
 {
@@ -202,9 +211,8 @@ static int read_into(reader_t *self, items_t *items, bool one_chunk, err_t *err)
         if (found > 0)
             add_row(self, items, &self->failure);
         self->ended = found == 0;
-        if (self->ended && self->n_skipped > MAX_SKIP_NOTES)
-            notes_add(notes_of(self), file_name(self), 0, "skipped %zu more rows",
-                      self->n_skipped - MAX_SKIP_NOTES);
+        if (self->ended)
+            note_end(self);
     }
     ids_make(self->occurrences, items->texts, items->ids);
     if (!self->failure.code)

@@ -149,6 +149,11 @@ static bool scan_number(scan_t *s, field_t *field)
 static bool scan_literal(scan_t *s, field_t *field)
 {
     const char *start = s->at;
+    if (take_word(s, "Infinity") || take_word(s, "-Infinity")) {
+        field->kind = FIELD_STRING;
+        field->value = span_between(start, s->at);
+        return true;
+    }
     bool null = take_word(s, "null") || take_word(s, "NaN");
     if (!null && !take_word(s, "true") && !take_word(s, "false"))
         return scan_number(s, field);

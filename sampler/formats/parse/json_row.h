@@ -6,5 +6,5 @@
 /* `text` is valid UTF-8. A lone string gives the one field "text".
  *
  * It accepts what jansson accepts, and two things that real files hold: NaN, which becomes null,
- * and numbers too large for jansson, such as long ids, which become strings. */
+ * and numbers too large for jansson, such as long ids and Infinity, which become strings. */
 int json_row_scan(span_t text, record_t *record, err_t *err);

@@ -14,8 +14,9 @@ struct label_cells {
     GString *label;
     GHashTable *names;          /* the class names so far */
     GHashTable *first_spelling; /* by folded name, or by value for a number */
-    size_t n_classes, n_twin_notes;
-    bool decimal_comma, noted_missing, noted_comma;
+    const char *first_word;     /* the first label that is not a number */
+    size_t n_classes, n_twin_notes, first_word_line;
+    bool seen_fraction, decimal_comma, noted_missing, noted_comma;
 };
 
 label_cells_t *label_cells_new(const parser_t *parser, bool decimal_comma)
@@ -66,11 +67,20 @@ bool label_cell_has_decimal_comma(const field_t *field)
     return !may_group_thousands;
 }
 
+/* The length of "12" in "12.0", which is how pandas writes a column of classes that has blanks. */
+static size_t without_zero_fraction(const char *label)
+{
+    const char *digits = label + (*label == '-'), *point = digits + strspn(digits, "0123456789");
+    bool whole = point > digits && *point == '.' && point[1] && !point[1 + strspn(point + 1, "0")];
+    return whole ? (size_t)(point - label) : strlen(label);
+}
+
 bool label_cell_is_plain(const char *label)
 {
     g_autofree char *listed = g_strconcat(",", label, ",", NULL);
     return !label_has_several(label) && *label != '[' && !g_str_has_prefix(label, "\u2212") &&
-           !comma_in_number(span_of(label)) && !strstr("," LABEL_CELLS_MISSING ",", listed);
+           !label[without_zero_fraction(label)] && !comma_in_number(span_of(label)) &&
+           !strstr("," LABEL_CELLS_MISSING ",", listed);
 }
 
 /* A list in a cell, as JSON or as Python prints it. Other text in brackets is a class name. */
@@ -115,6 +125,7 @@ static void read_cell(label_cells_t *self, const field_t *field, size_t line)
         self->noted_comma = true;
         label->str[comma] = '.';
     }
+    g_string_truncate(label, without_zero_fraction(label->str));
 }
 
 /* What two spellings of one label have in common. Caller frees. */
@@ -126,8 +137,33 @@ static char *twin_key(const char *name)
         json_text_append_real(key, value);
         return g_string_free(key, false);
     }
-    g_autofree char *folded = g_utf8_casefold(name, -1);
+    g_autofree char *folded =
+        g_utf8_casefold(name, (gssize)strlen(name) - g_str_has_suffix(name, "."));
     return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+}
+
+static const char *difference(const char *twin, const char *name)
+{
+    if (label_score(name, NULL))
+        return "how the number is written";
+    return g_str_has_suffix(twin, ".") != g_str_has_suffix(name, ".")
+               ? "a final stop"
+               : "letter case or Unicode form";
+}
+
+/* One mistyped score would turn them all into classes. */
+static void watch_scores(label_cells_t *self, const char *name, bool number, size_t line)
+{
+    bool noted = self->first_word && self->seen_fraction;
+    self->seen_fraction |= number && strchr(name, '.');
+    if (!number && !self->first_word) {
+        self->first_word = name;
+        self->first_word_line = line;
+    }
+    if (!noted && self->first_word && self->seen_fraction)
+        notes_add(self->parser->notes, self->parser->source->name, self->first_word_line,
+                  "the label \"%s\" is not a number, so the scores in this file count as classes",
+                  self->first_word);
 }
 
 static int watch_name(label_cells_t *self, const char *name, size_t line, err_t *err)
@@ -146,6 +182,7 @@ static int watch_name(label_cells_t *self, const char *name, size_t line, err_t 
                        FORMAT_MAX_CLASSES);
     char *kept = g_strdup(name);
     g_hash_table_add(self->names, kept);
+    watch_scores(self, kept, number, line);
     g_autofree char *key = twin_key(name);
     const char *twin = g_hash_table_lookup(self->first_spelling, key);
     if (!twin)
@@ -153,7 +190,7 @@ static int watch_name(label_cells_t *self, const char *name, size_t line, err_t 
     else if (self->n_twin_notes++ < MAX_TWIN_NOTES)
         notes_add(self->parser->notes, self->parser->source->name, line,
                   "labels \"%s\" and \"%s\" differ only in %s, and count as two classes", twin,
-                  name, number ? "how the number is written" : "letter case or Unicode form");
+                  name, difference(twin, name));
     return 0;
 }
 
@@ -187,6 +224,8 @@ static int read_field(label_cells_t *self, const field_t *field, size_t line, er
     }
     if (field->kind == FIELD_CELL)
         read_cell(self, field, line);
+    else if (field->kind == FIELD_LITERAL)
+        g_string_truncate(label, without_zero_fraction(label->str));
     label_normalize(label);
     return 0;
 }

@@ -3,7 +3,7 @@
 
 #include "sampler/formats/parse/parser.h"
 
-#define LABEL_CELLS_MISSING "NA,N/A,#N/A,NaN,nan,NULL,null"
+#define LABEL_CELLS_MISSING "NA,N/A,n/a,#N/A,NaN,nan,NULL,null"
 
 typedef struct label_cells label_cells_t;
 

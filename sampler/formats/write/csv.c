@@ -73,7 +73,7 @@ static int place_fields(table_t *self, const record_t *extras, err_t *err)
 /* A label that a plain cell would not give back, such as NA, is written as a list. */
 static const char *label_cell(writer_t *writer, table_t *self, const char *label)
 {
-    if (label_cell_is_plain(label))
+    if (label_cell_is_plain(label) || (writer->options.scores && label_score(label, NULL)))
         return label;
     append_classes(writer, "", label);
     terminated(self, span_of_buffer(writer->buffer));
