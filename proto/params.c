@@ -157,6 +157,8 @@ void params_bind(const param_t *params, const json_t *values, void *settings)
             *(double *)field = json_number_value(value);
         else if (param->kind == PARAM_STRING)
             *(const char **)field = json_string_value(value);
+        for (size_t i = 0; param->kind == PARAM_STRINGS && (double)i <= param->max; i++)
+            ((const char **)field)[i] = json_string_value(json_array_get(value, i));
     }
 }
 

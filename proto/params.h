@@ -17,7 +17,8 @@ int params_add_text(json_t *values, const param_t *param, const char *text, cons
  * ERR_USAGE. Drops nulls and adds the defaults, in place. */
 int params_check(const param_t *const *tables, json_t *values, err_t *err);
 
-/* Copies checked values into the struct that `params` describes. Strings are borrowed. */
+/* Copies checked values into the struct that `params` describes. Strings are borrowed. A list
+ * of strings fills an array of param->max + 1, ended by NULL. */
 void params_bind(const param_t *params, const json_t *values, void *settings);
 
 /* A new object of those values that `params` names. */

@@ -58,6 +58,11 @@ static uint8_t *compute_idf(const doc_counts_t *counts)
     return idf;
 }
 
+double space_share(const space_t *self, uint32_t column)
+{
+    return self->idf[column] ? exp(1 - (double)self->idf[column] / IDF_STEPS) : 0;
+}
+
 static space_t *assemble(sparse_kind_t sparse, uint32_t dense_dim, uint8_t *idf)
 {
     space_t *self = g_new(space_t, 1);

@@ -45,6 +45,9 @@ void space_destroy(space_t **self_p);
 void space_pack(const space_t *self, GByteArray *out);
 space_t *space_unpack(unpack_t *in);
 
+/* Roughly the share of the texts that have an n-gram column. */
+double space_share(const space_t *self, uint32_t column);
+
 static inline uint32_t space_sparse_dim(const space_t *self)
 {
     return self->sparse == SPARSE_NONE ? 0 : SPARSE_COLUMNS;

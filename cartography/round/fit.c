@@ -1,13 +1,18 @@
 /* The first step of a round: from labels to a model and a data map. */
 #include "cartography/base/rng.h"
 #include "cartography/learn/sgd.h"
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/keywords.h"
 
 static void choose_strategy(fit_t *self, const round_spec_t *spec, const targets_t *targets)
 {
     const strategy_t *wanted = self->strategy = strategy_find(spec->strategy);
-    const char *reason;
-    if (wanted->needs_model && !targets_vary(targets)) {
+    g_autofree char *missing = keywords_missing_class(spec, targets);
+    g_autofree char *unlabeled =
+        missing ? g_strdup_printf("no item is labeled '%s' yet", missing) : NULL;
+    const char *reason = unlabeled;
+    if (missing && wanted != strategy_find("keywords")) {
+        self->strategy = strategy_find("keywords");
+    } else if (wanted->needs_model && !targets_vary(targets)) {
         self->strategy = strategy_find("random");
         reason = targets->n == 0 ? "there are no labels yet" : "all labels so far are the same";
     } else if (targets->task == TASK_REGRESS && !wanted->takes_scores) {

@@ -1,6 +1,6 @@
 #include "cartography/round/spec.h"
 
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/keywords.h"
 
 #define FIELD(name) .offset = offsetof(round_spec_t, name)
 
@@ -23,6 +23,9 @@ const param_t round_params[] = {
      FIELD(without_easy)},
     {"target", PARAM_STRING, "CLASS", "The class that the strategy relevance looks for",
      FIELD(target)},
+    {"keywords", PARAM_STRINGS, "CLASS=WORD,...",
+     "Until the class has a label, pick texts with these words; may be repeated",
+     .max = ROUND_MAX_KEYWORDS, FIELD(keywords)},
     {"balanced", PARAM_FLAG, NULL, "Give rare classes as much weight as common ones",
      FIELD(balanced)},
     REGION_PARAMS(offsetof(round_spec_t, regions)),
@@ -55,5 +58,5 @@ int round_spec_check(const round_spec_t *self, err_t *err)
                        "the top-up is the size of the whole batch, so it must be at least the "
                        "count, %" G_GINT64_FORMAT,
                        self->count);
-    return 0;
+    return keywords_check(self, err);
 }

@@ -5,7 +5,8 @@
 #include "cartography/learn/data_map.h"
 
 enum {
-    ROUND_MAX_BATCH = 100000
+    ROUND_MAX_BATCH = 100000,
+    ROUND_MAX_KEYWORDS = 128, /* classes that have some */
 };
 
 /* Strings are borrowed. */
@@ -16,9 +17,10 @@ typedef struct {
     int64_t top_up; /* random items fill the batch to this size */
     int64_t depth;  /* how much of the ranking is kept; at least the batch is */
     int64_t epochs;
-    const char *g;      /* "linear", "rbf" or "none" */
-    bool without_easy;  /* g learns hard against ambiguous only */
-    const char *target; /* a class name, or NULL */
+    const char *g;                                /* "linear", "rbf" or "none" */
+    bool without_easy;                            /* g learns hard against ambiguous only */
+    const char *target;                           /* a class name, or NULL */
+    const char *keywords[ROUND_MAX_KEYWORDS + 1]; /* each "CLASS=word,...", then NULL */
     bool balanced;
     region_bounds_t regions;
     /* Not a parameter: the names of the classes, for settings that name one. May be NULL. */

@@ -27,6 +27,19 @@ void choose_highest(choice_t *choice, const double *scores, size_t n, size_t lim
         choose(choice, order[i], scores[order[i]]);
 }
 
+void choose_in_turns(choice_t *choice, const double *scores, const uint32_t *groups, size_t n)
+{
+    choose_highest(choice, scores, n, n);
+    size_t kept = choice->n;
+    g_autofree uint32_t *by_score = g_memdup2(choice->order, kept * sizeof *choice->order);
+    g_autofree double *turns = g_new(double, kept), *taken = g_new0(double, TARGETS_MAX_WIDTH);
+    for (size_t i = 0; i < kept; i++)
+        turns[i] = taken[groups[by_score[i]]]++;
+    g_autofree uint32_t *order = stats_order(turns, kept);
+    for (choice->n = 0; choice->n < kept;)
+        choose(choice, by_score[order[choice->n]], scores[by_score[order[choice->n]]]);
+}
+
 size_t choose_best(const double *scores, size_t n)
 {
     size_t best = 0;

@@ -16,6 +16,8 @@ static inline void choose(choice_t *choice, size_t candidate, double score)
 
 /* Adds up to `limit` of the n candidates, highest score first, but none that scores -INFINITY. */
 void choose_highest(choice_t *choice, const double *scores, size_t n, size_t limit);
+/* The same for all n, but each group's best comes before any group's second best, and so on. */
+void choose_in_turns(choice_t *choice, const double *scores, const uint32_t *groups, size_t n);
 /* The first of the highest. */
 size_t choose_best(const double *scores, size_t n);
 

@@ -57,12 +57,15 @@ static int take_turns(const selection_t *selection, choice_t *choice, err_t *err
     const fit_t *fit = selection->fit;
     size_t n = selection->head->rows->n, width = fit->model->width;
     g_autofree float *probabilities = choose_probabilities(fit, selection->head->rows);
-    g_autofree double *turns = g_new0(double, width), *priorities = g_new0(double, n);
-    for (size_t i = 0; i < n && !selection->spec->target; i++)
-        priorities[i] = --turns[outputs_best(probabilities + i * width, fit->model->width)];
-    choose_highest(choice, priorities, n, n);
-    for (size_t i = 0; i < n; i++)
-        choice->scores[i] = -selection->ranked[choice->order[i]].key;
+    g_autofree double *leads = g_new(double, n);
+    g_autofree uint32_t *classes = g_new(uint32_t, n);
+    for (size_t i = 0; i < n; i++) {
+        leads[i] = -selection->ranked[i].key;
+        classes[i] = selection->spec->target
+                         ? 0
+                         : outputs_best(probabilities + i * width, fit->model->width);
+    }
+    choose_in_turns(choice, leads, classes, n);
     return 0;
 }
 
