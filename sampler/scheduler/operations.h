@@ -7,6 +7,7 @@ extern const operation_t *const job_operations[];
 extern const operation_t *const round_operations[];
 /* What workers read of a pool, and what the latest round makes of any item. */
 extern const operation_t *const pool_operations[];
+extern const operation_t round_map_operation; /* one of round_operations */
 
 /* The parameters of `rounds`, beside the project. */
 extern const param_t round_list_params[];

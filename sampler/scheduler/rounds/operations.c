@@ -158,5 +158,6 @@ static const operation_t strategy_list = {
 };
 
 const operation_t *const round_operations[] = {
-    &round_start, &round_show, &round_wait, &round_cancel, &rounds, &strategy_list, NULL,
+    &round_start, &round_show,          &round_wait,    &round_cancel,
+    &rounds,      &round_map_operation, &strategy_list, NULL,
 };

@@ -70,7 +70,6 @@ local function describe(p)
     result[name] = p[name]
   end
   result.guidelines = redis.call('GET', p.prefix .. 'guidelines') or ''
-  result.sparse_pairs = p.sparse_pairs
   return result
 end
 

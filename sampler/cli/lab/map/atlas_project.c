@@ -33,7 +33,7 @@ static json_t *read_pages(client_t *client, const char *op, json_t *params, err_
 static atlas_t *map_labels(client_t *client, const args_t *args, err_t *err)
 {
     json_auto_t *project =
-        client_call(client, "project_show", connection_project_params(args, NULL), err);
+        client_call(client, "status", connection_project_params(args, NULL), err);
     if (!project)
         return NULL;
     const char *task = params_string(project, "task");
