@@ -33,7 +33,6 @@ static const param_t settings_result[] = {
     {"consensus", PARAM_STRING, .help = "How votes become a label", .required = true},
     {"retrain_every", PARAM_INT, .help = "Answered leases between rounds", .required = true},
     {"lease_ttl", PARAM_REAL, .help = "Seconds that a lease lasts", .required = true},
-    {"sparse_pairs", PARAM_FLAG, .help = "Whether its texts are LIBSVM rows"},
     {0},
 };
 
@@ -138,6 +137,10 @@ static const param_t status_result[] = {
     {"counts", PARAM_OBJECT, .help = "Ids in each class", .required = true},
     {"dimension", PARAM_INT, .help = "Of the imported vectors"},
     {"sparse_pairs", PARAM_FLAG, .help = "Whether the texts are LIBSVM features"},
+    {"advice", PARAM_STRING, .help = "Whether to go on labeling"},
+    {"learning", PARAM_ARRAY,
+     .help = "Of {round, labeled, accuracy, stability}. The accuracy is cross-validated on the "
+             "labels, and biased by their sampling"},
     {0},
 };
 

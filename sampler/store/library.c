@@ -15,6 +15,7 @@ ASSET(lua_import, "sampler/store/lua/import.lua");
 ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
 ASSET(lua_mirror, "sampler/store/lua/mirror.lua");
 ASSET(lua_rounds, "sampler/store/lua/rounds.lua");
+ASSET(lua_learning, "sampler/store/lua/learning.lua");
 ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
 ASSET(lua_scaling, "sampler/store/lua/scaling.lua");
 ASSET(lua_judging, "sampler/store/lua/judging.lua");
@@ -33,6 +34,7 @@ static const char *const files[] = {
     lua_tokens,     //
     lua_mirror,     //
     lua_rounds,     //
+    lua_learning,   //
     lua_embeddings, //
     lua_scaling,    //
     lua_judging,    //

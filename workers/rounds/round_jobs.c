@@ -51,6 +51,7 @@ static inputs_t *read_inputs(job_t *job, err_t *err)
     params_bind(round_params, options, &self->spec);
     self->classes = UNPACKED(strings, job->inputs, FRAME_CLASSES, err);
     self->spec.classes = self->classes;
+    self->spec.gauge = params_flag(job->params, "gauge");
     if (!self->classes || round_spec_check(&self->spec, err) < 0)
         return NULL;
 

@@ -34,9 +34,16 @@ static int run_status(const args_t *args, err_t *err)
     }
     json_auto_t *classes = json_incref(json_object_get(status, "classes"));
     json_auto_t *counts = json_incref(json_object_get(status, "counts"));
+    json_auto_t *learning = json_incref(json_object_get(status, "learning"));
+    json_object_del(status, "learning");
     json_object_del(status, "classes");
     json_object_del(status, "counts");
     table_print_record(false, status);
+    if (learning) {
+        putchar('\n');
+        table_print(false, "round labeled accuracy stability", learning);
+        puts("Accuracy is cross-validated and biased, mostly low: rounds pick difficult items.");
+    }
     fputs(json_array_size(classes) ? "\n" : "", stdout);
     OWNED(table) *table = table_new(false, "class labeled");
     for (size_t i = 0; i < json_array_size(classes); i++) {

@@ -86,6 +86,8 @@ job_request_t fitting_request(const fitting_t *self, const char *kind)
     json_t *params = json_pack("{s:s, s:s, s:i, s:s*, s:o}", "project", self->project, "uid",
                                self->pool.uid, "sparse", self->sparse, "vectors", self->vectors,
                                "options", params_pick(round_params, self->options));
+    if (self->gauged)
+        json_object_set_new(params, "gauge", json_true());
     return (job_request_t){.kind = kind,
                            .project = self->project,
                            .params = params,

@@ -24,6 +24,8 @@ typedef struct {
     labels_t *labels;
     pool_notes_t *notes;
 
+    bool gauged; /* from checkpoint_plan */
+
     /* From fitting_choose_features. */
     sparse_kind_t sparse;
     char *vectors; /* an encoder, IMPORTED_VECTORS or NULL */

@@ -1,7 +1,7 @@
 #include "sampler/scheduler/rounds/round_run.h"
 
 #include "proto/log.h"
-#include "sampler/scheduler/rounds/fitting.h"
+#include "sampler/scheduler/rounds/checkpoints.h"
 #include "sampler/store/rounds.h"
 
 #include <math.h>
@@ -12,6 +12,7 @@ typedef struct {
     quota_t quota;
     candidates_t *candidates;
     ranking_t *ranking;
+    gauge_t last_gauge;
     json_t *seconds; /* by step */
 } round_t;
 
@@ -99,7 +100,8 @@ static int prepare(round_t *round, err_t *err)
 
 static int fit(round_t *round, err_t *err)
 {
-    if (fitting_fit(&round->fitting, err) < 0)
+    if (checkpoint_plan(&round->fitting, &round->last_gauge, err) < 0 ||
+        fitting_fit(&round->fitting, err) < 0)
         return -1;
     const json_t *result = message_result(round->fitting.fitted);
     round->quota =
@@ -203,6 +205,9 @@ static json_t *describe_outcome(const round_t *round)
 static int publish(round_run_t *self, round_t *round, err_t *err)
 {
     fitting_t *fitting = &round->fitting;
+    if (checkpoint_add(fitting, params_int(self->claim, "round"), &round->last_gauge,
+                       &round->ranking->gauge, err) < 0)
+        return -1;
     g_autoptr(GPtrArray) blobs = frames_new();
     g_ptr_array_add(blobs, ranked_groups(round));
     g_ptr_array_add(blobs,
@@ -283,4 +288,5 @@ void round_run_execute(round_run_t *self)
     fitting_clear(&round.fitting);
     candidates_destroy(&round.candidates);
     ranking_destroy(&round.ranking);
+    gauge_clear(&round.last_gauge);
 }
