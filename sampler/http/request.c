@@ -19,6 +19,7 @@ struct http_request {
     const char *method, *path;
     stage_t stage;
     bool suspended;
+    bool head_again; /* libmicrohttpd repeats the call during which it was suspended */
     http_handler_fn *handler;
     void *context;
     void *kept;
@@ -204,6 +205,9 @@ enum MHD_Result http_request_advance(http_request_t *self, const char *data, siz
     if (self->stage == AT_HEAD) {
         self->stage = DECIDING;
         self->handler(self, self->context);
+        self->head_again = self->stage == DECIDING;
+    } else if (self->head_again) {
+        self->head_again = false;
     } else if (*size > 0) {
         /* No reply can be sent in the middle of a body. One that is a little too long is read to
          * its end and refused; one that goes on and on is cut off. */
