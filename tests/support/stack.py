@@ -50,7 +50,7 @@ class Stack:
         inherited = {
             k: v for k, v in os.environ.items() if k not in ("CARTAL_SERVER", "CARTAL_TOKEN")
         }
-        self.env = {**inherited, "CARTAL_HOME": str(home), **(env or {})}
+        self.env = {**inherited, "CARTAL_HOME": str(home), "CARTAL_WORKER_NICE": "0", **(env or {})}
         command = [BINARY, "serve", "--workers", str(workers), "--http", http, *map(str, args)]
         with open(self.home / "test.log", "wb") as log:
             self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
