@@ -51,6 +51,18 @@ TEST(later_imports_and_labels_count)
     assert_round_is_sample("-n 40");
 }
 
+TEST(libsvm_rows_are_their_own_features)
+{
+    stack_start("");
+    write_file("seed.svm", "1 1:1 2:0.5\n2 3:1 4:0.5\n1 1:0.7 4:0.1\n2 2:0.1 3:2\n");
+    run_ok("cartal import p seed.svm %s",
+           write_file("pool.svm", "1:0.1 3:0.9\n1:2\n2:0.5 4:0.5\n"));
+    json_t *local =
+        run_json("cartal sample --labeled seed.svm --pool pool.svm --strategy margin --json");
+    ck_assert_uint_eq(json_array_size(local), 3);
+    ck_assert(json_equal(run_json(ROUND "--strategy margin"), local));
+}
+
 TEST(a_filter_finds_the_duplicate_that_passes_it)
 {
     stack_start("");

@@ -50,7 +50,8 @@ int fitting_open(fitting_t *self, err_t *err)
 int fitting_choose_features(fitting_t *self, err_t *err)
 {
     feature_choice_t choice;
-    if (feature_choose(self->options, self->pool.dimension > 0, false, &choice, err) < 0)
+    if (feature_choose(self->options, self->pool.dimension > 0, self->pool.sparse_pairs, &choice,
+                       err) < 0)
         return -1;
     self->sparse = choice.sparse;
     if (!choice.dense)
@@ -147,8 +148,8 @@ static int count_terms(fitting_t *self, err_t *err)
 static GBytes *make_space(fitting_t *self, err_t *err)
 {
     pool_notes_t *notes = self->notes;
-    const char *name = self->space_name =
-        g_strdup_printf("%zu/%d/%u", self->pool.n_shards, self->sparse, self->dense_dim);
+    const char *name = self->space_name = g_strdup_printf(
+        "%d/%zu/%d/%u", FEATURES_VERSION, self->pool.n_shards, self->sparse, self->dense_dim);
     if (g_strcmp0(name, notes->space_name) != 0) {
         if (self->sparse == SPARSE_NGRAMS && count_terms(self, err) < 0)
             return NULL;

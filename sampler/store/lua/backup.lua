@@ -27,6 +27,7 @@ end
 local function is_immutable(name)
   local kind = string.match(name, '^(%a+):%d+$')
   return kind == 'shard' or kind == 'groups' or kind == 'vectors'
+    or string.find(name, '^embedding:%x+:%d+$') ~= nil
 end
 
 -- Copies what can change, so that the backup shows one moment while work goes on.
