@@ -7,6 +7,7 @@ ASSET(lua_core, "sampler/store/lua/core.lua");
 ASSET(lua_trash, "sampler/store/lua/trash.lua");
 ASSET(lua_projects, "sampler/store/lua/projects.lua");
 ASSET(lua_pool, "sampler/store/lua/pool.lua");
+ASSET(lua_consensus, "sampler/store/lua/consensus.lua");
 ASSET(lua_state, "sampler/store/lua/state.lua");
 ASSET(lua_leases, "sampler/store/lua/leases.lua");
 ASSET(lua_labels, "sampler/store/lua/labels.lua");
@@ -26,6 +27,7 @@ static const char *const files[] = {
     lua_trash,      //
     lua_projects,   //
     lua_pool,       //
+    lua_consensus,  //
     lua_state,      //
     lua_leases,     //
     lua_labels,     //

@@ -52,8 +52,9 @@ local function log(p, state, event)
 end
 
 local function count(p, name, annotator, change)
-  if change ~= 0 and annotator ~= store.IMPORT then
-    redis.call('HINCRBY', p.prefix .. name, annotator, change)
+  if change ~= 0 and annotator ~= store.IMPORT
+    and redis.call('HINCRBY', p.prefix .. name, annotator, change) == 0 then
+    redis.call('HDEL', p.prefix .. name, annotator)
   end
 end
 
@@ -66,29 +67,17 @@ local function set_skip(p, state, annotator, skipped)
   end
 end
 
-local function find_vote(state, row, annotator)
-  for i, vote in ipairs(state.votes) do
-    if vote.row == row and vote.by == annotator then
-      return vote, i
-    end
-  end
-  return {}, nil
-end
-
 -- Sets, changes or (with nil) retracts a vote. `options` may hold `final`, and `undoes`.
 -- Returns the event, or nil if nothing changed, and whether the vote answered a lease.
 function store.vote(p, row, annotator, value, options)
   options = options or {}
   local state, final = store.state(p, store.group(p, row)), value and options.final or nil
-  local old, position = find_vote(state, row, annotator)
+  local old = store.vote_of(p, state, row, annotator) or {}
   if old.value == value and old.final == final then
     return nil
   end
-  if position then
-    table.remove(state.votes, position)
-  end
-  state.votes[#state.votes + 1] = value and { by = annotator, row = row, value = value, final = final }
-  count(p, 'answers', annotator, (value and 1 or 0) - (position and 1 or 0))
+  store.put_vote(p, state, row, annotator, value and { by = annotator, value = value, final = final })
+  count(p, 'answers', annotator, (value and 1 or 0) - (old.value and 1 or 0))
   set_skip(p, state, annotator, false)
 
   local deadline = value and store.end_lease(p, state, annotator)

@@ -32,6 +32,16 @@ function store.classes_in(label)
   return string.gmatch(label, '[^\031]+')
 end
 
+-- Lua's own `<` follows the locale that Redis was started in.
+function store.in_byte_order(a, b)
+  for i = 1, math.min(#a, #b) do
+    if string.byte(a, i) ~= string.byte(b, i) then
+      return string.byte(a, i) < string.byte(b, i)
+    end
+  end
+  return #a < #b
+end
+
 -- Those that were declared, in their order, then the others that are in use; and the counts.
 local function classes(p)
   local names, counts, others = redis.call('ZRANGE', p.prefix .. 'declared', 0, -1), {}, {}
@@ -43,7 +53,7 @@ local function classes(p)
     others[#others + 1] = not counts[used[i]] and used[i] or nil
     counts[used[i]] = tonumber(used[i + 1])
   end
-  table.sort(others)
+  table.sort(others, store.in_byte_order)
   for _, name in ipairs(others) do
     names[#names + 1] = name
   end
@@ -141,7 +151,7 @@ end)
 
 read_any('projects', function(_, args)
   local names, projects = redis.call('SMEMBERS', PROJECTS), {}
-  table.sort(names)
+  table.sort(names, store.in_byte_order)
   for _, name in ipairs(names) do
     if (args.only or name) == name then
       local p = cjson.decode(redis.call('GET', project_key(name)))

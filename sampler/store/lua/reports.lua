@@ -40,10 +40,11 @@ local function group_history(p, args)
   while number and number > args.cursor do
     local event = store.event(p, number)
     if (args.annotator or event.by) == event.by then
-      table.insert(events, 1, show_event(p, number, event))
+      events[#events + 1] = show_event(p, number, event)
     end
     number = event.previous
   end
+  table.sort(events, function(a, b) return a.event < b.event end)
   return { events = list(events) }
 end
 
@@ -61,41 +62,50 @@ read('history', function(p, args)
   return { events = list(events), cursor = last < p.events and last or nil }
 end)
 
-local function show_vote(p, vote)
-  return { id = store.id(p, vote.row), annotator = vote.by, label = store.label_json(vote.value),
+local function show_vote(p, row, vote)
+  return { id = store.id(p, row), annotator = vote.by, label = store.label_json(vote.value),
     final = vote.final or false }
 end
 
--- Calls visit(state) for a page of groups, and returns the next cursor or nil. States are never
--- deleted, so a scan meets each once.
-local function scan_states(p, cursor, visit)
-  local page = redis.call('HSCAN', p.prefix .. 'states', cursor, 'COUNT', PAGE)
+-- Calls visit(row, value) for a page of a hash, and returns the next cursor or nil. These hashes
+-- never shrink, so a scan meets each entry once.
+local function scan(p, name, cursor, visit)
+  local page = redis.call('HSCAN', p.prefix .. name, cursor, 'COUNT', PAGE)
   for i = 1, #page[2], 2 do
-    visit(store.decode_state(tonumber(page[2][i]), page[2][i + 1]))
+    visit(tonumber(page[2][i]), cjson.decode(page[2][i + 1]))
   end
-  return page[1] ~= '0' and tonumber(page[1]) or nil
+  return tonumber(page[1]) > 0 and tonumber(page[1]) or nil
 end
 
+-- An even cursor is in `states`, and an odd one in `copies`.
 read('votes', function(p, args)
-  local votes = {}
-  local cursor = scan_states(p, args.cursor, function(state)
-    for _, vote in ipairs(state.votes) do
-      votes[#votes + 1] = (args.annotator or vote.by) == vote.by and show_vote(p, vote) or nil
-    end
-  end)
+  local votes, in_copies = {}, args.cursor % 2 == 1
+  local cursor = scan(p, in_copies and 'copies' or 'states', math.floor(args.cursor / 2),
+    function(row, stored)
+      for _, vote in ipairs(in_copies and stored or stored.votes) do
+        if not vote.n and (args.annotator or vote.by) == vote.by then
+          votes[#votes + 1] = show_vote(p, row, vote)
+        end
+      end
+    end)
+  if cursor then
+    cursor = 2 * cursor + args.cursor % 2
+  elseif not in_copies and redis.call('EXISTS', p.prefix .. 'copies') == 1 then
+    cursor = 1
+  end
   return { votes = list(votes), cursor = cursor }
 end)
 
 -- The annotators' own opinions, as NUL-ended fields: group, annotator, label.
 read('opinions', function(p, args)
   local fields = {}
-  local cursor = scan_states(p, args.cursor, function(state)
+  local cursor = scan(p, 'states', args.cursor, function(group, state)
     local seen = {}
     for i = #state.votes, 1, -1 do
       local vote = state.votes[i]
       if vote.by ~= store.IMPORT and not vote.final and not seen[vote.by] then
         seen[vote.by] = true
-        fields[#fields + 1] = state.group .. '\0' .. vote.by .. '\0' .. vote.value .. '\0'
+        fields[#fields + 1] = group .. '\0' .. vote.by .. '\0' .. vote.value .. '\0'
       end
     end
   end)
@@ -113,9 +123,12 @@ read('conflicts', function(p, args)
     local conflict = store.shown(p, state.group)
     conflict.tie, conflict.votes = state.label == '', {}
     conflict.label = conflict.tie and cjson.null or store.label_json(state.label)
-    for i, vote in ipairs(state.votes) do
-      conflict.votes[i] = show_vote(p, vote)
+    for _, vote in ipairs(state.votes) do
+      for _, row in ipairs(vote.rows or { state.group }) do
+        conflict.votes[#conflict.votes + 1] = show_vote(p, row, vote)
+      end
     end
+    conflict.votes = list(conflict.votes)
     conflicts[#conflicts + 1], bytes = conflict, bytes + #conflict.text
   end
   return { conflicts = list(conflicts) }

@@ -1,12 +1,16 @@
 -- What is known about one group, and everything that follows from it: its label, the counts, the
 -- list of conflicts, and its place in the queue of groups that want another opinion.
 --
--- state = { votes = { { by, row, value, final } }, leases = { [annotator] = deadline },
---           skips = { [annotator] = true }, want, estimate, last, label, size, conflict, queued }
+-- state = { votes, own, leases = { [annotator] = deadline }, skips = { [annotator] = true },
+--           want, estimate, last, label, shares, conflict, queued }
+--
+-- A text may have thousands of labeled duplicates, and a vote must not cost more for that. So the
+-- votes on those are kept by row in the hash `copies`, and the state only sums them up: in `votes`,
+-- as one entry { by, value, final, n, rows } for all that are alike, and in `own`, which counts
+-- the duplicates by the label that their own votes give them.
 
-local IMPORT = 'import' -- the annotator of labels that came with the items
-
-store.IMPORT = IMPORT
+local IMPORT = store.IMPORT
+local EXAMPLE_ROWS = 5
 
 function store.decode_state(group, stored)
   local state = stored and cjson.decode(stored) or { votes = {} }
@@ -18,145 +22,153 @@ function store.state(p, group)
   return store.decode_state(group, redis.call('HGET', p.prefix .. 'states', group))
 end
 
-function store.label_of(p, group)
-  local label = redis.call('HGET', p.prefix .. 'labels', group)
-  return label and label ~= '' and label or nil
-end
-
-local function authority(vote)
-  return vote.final and 3 or vote.by == IMPORT and 1 or 2
-end
-
--- The latest final vote; or else the annotators' votes; or else the imported ones.
-local function deciding(votes)
-  local top, kept = 0, {}
-  for _, vote in ipairs(votes) do
-    if authority(vote) > top or vote.final then
-      top, kept = authority(vote), {}
-    end
-    kept[#kept + 1] = authority(vote) == top and vote or nil
+local function votes_on(p, state, row)
+  if row ~= state.group then
+    return cjson.decode(state.own and redis.call('HGET', p.prefix .. 'copies', row) or '[]')
   end
-  return kept
-end
-
-local function most_frequent(votes)
-  local counts, best, most = {}, '', 0
-  for _, vote in ipairs(votes) do
-    local count = (counts[vote.value] or 0) + 1
-    counts[vote.value] = count
-    if count >= most then
-      best, most = count > most and vote.value or '', count
-    end
-  end
-  return best
-end
-
-local function classes_of_most(votes)
-  local counts, kept = {}, {}
-  for _, vote in ipairs(votes) do
-    for name in store.classes_in(vote.value) do
-      counts[name] = (counts[name] or 0) + 1
-      kept[#kept + 1] = counts[name] == math.floor(#votes / 2) + 1 and name or nil
-    end
-  end
-  table.sort(kept)
-  return table.concat(kept, '\031')
-end
-
-local function mean(votes)
-  local sum = 0
-  for _, vote in ipairs(votes) do
-    sum = sum + tonumber(vote.value) / #votes
-  end
-  return string.format('%.12g', sum)
-end
-
-local function differ(votes)
-  for _, vote in ipairs(votes) do
-    if vote.value ~= votes[1].value then
-      return true
-    end
-  end
-  return false
-end
-
-local COMBINE = { classify = most_frequent, multilabel = classes_of_most, regress = mean }
-
--- A label, '' for a tie, or nil for no votes. Judgments are not combined: the first stands in.
-local function consensus(p, votes, estimate)
-  votes = deciding(votes)
-  if not differ(votes) or not COMBINE[p.task] then
-    return votes[1] and votes[1].value
-  end
-  return estimate or COMBINE[p.task](votes)
-end
-
-local function votes_on(state, row)
   local own = {}
   for _, vote in ipairs(state.votes) do
-    own[#own + 1] = vote.row == row and vote or nil
+    own[#own + 1] = not vote.n and vote or nil
   end
   return own
 end
 
--- One row's label or nil, and whether it is inherited. A label that was given stays as given.
-function store.row_label(p, state, row)
-  local own, label = votes_on(state, row), state.label
-  if #own > 0 and #own < #state.votes then
-    label = consensus(p, own)
-  end
-  label = label ~= '' and label or nil
-  return label, label ~= nil and #own == 0
-end
-
--- Annotators chose different classes, or duplicates were labeled differently.
-local function in_conflict(p, state)
-  local votes = deciding(state.votes)
-  if #state.votes < 2 or votes[1].final then
-    return false
-  end
-  for _, vote in ipairs(state.votes) do
-    if vote.row ~= votes[1].row and store.row_label(p, state, vote.row) ~= state.label then
-      return true
+-- Removes the first entry that passes the test, and returns it.
+local function take(entries, test)
+  for i, entry in ipairs(entries) do
+    if test(entry) then
+      return table.remove(entries, i)
     end
   end
-  return store.has_classes(p) and differ(votes)
 end
 
-local function tally(p, label, size, sign)
-  if label == '' then
-    p.ties = p.ties + sign
-  elseif label then
-    p.labeled, p.labeled_groups = p.labeled + sign * size, p.labeled_groups + sign
+local function add_count(counts, key, change)
+  if key then
+    local count = (counts[key] or 0) + change
+    counts[key] = count ~= 0 and count or nil
+  end
+end
+
+local function sum_up(state, row, vote, change)
+  local sum = take(state.votes, function(each)
+    return each.n and each.by == vote.by and each.value == vote.value and each.final == vote.final
+  end) or { by = vote.by, value = vote.value, final = vote.final, n = 0, rows = {} }
+  sum.n = sum.n + change
+  take(sum.rows, function(each) return each == row end)
+  sum.rows[#sum.rows + 1] = change > 0 and #sum.rows < EXAMPLE_ROWS and row or nil
+  state.votes[#state.votes + 1] = sum.n > 0 and sum or nil
+end
+
+-- The annotator's vote on a row of the group, or nil.
+function store.vote_of(p, state, row, annotator)
+  return take(votes_on(p, state, row), function(vote) return vote.by == annotator end)
+end
+
+-- Replaces it by `new`, which may be nil. Settle the state afterwards.
+function store.put_vote(p, state, row, annotator, new)
+  local function is_theirs(vote)
+    return vote.by == annotator and not vote.n
+  end
+  if row == state.group then
+    take(state.votes, is_theirs)
+    state.votes[#state.votes + 1] = new
+    return
+  end
+  local votes, own = votes_on(p, state, row), state.own or {}
+  add_count(own, (store.consensus(p, votes)), -1)
+  local old = take(votes, is_theirs)
+  if old then
+    sum_up(state, row, old, -1)
+  end
+  if new then
+    votes[#votes + 1] = new
+    sum_up(state, row, new, 1)
+  end
+  add_count(own, (store.consensus(p, votes)), 1)
+  state.own = next(own) and own or nil
+  redis.call('HSET', p.prefix .. 'copies', row, cjson.encode(votes))
+end
+
+-- One row's label or nil, and whether it is inherited. A label that was given stays as given.
+function store.row_label(p, state, row)
+  local own = state.own and store.consensus(p, votes_on(p, state, row))
+  if not state.own and row == state.group then
+    own = state.label
+  end
+  local label = own or state.label
+  return label ~= '' and label or nil, not own and label ~= '' and label ~= nil
+end
+
+-- How many of the group's ids have each label, with '' for none.
+local function shares_of(p, state, label)
+  local shares, rest = {}, store.group_size(p, state.group)
+  if state.own then
+    add_count(shares, (store.consensus(p, votes_on(p, state, state.group))), 1)
+    for own, count in pairs(state.own) do
+      add_count(shares, own, count)
+    end
+    for _, count in pairs(shares) do
+      rest = rest - count
+    end
+  end
+  add_count(shares, label, rest)
+  return shares
+end
+
+local function tally(p, before, after)
+  local changes = {}
+  for label, count in pairs(after or {}) do
+    changes[label] = count
+  end
+  for label, count in pairs(before or {}) do
+    add_count(changes, label, -count)
+  end
+  changes[''] = nil
+  for label, change in pairs(changes) do
+    p.labeled = p.labeled + change
     for name in store.classes_in(store.has_classes(p) and label or '') do
-      if redis.call('HINCRBY', p.prefix .. 'classes', name, sign * size) == 0 then
+      if redis.call('HINCRBY', p.prefix .. 'classes', name, change) == 0 then
         redis.call('HDEL', p.prefix .. 'classes', name)
       end
     end
   end
 end
 
+local function count_group(p, label, change)
+  if label then
+    local counter = label == '' and 'ties' or 'labeled_groups'
+    p[counter] = p[counter] + change
+  end
+end
+
+local function has_other_than(shares, label)
+  local first = next(shares)
+  return first ~= label or next(shares, first) ~= nil
+end
+
 -- After a change to the votes, the estimate or the group's size. Save the state afterwards.
 function store.settle(p, state)
-  local label = consensus(p, state.votes, state.estimate)
-  local size = label and store.group_size(p, state.group)
-  if label ~= state.label or size ~= state.size then
-    tally(p, state.label, state.size, -1)
-    tally(p, label, size, 1)
+  local label, disputed, final = store.consensus(p, state.votes, state.estimate)
+  local shares = label and shares_of(p, state, label)
+  tally(p, state.shares, shares)
+  if label ~= state.label then
+    count_group(p, state.label, -1)
+    count_group(p, label, 1)
     if label then
       redis.call('HSET', p.prefix .. 'labels', state.group, label)
     else
       redis.call('HDEL', p.prefix .. 'labels', state.group)
     end
-    state.label, state.size = label, size
   end
-  local conflict = in_conflict(p, state) or nil
+  -- Annotators chose different classes, or duplicates were labeled differently.
+  local conflict = label and not final
+      and (disputed and store.has_classes(p) or has_other_than(shares, label)) or nil
   if conflict and not state.conflict then
     redis.call('ZADD', p.prefix .. 'conflicts', state.group, state.group)
   elseif state.conflict and not conflict then
     redis.call('ZREM', p.prefix .. 'conflicts', state.group)
   end
-  state.conflict = conflict
+  state.label, state.shares, state.conflict = label, shares, conflict
 end
 
 function store.has_voted(state, annotator)
@@ -176,7 +188,7 @@ end
 function store.opinions(state)
   local seen, count, closed = {}, 0, false
   for _, vote in ipairs(state.votes) do
-    closed = closed or authority(vote) ~= 2
+    closed = closed or vote.final or vote.by == IMPORT
     if vote.by ~= IMPORT and not seen[vote.by] then
       seen[vote.by], count = true, count + 1
     end
