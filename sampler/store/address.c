@@ -51,8 +51,8 @@ address_t *address_parse(const char *url, err_t *err)
     const char *rest;
     bool valid = false;
     if ((rest = after(url, "unix://"))) {
-        self->path = g_strdup(rest);
-        valid = *rest;
+        self->path = g_uri_unescape_string(rest, NULL);
+        valid = self->path && *rest;
     } else if ((rest = after(url, "redis://"))) {
         valid = parse_network(self, rest, false);
     } else if ((rest = after(url, "redis+sentinel://"))) {

@@ -246,6 +246,7 @@ static int try_commit(const upload_t *upload, const staged_t *staged, const json
                                      : staged_task(staged),
                               "dimension", (json_int_t)staged->dimension, "sparse_pairs",
                               staged->sparse_pairs, "moves");
+    json_object_set_new(self->publish, "task_is_given", json_boolean(task));
     self->index = index_read(upload, json_object_get(status, "runs"),
                              (const row_key_t *)(void *)staged->keys->data, staged->keys->len, err);
     if (!self->index)

@@ -66,7 +66,7 @@ static int run_next(const args_t *args, err_t *err)
 }
 
 static const param_t next_options[] = {
-    {"number", PARAM_INT, "N", "How many items at most", "1", .min = 1, .max = 1e6, .letter = 'n'},
+    {"number", PARAM_INT, "N", "How many items at most", "1", .min = 1, .max = 10000, .letter = 'n'},
     {"resume", PARAM_FLAG, NULL, "Start with the items that the annotator holds already"},
     {0},
 };

@@ -2,7 +2,8 @@
 -- of its contents. Unlike DUMP's output, that reads the same on every Redis and Valkey.
 
 local PAGE = 1000
-local STRING_PAGE = 2 ^ 22
+local STRING_PAGE = 2 ^ 20
+local LARGE_RUN = 500000
 
 local function pack(values)
   local parts = {}
@@ -24,8 +25,14 @@ local function unpack_piece(piece)
   return values
 end
 
-local function is_immutable(name)
-  local kind = string.match(name, '^(%a+):%d+$')
+-- Such a key is not worth a copy. A large run of the index ends only with an import as large.
+local function is_lasting(p, name)
+  local kind, number = string.match(name, '^(%a+):(%d+)$')
+  for _, run in ipairs(kind == 'index' and p.runs or {}) do
+    if run.name == tonumber(number) then
+      return run.entries > LARGE_RUN
+    end
+  end
   return kind == 'shard' or kind == 'groups' or kind == 'vectors'
     or string.find(name, '^embedding:%x+:%d+$') ~= nil
 end
@@ -35,10 +42,11 @@ write('backup_start', function(p, args)
   local copy, names = store.scratch(p.name, args.upload), {}
   for i, key in ipairs(redis.call('KEYS', p.prefix .. '*')) do
     names[i] = string.sub(key, #p.prefix + 1)
-    if not is_immutable(names[i]) then
+    if not is_lasting(p, names[i]) then
       redis.call('COPY', key, copy .. names[i], 'REPLACE')
     end
   end
+  redis.call('SET', copy .. 'source', p.prefix)
   table.sort(names)
   return { names = list(names), project = p.name, items = p.items, labeled = p.labeled }, { cjson.encode(p) }
 end)
@@ -74,12 +82,13 @@ function READERS.stream(key, cursor)
   return values, #entries == PAGE and entries[PAGE][1] or nil
 end
 
-read('backup_read', function(p, args)
-  local key = (is_immutable(args.name) and p.prefix or store.scratch_prefix(p.name, args.upload))
-    .. args.name
+read_any('backup_read', function(name, args)
+  local copy = store.scratch_prefix(name, args.upload)
+  local source = store.is_kept(copy) and redis.call('GET', copy .. 'source') or store.expired()
+  local key = (redis.call('EXISTS', copy .. args.name) == 1 and copy or source) .. args.name
   local kind = redis.call('TYPE', key).ok
-  if not READERS[kind] or not redis.call('ZSCORE', TRASH, store.scratch_prefix(p.name, args.upload)) then
-    fail('not_found', 'the backup took more than an hour, or the project is gone')
+  if not READERS[kind] then
+    fail('conflict', 'the project was deleted or got a large import meanwhile; back it up again')
   end
   local values, cursor = READERS[kind](key, args.cursor)
   return { cursor = cursor }, { pack({ args.name, kind }) .. pack(values) }

@@ -85,24 +85,34 @@ local function save_project(p)
   redis.call('SET', project_key(p.name), cjson.encode(p))
 end
 
+-- The hashes of this hour's request keys and of the last hour's, and when the first may go.
+local function request_memory(name)
+  local period, stem = math.floor(now() / REQUEST_MEMORY_MS), project_key(name) .. ':requests:'
+  return stem .. period, stem .. (period - 1), (period + 2) * REQUEST_MEMORY_MS
+end
+
+local function forget_requests(name)
+  local recent, older = request_memory(name)
+  redis.call('UNLINK', recent, older)
+end
+
 -- Runs `change` once for a key, and afterwards gives its first result.
 local function once(name, key, request, change)
-  local period = math.floor(now() / REQUEST_MEMORY_MS)
-  local memory = project_key(name) .. ':requests:'
+  local recent, older, expiry = request_memory(name)
   local digest = string.sub(redis.sha1hex(request), 1, 8)
-  local seen = redis.call('HGET', memory .. period, key)
-    or redis.call('HGET', memory .. (period - 1), key)
+  local seen = redis.call('HGET', recent, key) or redis.call('HGET', older, key)
   if seen and string.sub(seen, 1, 8) ~= digest then
     fail('conflict', 'the request key was already used with other parameters')
   elseif seen then
     -- A write, so that waiting for replicas covers the first attempt too.
-    redis.call('HSET', memory .. period, key, seen)
+    redis.call('HSET', recent, key, seen)
+    redis.call('PEXPIREAT', recent, expiry)
     return { string.sub(seen, 9) }
   end
   local reply, unfinished = change()
   if not unfinished and #reply == 1 then
-    redis.call('HSET', memory .. period, key, digest .. reply[1])
-    redis.call('PEXPIREAT', memory .. period, (period + 2) * REQUEST_MEMORY_MS)
+    redis.call('HSET', recent, key, digest .. reply[1])
+    redis.call('PEXPIREAT', recent, expiry)
   end
   return reply
 end

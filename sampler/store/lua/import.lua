@@ -16,7 +16,10 @@ local function summary_key(name, args)
 end
 
 local function draft(name, args)
-  return load_project(name) or store.new_project(name, args.task)
+  local existing = load_project(name)
+  local p = existing or store.new_project(name)
+  p.task = store.fixed_task(p) or args.task
+  return p, existing ~= nil
 end
 
 -- The blobs go to the keys args.names.
@@ -43,7 +46,7 @@ read_any('import_status', function(name, args)
     summary = summary and raw(summary) or nil,
     pending = p and redis.call('LLEN', p.prefix .. 'pending') or 0,
     version = p and p.uid .. ':' .. p.imports or '',
-    task = p and p.task, shards = p and p.shards, dimension = p and p.dimension,
+    task = p and store.fixed_task(p), shards = p and p.shards, dimension = p and p.dimension,
     sparse_pairs = p and p.sparse_pairs, runs = list(p and p.runs or {}),
   }
 end)
@@ -70,7 +73,7 @@ end)
 -- blobs[1] is a JSON list of { row, annotator, label, line }, or of { group } for an old group that
 -- has gained duplicates.
 write_any('import_labels', function(name, args, blobs)
-  local p, prefix = draft(name, args), store.scratch(name, args.upload) .. args.attempt
+  local p, prefix = (draft(name, args)), store.scratch(name, args.upload) .. args.attempt
   local fresh = redis.call('LRANGE', prefix .. 'classes', 0, -1)
   local known = #fresh
   for i = 1, known do
@@ -97,8 +100,7 @@ end
 
 -- args.moves lists pairs of a staged name and a name in the project.
 write_any('import_publish', function(name, args)
-  local existing, prefix = load_project(name), staged(name, args)
-  local p = existing or store.new_project(name, args.task)
+  local prefix, p, existing = staged(name, args), draft(name, args)
   if args.version ~= (existing and p.uid .. ':' .. p.imports or '') or p.task ~= args.task
     or redis.call('EXISTS', summary_key(name, args), p.prefix .. 'pending') > 0 then
     return { published = false }
@@ -132,6 +134,7 @@ write_any('import_publish', function(name, args)
   if args.pending then
     redis.call('SADD', IMPORTING, name)
   end
+  p.task_is_open = not (args.task_is_given or args.pending) and p.task_is_open or nil
   p.imports, p.shards = p.imports + 1, p.shards + args.shards
   p.items, p.groups = p.items + args.items, p.groups + args.groups
   store.add_project(p)

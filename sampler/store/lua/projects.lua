@@ -3,14 +3,15 @@
 local MAX_CLASSES = 10000
 local SETTINGS = { 'task', 'closed', 'overlap', 'consensus', 'retrain_every', 'lease_ttl' }
 
--- A record that is not yet saved.
+-- A record that is not yet saved. Without a task, the first labels that are imported decide it.
 function store.new_project(name, task)
   local time = redis.call('TIME')
   local uid = string.sub(redis.sha1hex(name .. time[1] .. time[2]), 1, 16)
   return {
     format = FORMAT, name = name, uid = uid, prefix = project_key(name) .. ':' .. uid .. ':',
     created = now(),
-    task = task or 'classify', closed = false, overlap = 1, consensus = 'majority',
+    task = task or 'classify', task_is_open = not task or nil,
+    closed = false, overlap = 1, consensus = 'majority',
     retrain_every = 1, lease_ttl = 600,
     imports = 0, shards = 0, items = 0, groups = 0, dimension = 0, runs = {},
     events = 0, labeled = 0, labeled_groups = 0, ties = 0, answered = 0,
@@ -21,6 +22,13 @@ end
 function store.add_project(p)
   redis.call('SADD', PROJECTS, p.name)
   save_project(p)
+end
+
+-- nil while an import may still choose it.
+function store.fixed_task(p)
+  local open = p.task_is_open and p.events == 0 and p.consensus == 'majority'
+    and redis.call('EXISTS', p.prefix .. 'declared') == 0
+  return not open and p.task or nil
 end
 
 function store.has_classes(p)
@@ -109,6 +117,10 @@ local function configure(p, args)
   if args.consensus and args.consensus ~= p.consensus then
     p.estimated = nil
   end
+  if args.overlap and args.overlap > p.overlap then
+    p.requeue_cursor = '0'
+  end
+  p.task_is_open = not args.task and p.task_is_open or nil
   for _, name in ipairs(SETTINGS) do
     if args[name] ~= nil then
       p[name] = args[name]
@@ -126,7 +138,25 @@ local function configure(p, args)
   return describe(p)
 end
 
-write('project_set', configure)
+-- Where the overlap has grown, groups that had enough opinions want more. Returns whether some
+-- are still to be looked at.
+local function requeue_some(p)
+  local page = redis.call('HSCAN', p.prefix .. 'states', p.requeue_cursor, 'COUNT', 500)
+  for i = 1, #page[2], 2 do
+    local state = store.decode_state(tonumber(page[2][i]), page[2][i + 1])
+    if not state.queued and store.vacancies(p, state) > 0 then
+      store.save_state(p, state)
+    end
+  end
+  p.requeue_cursor = page[1] ~= '0' and page[1] or nil
+  return p.requeue_cursor ~= nil
+end
+
+write('project_set', function(p, args)
+  local result = configure(p, args)
+  return p.requeue_cursor and requeue_some(p) and { again = true } or result
+end)
+
 read('project_show', describe)
 
 write_any('project_create', function(name, args)
@@ -135,6 +165,7 @@ write_any('project_create', function(name, args)
   end
   local p = store.new_project(name, args.task)
   local result = configure(p, args)
+  p.requeue_cursor = nil
   store.add_project(p)
   return result
 end)
@@ -146,6 +177,7 @@ define('project_delete', { writes = true, frees = true }, function(name)
   redis.call('SREM', PROJECTS, name)
   redis.call('SREM', IMPORTING, name)
   redis.call('DEL', project_key(name))
+  forget_requests(name)
   return { project = name, items = p.items, labeled = p.labeled }
 end)
 

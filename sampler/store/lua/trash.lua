@@ -14,10 +14,14 @@ function store.expired()
   fail('not_found', 'the transfer was canceled, or sent nothing for an hour; start it again')
 end
 
--- The same, and keeps those keys for another hour, unless some of them may be gone already.
+function store.is_kept(prefix)
+  return tonumber(redis.call('ZSCORE', TRASH, prefix) or math.huge) > now()
+end
+
+-- The prefix. It keeps those keys for another hour, unless some of them may be gone already.
 function store.scratch(name, token)
   local prefix = scratch_prefix(name, token)
-  if tonumber(redis.call('ZSCORE', TRASH, prefix) or math.huge) <= now() then
+  if not store.is_kept(prefix) then
     store.expired()
   end
   redis.call('ZADD', TRASH, now() + GRACE_MS, prefix)
