@@ -1,47 +1,12 @@
 /* cartal import, label, export, backup and restore: the commands that move files. */
-#include "sampler/cli/notes.h"
 #include "sampler/cli/projects/commands.h"
+#include "sampler/cli/projects/session.h"
 #include "sampler/cli/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/service/lists.h"
-#include "sampler/service/transfer.h"
 
+#include <signal.h>
 #include <unistd.h>
-
-/* A transfer with what it needs. */
-typedef struct {
-    transfer_t transfer;
-    client_t *client;
-    remote_t remote;
-    char *project;
-} session_t;
-
-/* Prints the notes. */
-static void session_destroy(session_t **self_p)
-{
-    session_t *self = g_steal_pointer(self_p);
-    if (!self)
-        return;
-    notes_print(self->transfer.notes);
-    strings_destroy(&self->transfer.notes);
-    client_destroy(&self->client);
-    g_free(self->project);
-    g_free(self);
-}
-
-/* A dry run needs no service. `project` may be NULL. */
-static session_t *session_open(const args_t *args, const char *project, err_t *err)
-{
-    client_t *client = NULL;
-    if (!params_flag(args->options, "dry_run") && !(client = connection_open(args, err)))
-        return NULL;
-    session_t *self = g_new(session_t, 1);
-    self->client = client;
-    self->remote = connection_remote(client);
-    self->project = project ? g_utf8_make_valid(project, -1) : NULL;
-    self->transfer = (transfer_t){&self->remote, self->project, strings_new(), &terminal_progress};
-    return self;
-}
 
 /* Takes the reference to `result`, which is NULL after a failure. */
 static int print_result(const args_t *args, json_t *result)
@@ -83,7 +48,7 @@ static int run_import(const args_t *args, err_t *err)
                                 .vectors = vectors,
                                 .task = params_string(args->options, "task"),
                                 .dry_run = params_flag(args->options, "dry_run")};
-    json_auto_t *summary = transfer_import(&session->transfer, &options, err);
+    json_auto_t *summary = transfer_import(session_transfer(session), &options, err);
     session_destroy(&session);
     if (!summary)
         return -1;
@@ -122,8 +87,8 @@ static int run_label(const args_t *args, err_t *err)
     if (!session)
         return -1;
     read_options_t options = read_options(args->options, READ_LABELS);
-    return print_result(args, transfer_labels(&session->transfer, args->operands[1], &options,
-                                              params_string(args->options, "annotator"),
+    return print_result(args, transfer_labels(session_transfer(session), args->operands[1],
+                                              &options, params_string(args->options, "annotator"),
                                               params_flag(args->options, "final"), err));
 }
 
@@ -159,9 +124,10 @@ static int run_export(const args_t *args, err_t *err)
     OWNED(output) *output = session ? output_open(path, err) : NULL;
     if (!output)
         return -1;
+    signal(SIGPIPE, SIG_DFL); /* `| head` is no error to report */
     if (isatty(fileno(output_stream(output))))
-        session->transfer.progress = NULL;
-    if (transfer_export(&session->transfer, &options, output_stream(output), err) < 0)
+        session_transfer(session)->progress = NULL;
+    if (transfer_export(session_transfer(session), &options, output_stream(output), err) < 0)
         return -1;
     return output_commit(output, err);
 }
@@ -195,7 +161,7 @@ static int run_backup(const args_t *args, err_t *err)
     OWNED(session) *session = session_open(args, args->operands[0], err);
     OWNED(output) *output = session ? output_open(path, err) : NULL;
     json_auto_t *saved =
-        output ? transfer_backup(&session->transfer, output_stream(output), err) : NULL;
+        output ? transfer_backup(session_transfer(session), output_stream(output), err) : NULL;
     if (!saved || output_commit(output, err) < 0)
         return -1;
     return to_stdout ? 0 : print_result(args, json_incref(saved));
@@ -214,9 +180,9 @@ const command_t backup_command = {
 static int run_restore(const args_t *args, err_t *err)
 {
     OWNED(session) *session = session_open(args, params_string(args->options, "as"), err);
-    return session
-               ? print_result(args, transfer_restore(&session->transfer, args->operands[0], err))
-               : -1;
+    return session ? print_result(
+                         args, transfer_restore(session_transfer(session), args->operands[0], err))
+                   : -1;
 }
 
 static const param_t restore_options[] = {
