@@ -95,7 +95,7 @@ static void note_conflicts(const transfer_t *transfer, const json_t *summary)
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         g_autofree char *note = g_strdup_printf(
-            "%s:%" G_GINT64_FORMAT
+            "%s, line %" G_GINT64_FORMAT
             ": skipped, because the project has the id \"%s\" with another text",
             params_string(row, "source"), params_int(row, "line"), params_string(row, "id"));
         strings_add(transfer->notes, note);

@@ -25,7 +25,8 @@ static int check_all(const transfer_t *self, const char *path, const items_t *it
         if (!check)
             return -1;
         if (!params_flag(check, "valid"))
-            return err_set(err, ERR_INPUT, "%s:%zu: %s", strcmp(path, "-") == 0 ? "stdin" : path,
+            return err_set(err, ERR_INPUT, "%s, line %zu: %s",
+                           strcmp(path, "-") == 0 ? "stdin" : path,
                            items->lines[first + (size_t)params_int(check, "index")],
                            params_string(check, "problem"));
         progress_report(self->progress, "checking", first, items->n);

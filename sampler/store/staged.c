@@ -78,7 +78,7 @@ static int check_part(const import_part_t *part, err_t *err)
     for (size_t i = 0; i < n; i++) {
         const char *problem = item_problem(part->items, i);
         if (problem)
-            return err_set(err, ERR_INPUT, "%s:%zu: %s", part->source, part->items->lines[i],
+            return err_set(err, ERR_INPUT, "%s, line %zu: %s", part->source, part->items->lines[i],
                            problem);
     }
     return 0;

@@ -82,7 +82,7 @@ write_any('import_labels', function(name, args, blobs)
   for _, entry in ipairs(cjson.decode(blobs[1])) do
     local problem = entry[3] and store.label_problem(p, entry[3], fresh)
     if problem then
-      fail('input', '%s:%d: %s', args.source, entry[4], problem)
+      fail('input', '%s, line %d: %s', args.source, entry[4], problem)
     end
   end
   for i = known + 1, #fresh do

@@ -95,8 +95,11 @@ end
 
 -- Counts labels that answered leases, and asks for a round when the project's policy says so.
 function store.answered(p, n)
+  if n == 0 or p.retrain_every == 0 then
+    return
+  end
   p.answered = p.answered + n
-  if n > 0 and p.retrain_every > 0 and p.answered >= p.retrain_every then
+  if p.answered >= p.retrain_every then
     p.answered = 0
     emit('retrain', p)
   end
