@@ -8,6 +8,7 @@
 enum {
     GRAM_CHARS = 4,
     COLUMN_SHIFT = 64 - 18,
+    SORTED_LENGTHS = 128, /* longer lists share the last rank */
 };
 _Static_assert(BLOCK_COLUMNS == 1 << (64 - COLUMN_SHIFT), "a hash's top bits are its column");
 
@@ -192,11 +193,39 @@ static uint32_t *take_values(list_t *list)
     return values;
 }
 
+static size_t length_rank(const uint32_t *start)
+{
+    return MIN(start[1] - start[0], SORTED_LENGTHS - 1);
+}
+
+/* A counting sort. */
 static segments_t take_segments(list_t *starts, list_t *entries)
 {
-    for (int i = 0; i < ENTRY_LOOKAHEAD; i++)
-        push(entries, 0);
-    return (segments_t){starts->n - 1, take_values(starts), take_values(entries)};
+    size_t n = starts->n - 1;
+    g_autofree uint32_t *from = starts->values, *unsorted = entries->values;
+    struct {
+        uint32_t place, entry;
+    } next[SORTED_LENGTHS + 1] = {0};
+    for (size_t i = 0; i < n; i++) {
+        next[length_rank(from + i) + 1].place++;
+        next[length_rank(from + i) + 1].entry += from[i + 1] - from[i];
+    }
+    for (size_t rank = 1; rank < SORTED_LENGTHS; rank++) {
+        next[rank].place += next[rank - 1].place;
+        next[rank].entry += next[rank - 1].entry;
+    }
+    segments_t self = {n, g_new(uint32_t, n), g_new(uint32_t, n + 1),
+                       g_new(uint32_t, entries->n + ENTRY_LOOKAHEAD)};
+    for (size_t i = 0; i < n; i++) {
+        uint32_t length = from[i + 1] - from[i];
+        size_t rank = length_rank(from + i);
+        self.starts[self.places[i] = next[rank].place++] = next[rank].entry;
+        memcpy(self.entries + next[rank].entry, unsorted + from[i], length * sizeof *unsorted);
+        next[rank].entry += length;
+    }
+    self.starts[n] = (uint32_t)entries->n;
+    memset(self.entries + entries->n, 0, ENTRY_LOOKAHEAD * sizeof *self.entries);
+    return self;
 }
 
 terms_t *terms_extract(const strings_t *texts)

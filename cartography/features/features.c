@@ -102,27 +102,27 @@ bool features_blank(const features_t *self, const space_t *space, size_t i)
 static row_t expand_terms(const terms_t *terms, const uint8_t *idf, size_t i, row_builder_t *row)
 {
     const float *tf = terms_sublinear();
-    const segments_t *words = &terms->words, *pairs = &terms->pairs, *grams = &terms->grams;
+    segment_t words = segments_get(&terms->words, i), pairs = segments_get(&terms->pairs, i);
     row_scale_t scale = terms->scales[i];
-    size_t most = pairs->starts[i + 1] - pairs->starts[i];
-    for (size_t e = words->starts[i]; e < words->starts[i + 1]; e++) {
-        uint32_t word = words->entries[e] & ENTRY_ROW;
-        most += 1 + grams->starts[word + 1] - grams->starts[word];
+    size_t most = (size_t)(pairs.end - pairs.first);
+    for (const uint32_t *word = words.first; word < words.end; word++) {
+        segment_t grams = segments_get(&terms->grams, *word & ENTRY_ROW);
+        most += 1 + (size_t)(grams.end - grams.first);
     }
     row_builder_start(row, most);
-    for (size_t e = words->starts[i]; e < words->starts[i + 1]; e++) {
-        uint32_t word = words->entries[e] & ENTRY_ROW, column = terms->word_columns[word];
-        float count = tf[words->entries[e] >> ENTRY_BITS];
+    for (const uint32_t *word = words.first; word < words.end; word++) {
+        uint32_t column = terms->word_columns[*word & ENTRY_ROW];
+        float count = tf[*word >> ENTRY_BITS];
         row_builder_add(row, column, count * (float)idf[column] * scale.words);
-        for (size_t g = grams->starts[word]; g < grams->starts[word + 1]; g++) {
-            column = grams->entries[g] & ENTRY_ROW;
+        segment_t grams = segments_get(&terms->grams, *word & ENTRY_ROW);
+        for (const uint32_t *gram = grams.first; gram < grams.end; gram++) {
+            column = *gram & ENTRY_ROW;
             row_builder_add(row, column, count * (float)idf[column] * scale.grams);
         }
     }
-    for (size_t e = pairs->starts[i]; e < pairs->starts[i + 1]; e++) {
-        uint32_t column = pairs->entries[e] & ENTRY_ROW;
-        float count = tf[pairs->entries[e] >> ENTRY_BITS];
-        row_builder_add(row, column, count * (float)idf[column] * scale.words);
+    for (const uint32_t *pair = pairs.first; pair < pairs.end; pair++) {
+        uint32_t column = *pair & ENTRY_ROW;
+        row_builder_add(row, column, tf[*pair >> ENTRY_BITS] * (float)idf[column] * scale.words);
     }
     return row_builder_row(row);
 }

@@ -16,6 +16,7 @@ const float *terms_sublinear(void)
 
 static void segments_clear(segments_t *self)
 {
+    g_free(self->places);
     g_free(self->starts);
     g_free(self->entries);
 }
@@ -37,7 +38,7 @@ size_t terms_size(const terms_t *self)
 {
     size_t entries =
         segments_total(&self->words) + segments_total(&self->pairs) + segments_total(&self->grams);
-    return (entries + 2 * self->words.n + 2 * self->grams.n) * sizeof(uint32_t) +
+    return (entries + 4 * self->words.n + 3 * self->grams.n) * sizeof(uint32_t) +
            self->words.n * sizeof(row_scale_t);
 }
 
@@ -53,8 +54,9 @@ void terms_count(const terms_t *self, doc_counts_t *counts)
         counts->counts[self->pairs.entries[e] & ENTRY_ROW]++;
     for (size_t word = 0; word < grams->n; word++) {
         counts->counts[self->word_columns[word]] += texts_with[word];
-        for (size_t e = grams->starts[word]; e < grams->starts[word + 1]; e++)
-            counts->counts[grams->entries[e] & ENTRY_ROW] += texts_with[word];
+        segment_t own = segments_get(grams, word);
+        for (const uint32_t *gram = own.first; gram < own.end; gram++)
+            counts->counts[*gram & ENTRY_ROW] += texts_with[word];
     }
 }
 
@@ -63,31 +65,53 @@ static float square(float x)
     return x * x;
 }
 
-/* For the same reason the length of the gram block treats a row's words as orthogonal. */
-void terms_prepare(terms_t *self, const uint8_t *idf)
+/* The squared length of each list of columns, by place. Caller frees. */
+static float *squared_lengths(const segments_t *lists, const uint8_t *idf)
 {
     const float *tf = terms_sublinear();
-    const segments_t *words = &self->words, *pairs = &self->pairs, *grams = &self->grams;
-    g_autofree row_scale_t *squares = g_new(row_scale_t, grams->n + 1);
-    for (size_t word = 0; word < grams->n; word++) {
-        uint64_t sum = 0;
-        for (size_t e = grams->starts[word]; e < grams->starts[word + 1]; e++) {
-            uint64_t weight = idf[grams->entries[e] & ENTRY_ROW];
-            sum += weight * weight;
-        }
-        squares[word] = (row_scale_t){square(idf[self->word_columns[word]]), (float)sum};
+    float *sums = g_new(float, lists->n);
+    for (size_t place = 0; place < lists->n; place++) {
+        float sum = 0;
+        for (size_t e = lists->starts[place]; e < lists->starts[place + 1]; e++)
+            sum += square(tf[lists->entries[e] >> ENTRY_BITS] *
+                          (float)idf[lists->entries[e] & ENTRY_ROW]);
+        sums[place] = sum;
     }
-    self->scales = g_renew(row_scale_t, self->scales, words->n);
-    for (size_t i = 0; i < words->n; i++) {
+    return sums;
+}
+
+/* What its words add to the squared length of each row's two blocks, by place. For the same reason
+ * as above, the gram block treats a row's words as orthogonal. Caller frees. */
+static row_scale_t *squares_of_words(const terms_t *self, const uint8_t *idf)
+{
+    const float *tf = terms_sublinear();
+    const segments_t *words = &self->words, *grams = &self->grams;
+    g_autofree float *of_grams = squared_lengths(grams, idf);
+    g_autofree row_scale_t *squares = g_new(row_scale_t, grams->n + 1);
+    for (size_t word = 0; word < grams->n; word++)
+        squares[word] =
+            (row_scale_t){square(idf[self->word_columns[word]]), of_grams[grams->places[word]]};
+    row_scale_t *sums = g_new(row_scale_t, words->n);
+    for (size_t place = 0; place < words->n; place++) {
         row_scale_t sum = {0, 0};
-        for (size_t e = words->starts[i]; e < words->starts[i + 1]; e++) {
+        for (size_t e = words->starts[place]; e < words->starts[place + 1]; e++) {
             float count = square(tf[words->entries[e] >> ENTRY_BITS]);
             sum.words += count * squares[words->entries[e] & ENTRY_ROW].words;
             sum.grams += count * squares[words->entries[e] & ENTRY_ROW].grams;
         }
-        for (size_t e = pairs->starts[i]; e < pairs->starts[i + 1]; e++)
-            sum.words += square(tf[pairs->entries[e] >> ENTRY_BITS] *
-                                (float)idf[pairs->entries[e] & ENTRY_ROW]);
+        sums[place] = sum;
+    }
+    return sums;
+}
+
+void terms_prepare(terms_t *self, const uint8_t *idf)
+{
+    g_autofree row_scale_t *of_words = squares_of_words(self, idf);
+    g_autofree float *of_pairs = squared_lengths(&self->pairs, idf);
+    self->scales = g_renew(row_scale_t, self->scales, self->words.n);
+    for (size_t i = 0; i < self->words.n; i++) {
+        row_scale_t sum = of_words[self->words.places[i]];
+        sum.words += of_pairs[self->pairs.places[i]];
         float blocks = (float)((sum.words > 0) + (sum.grams > 0));
         self->scales[i] = (row_scale_t){sum.words > 0 ? 1 / sqrtf(blocks * sum.words) : 0,
                                         sum.grams > 0 ? 1 / sqrtf(blocks * sum.grams) : 0};
@@ -96,18 +120,20 @@ void terms_prepare(terms_t *self, const uint8_t *idf)
 
 static void segments_pack(const segments_t *self, GByteArray *out)
 {
+    pack_array(out, self->places, self->n, sizeof(uint32_t));
     pack_array(out, self->starts, self->n + 1, sizeof(uint32_t));
     pack_array(out, self->entries, segments_total(self) + ENTRY_LOOKAHEAD, sizeof(uint32_t));
 }
 
 static segments_t segments_unpack(unpack_t *in, size_t n, size_t n_targets)
 {
-    segments_t self = {n, unpack_array(in, n + 1, sizeof(uint32_t)), NULL};
-    if (!self.starts)
+    segments_t self = {n, unpack_array(in, n, sizeof(uint32_t))};
+    self.starts = unpack_array(in, n + 1, sizeof(uint32_t));
+    if (in->failed)
         return self;
     bool valid = self.starts[0] == 0;
     for (size_t i = 0; i < n; i++)
-        valid &= self.starts[i] <= self.starts[i + 1];
+        valid &= self.places[i] < n && self.starts[i] <= self.starts[i + 1];
     size_t total = segments_total(&self);
     self.entries = unpack_array(in, total + ENTRY_LOOKAHEAD, sizeof(uint32_t));
     for (size_t e = 0; self.entries && e < total; e++)

@@ -8,10 +8,12 @@
 #include "cartography/features/features.h"
 #include "cartography/kernels/kernels.h"
 
-/* n lists of entries (see kernels.h), in order of first occurrence. */
+/* n lists of entries (see kernels.h), each in order of first occurrence. They are stored by length,
+ * so that a loop over them knows where each ends: mispredicting that costs as much as the sums. */
 typedef struct {
     size_t n;
-    uint32_t *starts;  /* n + 1 */
+    uint32_t *places;  /* n: where in that order each row's or word's list is */
+    uint32_t *starts;  /* n + 1, by place */
     uint32_t *entries; /* followed by ENTRY_LOOKAHEAD zeros */
 } segments_t;
 
@@ -31,6 +33,16 @@ struct terms {
 static inline size_t segments_total(const segments_t *self)
 {
     return self->starts[self->n];
+}
+
+typedef struct {
+    const uint32_t *first, *end;
+} segment_t;
+
+static inline segment_t segments_get(const segments_t *self, size_t i)
+{
+    const uint32_t *start = self->starts + self->places[i];
+    return (segment_t){self->entries + start[0], self->entries + start[1]};
 }
 
 /* 1 + ln(count), for counts up to ENTRY_MAX_COUNT. */

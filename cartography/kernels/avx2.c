@@ -54,66 +54,77 @@ AVX2_INLINE static __m256 add_scaled8(__m256 sum, const float *from, float scale
     return _mm256_add_ps(sum, _mm256_mul_ps(_mm256_set1_ps(scale), _mm256_loadu_ps(from)));
 }
 
-AVX2 static void sum_narrow_segments(matrix_t out, const float *table, const float *weights,
-                                     const uint32_t *entries, const uint32_t *starts, size_t n)
+AVX2_INLINE static void sum_narrow(float *out, const float *table, lists_t lists)
 {
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < lists.n; i++) {
         __m128 sum = _mm_setzero_ps();
-        for (size_t e = starts[i], end = starts[i + 1]; e < end; e++) {
-            __builtin_prefetch(table + (size_t)(entries[e + ENTRY_LOOKAHEAD] & ENTRY_ROW) * 4);
-            sum = add_scaled4(sum, table + (size_t)(entries[e] & ENTRY_ROW) * 4,
-                              weights[entries[e] >> ENTRY_BITS]);
-        }
-        _mm_storeu_ps(out.rows + i * out.stride, sum);
+        for (size_t e = lists.starts[i], end = lists.starts[i + 1]; e < end; e++)
+            sum = add_scaled4(sum, table + entry_slot(lists.slots, lists.entries[e]) * 4,
+                              lists.weights[lists.entries[e] >> ENTRY_BITS]);
+        _mm_storeu_ps(out + i * 4, sum);
     }
 }
 
-/* One band of columns. `vectors` is a constant at each call, so the sums stay in registers. */
-AVX2_INLINE static void sum_band(size_t vectors, matrix_t out, matrix_t table, const float *weights,
-                                 const uint32_t *entries, const uint32_t *starts, size_t n)
+/* One band of columns. `vectors` is a constant at each call, so the sums stay in registers.
+ * Prefetching pays only for tables too wide to stay in the cache. */
+AVX2_INLINE static void sum_band(size_t vectors, float *out, matrix_t table, lists_t lists)
 {
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < lists.n; i++) {
         __m256 sums[MAX_VECTORS];
 #pragma GCC unroll 10
         for (size_t v = 0; v < vectors; v++)
             sums[v] = _mm256_setzero_ps();
-        for (size_t e = starts[i], end = starts[i + 1]; e < end; e++) {
-            const float *row = table.rows + (entries[e] & ENTRY_ROW) * table.stride;
+        for (size_t e = lists.starts[i], end = lists.starts[i + 1]; e < end; e++) {
+            const uint32_t *entry = lists.entries + e;
+            const float *row = table.rows + entry_slot(lists.slots, *entry) * table.stride;
             const float *later =
-                table.rows + (entries[e + ENTRY_LOOKAHEAD] & ENTRY_ROW) * table.stride;
-            float weight = weights[entries[e] >> ENTRY_BITS];
+                table.rows + entry_slot(lists.slots, entry[ENTRY_LOOKAHEAD]) * table.stride;
+            float weight = lists.weights[*entry >> ENTRY_BITS];
 #pragma GCC unroll 10
             for (size_t v = 0; v < vectors; v++) {
-                if (v % 2 == 0)
+                if (vectors > 1 && v % 2 == 0)
                     __builtin_prefetch(later + v * 8);
                 sums[v] = add_scaled8(sums[v], row + v * 8, weight);
             }
         }
 #pragma GCC unroll 10
         for (size_t v = 0; v < vectors; v++)
-            _mm256_storeu_ps(out.rows + i * out.stride + v * 8, sums[v]);
+            _mm256_storeu_ps(out + i * table.stride + v * 8, sums[v]);
     }
 }
 
-AVX2 static void sum_segments(matrix_t out, matrix_t table, const float *weights,
-                              const uint32_t *entries, const uint32_t *starts, size_t n)
+AVX2_INLINE static void sum_bands(float *out, matrix_t table, lists_t lists)
 {
     if (table.stride == 4) {
-        sum_narrow_segments(out, table.rows, weights, entries, starts, n);
+        sum_narrow(out, table.rows, lists);
+        return;
+    }
+    if (table.stride == 8) {
+        sum_band(1, out, (matrix_t){table.rows, 8}, lists);
         return;
     }
     for (size_t left = table.stride / 8, vectors; left > 0; left -= vectors) {
         if (left >= MAX_VECTORS)
-            sum_band(vectors = MAX_VECTORS, out, table, weights, entries, starts, n);
+            sum_band(vectors = MAX_VECTORS, out, table, lists);
         else if (left >= 4)
-            sum_band(vectors = 4, out, table, weights, entries, starts, n);
+            sum_band(vectors = 4, out, table, lists);
         else if (left >= 2)
-            sum_band(vectors = 2, out, table, weights, entries, starts, n);
+            sum_band(vectors = 2, out, table, lists);
         else
-            sum_band(vectors = 1, out, table, weights, entries, starts, n);
-        out.rows += vectors * 8;
+            sum_band(vectors = 1, out, table, lists);
+        out += vectors * 8;
         table.rows += vectors * 8;
     }
+}
+
+/* Compiled twice, so that no inner loop asks whether there are slots. */
+AVX2 static void sum_segments(float *out, matrix_t table, const lists_t *lists)
+{
+    if (lists->slots)
+        sum_bands(out, table, *lists);
+    else
+        sum_bands(out, table,
+                  (lists_t){lists->n, lists->starts, lists->entries, NULL, lists->weights});
 }
 
 AVX2_INLINE static void add_scaled(float *to, const float *from, float scale, size_t n)

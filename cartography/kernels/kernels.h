@@ -29,14 +29,26 @@ typedef struct {
     size_t stride;
 } matrix_t;
 
+/* n lists of entries. Each entry stands for weights[count] * table[slots[row]]. */
+typedef struct {
+    size_t n;
+    const uint32_t *starts; /* n + 1 */
+    const uint32_t *entries;
+    const uint32_t *slots; /* NULL where entries name the table's rows themselves */
+    const float *weights;
+} lists_t;
+
+static inline size_t entry_slot(const uint32_t *slots, uint32_t entry)
+{
+    return slots ? slots[entry & ENTRY_ROW] : entry & ENTRY_ROW;
+}
+
 typedef struct {
     const char *name;
     /* Lower-cases whole blocks in place and classifies their bytes. False if one is not ASCII. */
     bool (*classify_ascii)(char *text, size_t n_blocks, ascii_block_t *blocks);
-    /* For each i below n, the first table.stride floats of out's row i become the sum of
-     * weights[count] * table[row] over the entries from starts[i] to starts[i + 1]. */
-    void (*sum_segments)(matrix_t out, matrix_t table, const float *weights,
-                         const uint32_t *entries, const uint32_t *starts, size_t n);
+    /* Row i of `out`, which is as wide as the table, becomes list i's sum. */
+    void (*sum_segments)(float *out, matrix_t table, const lists_t *lists);
     /* out += values[i] * table[rows[i]] for each i below n. */
     void (*gather)(float *out, matrix_t table, const uint32_t *rows, const float *values, size_t n);
     /* table[rows[i]] += values[i] * step for each i below n. */

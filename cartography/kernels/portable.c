@@ -24,15 +24,13 @@ static inline void add_scaled(float *restrict to, const float *restrict from, fl
             to[first + i] += scale * from[first + i];
 }
 
-static void sum_segments(matrix_t out, matrix_t table, const float *weights,
-                         const uint32_t *entries, const uint32_t *starts, size_t n)
+static void sum_segments(float *out, matrix_t table, const lists_t *lists)
 {
-    for (size_t i = 0; i < n; i++) {
-        float *sum = out.rows + i * out.stride;
-        memset(sum, 0, table.stride * sizeof *sum);
-        for (size_t e = starts[i]; e < starts[i + 1]; e++)
-            add_scaled(sum, table.rows + (entries[e] & ENTRY_ROW) * table.stride,
-                       weights[entries[e] >> ENTRY_BITS], table.stride);
+    for (size_t i = 0; i < lists->n; i++, out += table.stride) {
+        memset(out, 0, table.stride * sizeof *out);
+        for (size_t e = lists->starts[i]; e < lists->starts[i + 1]; e++)
+            add_scaled(out, table.rows + entry_slot(lists->slots, lists->entries[e]) * table.stride,
+                       lists->weights[lists->entries[e] >> ENTRY_BITS], table.stride);
     }
 }
 

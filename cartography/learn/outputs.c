@@ -51,20 +51,35 @@ contest_t outputs_contest(task_t task, const float *outputs, uint32_t width)
     return (contest_t){first, second, outputs[first] - outputs[second]};
 }
 
-/* Free of branches on the data: a scan calls this for every row of the pool. */
+enum {
+    MARGIN_LANES = 16
+};
+
+/* Side by side, so that compilers use vectors and no branch depends on the data. */
+static void top_two_gaps(const float *outputs, size_t width, float *restrict margins)
+{
+    float first[MARGIN_LANES], second[MARGIN_LANES], column[MARGIN_LANES];
+    for (size_t i = 0; i < MARGIN_LANES; i++)
+        first[i] = second[i] = -INFINITY;
+    for (size_t k = 0; k < width; k++) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < MARGIN_LANES; i++)
+            column[i] = outputs[i * width + k];
+        for (size_t i = 0; i < MARGIN_LANES; i++) {
+            float lower = MIN(first[i], column[i]);
+            second[i] = MAX(lower, second[i]);
+            first[i] = MAX(column[i], first[i]);
+        }
+    }
+    for (size_t i = 0; i < MARGIN_LANES; i++)
+        margins[i] = first[i] - second[i];
+}
+
 void outputs_margins(task_t task, const float *outputs, size_t n, uint32_t width, float *margins)
 {
-    for (size_t i = 0; i < n; i++, outputs += width) {
-        if (task != TASK_CLASSIFY || width < 2) {
-            margins[i] = outputs_contest(task, outputs, width).margin;
-            continue;
-        }
-        float first = outputs[0], second = -INFINITY;
-        for (uint32_t k = 1; k < width; k++) {
-            float lower = MIN(first, outputs[k]);
-            second = MAX(lower, second);
-            first = MAX(outputs[k], first);
-        }
-        margins[i] = first - second;
-    }
+    size_t i = 0;
+    for (; task == TASK_CLASSIFY && width >= 2 && i + MARGIN_LANES <= n; i += MARGIN_LANES)
+        top_two_gaps(outputs + i * width, width, margins + i);
+    for (; i < n; i++)
+        margins[i] = outputs_contest(task, outputs + i * width, width).margin;
 }

@@ -2,6 +2,10 @@
 
 #include "cartography/features/terms.h"
 
+enum {
+    CACHE_LINE = 64 /* tables start on one, so that no vector straddles two */
+};
+
 struct scorer {
     const linear_t *model;
     const space_t *space;
@@ -15,7 +19,7 @@ scorer_t *scorer_new(const linear_t *model, const space_t *space)
     size_t stride = model->stride;
     *self = (scorer_t){model, space, NULL, g_new(float, (size_t)model->width * model->dense_dim)};
     if (space->sparse == SPARSE_NGRAMS) {
-        self->sparse_weights = g_new(float, model->n_slots *stride);
+        self->sparse_weights = g_aligned_alloc(model->n_slots * stride, sizeof(float), CACHE_LINE);
         for (size_t slot = 0; slot < model->n_slots; slot++) {
             float idf = space->idf[model->columns[slot]];
             for (size_t k = slot * stride; k < (slot + 1) * stride; k++)
@@ -32,54 +36,71 @@ void scorer_destroy(scorer_t **self_p)
 {
     if (!*self_p)
         return;
-    g_free((*self_p)->sparse_weights);
+    g_aligned_free((*self_p)->sparse_weights);
     g_free((*self_p)->dense_weights);
     g_clear_pointer(self_p, g_free);
 }
 
-/* Sums segments of columns. Looking up all slots first lets those cache misses overlap. */
-static void sum_columns(const scorer_t *self, const segments_t *segments, matrix_t out)
+/* Each list's sum, by place. Caller frees. */
+static float *sum_lists(const segments_t *lists, const uint32_t *slots, matrix_t table)
 {
-    const uint32_t *slots = self->model->slots, *entries = segments->entries;
-    size_t total = segments_total(segments);
-    g_autofree uint32_t *slotted = g_new(uint32_t, total + ENTRY_LOOKAHEAD);
-    for (size_t e = 0; e < total; e++)
-        slotted[e] = slots[entries[e] & ENTRY_ROW] | (entries[e] & ~(uint32_t)ENTRY_ROW);
-    memset(slotted + total, 0, ENTRY_LOOKAHEAD * sizeof *slotted);
-    kernels()->sum_segments(out, (matrix_t){self->sparse_weights, self->model->stride},
-                            terms_sublinear(), slotted, segments->starts, segments->n);
+    float *sums = g_new(float, lists->n *table.stride);
+    kernels()->sum_segments(
+        sums, table, &(lists_t){lists->n, lists->starts, lists->entries, slots, terms_sublinear()});
+    return sums;
+}
+
+static float *sum_columns(const scorer_t *self, const segments_t *lists)
+{
+    return sum_lists(lists, self->model->slots,
+                     (matrix_t){self->sparse_weights, self->model->stride});
 }
 
 /* For each word of the vocabulary, its own weights beside the sum of its grams'. */
 static float *fold_vocabulary(const scorer_t *self, const terms_t *terms)
 {
     size_t stride = self->model->stride, n_words = terms->grams.n;
-    float *folded = g_new(float, (n_words + 1) * 2 * stride);
+    g_autofree float *gram_sums = sum_columns(self, &terms->grams);
+    float *folded = g_aligned_alloc((n_words + 1) * 2 * stride, sizeof(float), CACHE_LINE);
     for (size_t word = 0; word < n_words; word++) {
-        size_t slot = self->model->slots[terms->word_columns[word]];
-        for (size_t k = 0; k < stride; k += 4)
-            memcpy(folded + word * 2 * stride + k, self->sparse_weights + slot * stride + k,
-                   4 * sizeof *folded);
+        const float *own =
+            self->sparse_weights + self->model->slots[terms->word_columns[word]] * stride;
+        const float *grams = gram_sums + terms->grams.places[word] * stride;
+        float *row = folded + word * 2 * stride;
+        for (size_t k = 0; k < stride; k += 4) {
+            memcpy(row + k, own + k, 4 * sizeof *row);
+            memcpy(row + stride + k, grams + k, 4 * sizeof *row);
+        }
     }
-    sum_columns(self, &terms->grams, (matrix_t){folded + stride, 2 * stride});
     return folded;
+}
+
+/* In fours, which compilers turn into vectors. */
+static void combine_blocks(float *restrict out, const float *bias, const float *words,
+                           const float *pairs, row_scale_t scale, size_t stride)
+{
+    for (size_t first = 0; first < stride; first += 4)
+        for (size_t i = 0, k = first; i < 4; i++, k++)
+            out[k] =
+                bias[k] + scale.words * (words[k] + pairs[k]) + scale.grams * words[stride + k];
 }
 
 static void score_terms(const scorer_t *self, const terms_t *terms, float *outputs)
 {
     size_t n = terms->words.n, stride = self->model->stride, width = self->model->width;
-    g_autofree float *folded = fold_vocabulary(self, terms);
-    g_autofree float *sums = g_new(float, n * 3 * stride);
-    kernels()->sum_segments((matrix_t){sums, 3 * stride}, (matrix_t){folded, 2 * stride},
-                            terms_sublinear(), terms->words.entries, terms->words.starts, n);
-    sum_columns(self, &terms->pairs, (matrix_t){sums + 2 * stride, 3 * stride});
+    float *folded = fold_vocabulary(self, terms);
+    g_autofree float *word_sums = sum_lists(&terms->words, NULL, (matrix_t){folded, 2 * stride});
+    g_aligned_free(folded);
+    g_autofree float *padded = g_new(float, stride);
+    g_autofree float *pair_sums = sum_columns(self, &terms->pairs);
     for (size_t i = 0; i < n; i++) {
-        const float *words = sums + i * 3 * stride, *grams = words + stride,
-                    *pairs = grams + stride;
-        row_scale_t scale = terms->scales[i];
-        for (size_t k = 0; k < width; k++)
-            outputs[i * width + k] =
-                self->model->bias[k] + scale.words * (words[k] + pairs[k]) + scale.grams * grams[k];
+        /* A row's padding runs into the next, which overwrites it. The last ones have no room. */
+        bool has_room = i * width + stride <= n * width;
+        combine_blocks(has_room ? outputs + i * width : padded, self->model->bias,
+                       word_sums + terms->words.places[i] * 2 * stride,
+                       pair_sums + terms->pairs.places[i] * stride, terms->scales[i], stride);
+        if (!has_room)
+            memcpy(outputs + i * width, padded, width * sizeof *outputs);
     }
 }
 

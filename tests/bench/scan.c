@@ -31,6 +31,7 @@ static void read_shard(void *context, size_t s, unsigned lane G_GNUC_UNUSED)
     const terms_t *terms = ((const pool_t *)context)->shards[s]->terms;
     const segments_t *lists[] = {&terms->words, &terms->pairs, &terms->grams};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        read_words(lists[i]->places, lists[i]->n);
         read_words(lists[i]->starts, lists[i]->n);
         read_words(lists[i]->entries, segments_total(lists[i]));
     }

@@ -23,7 +23,7 @@ static float *random_floats(rng_t *rng, size_t n)
 PROPERTY_TEST(segment_sums_match, G_N_ELEMENTS(strides))
 {
     rng_t rng = rng_seeded((uint64_t)seed, "segments");
-    size_t stride = strides[seed], size = 2 * stride * SEGMENTS * sizeof(float);
+    size_t stride = strides[seed], size = stride * SEGMENTS * sizeof(float);
     matrix_t table = {random_floats(&rng, ROWS * stride), stride};
     const float *weights = random_floats(&rng, ENTRY_MAX_COUNT + 1);
     uint32_t entries[ENTRIES + ENTRY_LOOKAHEAD] = {0}, starts[SEGMENTS + 1] = {0};
@@ -32,11 +32,15 @@ PROPERTY_TEST(segment_sums_match, G_N_ELEMENTS(strides))
     for (size_t i = 0; i < SEGMENTS; i++)
         starts[i + 1] = starts[i] + (uint32_t)rng_below(&rng, ENTRIES / SEGMENTS);
     g_autofree float *fast = g_malloc0(size), *plain = g_malloc0(size);
-    kernels()->sum_segments((matrix_t){fast, 2 * stride}, table, weights, entries, starts,
-                            SEGMENTS);
-    portable_kernels.sum_segments((matrix_t){plain, 2 * stride}, table, weights, entries, starts,
-                                  SEGMENTS);
-    ck_assert_mem_eq(fast, plain, size);
+    uint32_t slots[ROWS];
+    for (size_t row = 0; row < ROWS; row++)
+        slots[row] = (uint32_t)rng_below(&rng, ROWS);
+    for (int slotted = 0; slotted < 2; slotted++) {
+        lists_t lists = {SEGMENTS, starts, entries, slotted ? slots : NULL, weights};
+        kernels()->sum_segments(fast, table, &lists);
+        portable_kernels.sum_segments(plain, table, &lists);
+        ck_assert_mem_eq(fast, plain, size);
+    }
 }
 
 PROPERTY_TEST(gather_and_scatter_match, G_N_ELEMENTS(strides))
