@@ -3,6 +3,7 @@
 #include "sampler/scheduler/rounds/round_run.h"
 #include "sampler/scheduler/rounds/waiters.h"
 #include "sampler/service/service.h"
+#include "workers/rounds/round_jobs.h"
 
 enum {
     TURN_MS = 200,
@@ -130,7 +131,7 @@ static void claim(scheduler_t *self)
 {
     self->claim_again = self->claiming;
     if (self->claiming || self->stopped || self->runs->len >= MOST_ROUNDS ||
-        !store_is_ready(self->store) || !dispatcher_can(self->dispatcher, "fit"))
+        !store_is_ready(self->store) || !dispatcher_can(self->dispatcher, ROUND_JOBS_TAG))
         return;
     self->claiming = true;
     call_store(self, "round_claim", NULL,

@@ -2,6 +2,7 @@
 
 #include "proto/params.h"
 #include "tests/support/corpus.h"
+#include "workers/rounds/round_jobs.h"
 
 void import_corpus(size_t n_pool)
 {
@@ -58,7 +59,7 @@ static const char *ordered(const puppet_t *self, const char *key)
 
 const char *puppet_poll(puppet_t *self)
 {
-    json_t *can = json_array();
+    json_t *can = json_pack("[s]", ROUND_JOBS_TAG);
     for (const job_kind_t *kind = job_kinds; kind->name; kind++)
         json_array_append_new(can, json_string(kind->name));
     OWNED(message) *done = g_steal_pointer(&self->done);

@@ -4,6 +4,7 @@
 
 #include "proto/log.h"
 #include "proto/params.h"
+#include "workers/rounds/round_jobs.h"
 #include "workers/workbench.h"
 
 #include <malloc.h>
@@ -77,6 +78,14 @@ static void restore_reused_frames(const worker_t *self, const message_t *order)
     }
 }
 
+static bool is_left_out(const worker_options_t *options, const char *kind)
+{
+    for (size_t i = 0; i < json_array_size(options->without); i++)
+        if (g_str_equal(json_string_value(json_array_get(options->without, i)), kind))
+            return true;
+    return false;
+}
+
 /* Gives the next poll's "done", and its frames. */
 static message_t *run_job(worker_t *self, const message_t *order)
 {
@@ -109,9 +118,10 @@ static message_t *run_job(worker_t *self, const message_t *order)
 
 static message_t *poll_server(worker_t *self, const message_t *done, err_t *err)
 {
-    json_t *can = json_pack("[s]", "reuse");
+    json_t *can = json_pack("[s, s]", "reuse", ROUND_JOBS_TAG);
     for (const job_kind_t *kind = job_kinds; kind->name; kind++)
-        json_array_append_new(can, json_string(kind->name));
+        if (!is_left_out(self->options, kind->name))
+            json_array_append_new(can, json_string(kind->name));
     json_t *params = json_pack("{s:s, s:s, s:o, s:O*}", "worker", self->id, "name",
                                self->options->name, "can", can, "done", done ? done->head : NULL);
     return client_request(self->job_client, "worker_poll", params, done ? done->frames : NULL, NULL,

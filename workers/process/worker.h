@@ -6,6 +6,7 @@
 typedef struct {
     client_options_t server;
     const char *name;
+    const json_t *without;    /* an array of kinds of job that it leaves to others, or NULL */
     int nice;                 /* added to the niceness of the threads that compute */
     size_t memory;            /* bytes of shards to keep in memory */
     const char *cache_folder; /* for features on disk */

@@ -4,6 +4,10 @@
 #include "cartography/round/round.h"
 #include "workers/job.h"
 
+/* What a worker must announce to get them. Raise it with FEATURES_VERSION, and with any change to
+ * these jobs' frames, so that workers of two releases never share a round. */
+#define ROUND_JOBS_TAG "rounds:1"
+
 /* The input frames of fit, scan and select. Those that a job does not need are empty or absent. */
 typedef enum {
     FRAME_SPACE,

@@ -29,9 +29,10 @@ static json_t *which_round(const args_t *args, err_t *err)
 static void explain_queue(client_t *client)
 {
     json_auto_t *result = client_call(client, "workers", NULL, &(err_t){0});
-    if (result && json_array_size(json_object_get(result, "workers")) == 0)
-        terminal_note(
-            "the round waits for a worker: start one with `cartal worker --connect ENDPOINT`");
+    g_autofree char *workers = result ? json_dumps(result, 0) : NULL;
+    if (workers && !strstr(workers, "\"" ROUND_JOBS_TAG "\""))
+        terminal_note("the round waits for a worker of this release: start one with `cartal worker "
+                      "--connect ENDPOINT`");
 }
 
 /* Sets the round in `which`. */

@@ -83,6 +83,8 @@ static const param_t worker_params[] = {
     {"connect", PARAM_STRING, "ENDPOINT", "The server, such as tcp://host:7733", .required = true,
      .env = "CARTAL_SERVER"},
     {"name", PARAM_STRING, "NAME", "What logs and `cartal workers` call it (default HOST-PID)"},
+    {"without", PARAM_STRINGS, "JOB", "Leave these jobs to other workers; may be repeated",
+     .choices = "embed|simulate"},
     {"threads", PARAM_INT, "N", "Cores to use (default all)", .min = 1, .max = 1024},
     {"memory", PARAM_INT, "MB", "Features to keep in memory", "4096", .max = 1e8},
     {"cache", PARAM_STRING, "DIR",
@@ -106,6 +108,7 @@ static int run_worker(const args_t *args, err_t *err)
     }
     worker_options_t options = {.server = {.endpoint = params_string(values, "connect")},
                                 .name = name ? name : own_name,
+                                .without = json_object_get(values, "without"),
                                 .nice = (int)params_int(values, "nice"),
                                 .memory = (size_t)params_int(values, "memory") << 20,
                                 .cache_folder = cache ? cache : own_cache,

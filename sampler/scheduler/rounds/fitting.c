@@ -90,6 +90,7 @@ job_request_t fitting_request(const fitting_t *self, const char *kind)
     if (self->gauged)
         json_object_set_new(params, "gauge", json_true());
     return (job_request_t){.kind = kind,
+                           .needs = ROUND_JOBS_TAG,
                            .project = self->project,
                            .params = params,
                            .inputs = inputs,
