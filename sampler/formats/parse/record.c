@@ -5,6 +5,8 @@
 record_t *record_new(void)
 {
     record_t *self = g_new0(record_t, 1);
+    self->capacity = 16;
+    self->fields = g_new(field_t, self->capacity);
     self->scratch = g_string_new("");
     return self;
 }

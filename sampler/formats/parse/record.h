@@ -43,7 +43,7 @@ static inline char *record_reset(record_t *self, size_t size)
 static inline void record_add(record_t *self, span_t name, span_t value, field_kind_t kind)
 {
     if (self->n == self->capacity) {
-        self->capacity = MAX(16, self->capacity * 2);
+        self->capacity = self->capacity * 2;
         self->fields = g_renew(field_t, self->fields, self->capacity);
     }
     self->fields[self->n++] = (field_t){.name = name, .value = value, .kind = kind};
