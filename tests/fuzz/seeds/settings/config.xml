@@ -1,0 +1,1 @@
+<View><Text name="t" value="$text"/><Choices name="c" toName="t" choice="multiple"><Choice value="a" alias="x"/><Choice value="b"/></Choices></View>
