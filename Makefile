@@ -6,6 +6,13 @@ CFLAGS ?= -O2 -g
 CARTAL_DATA ?= $(abspath ../shared/data)
 export CARTAL_DATA
 
+# All cores, except where benchmarks would disturb each other.
+ifneq ($(filter bench%,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+else ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 PACKAGES := glib-2.0 gio-2.0 jansson hiredis libzmq icu-uc icu-i18n libxxhash zlib libzip \
             libxml-2.0 libmicrohttpd libcurl
 # Deferred, because the packages may be installed only while make runs.
@@ -29,7 +36,7 @@ MAIN := sampler/cli/main.c
 SOURCES := $(filter-out $(MAIN),$(call find,$(PRODUCT),*.c))
 ARCHIVE := $(BUILD)/libcartal-internal.a
 
-.PHONY: all clean
+.PHONY: all demo clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 all: $(BUILD)/cartal
@@ -51,8 +58,11 @@ $(BUILD)/packages/%: deploy/packages.txt
 	@mkdir -p $(@D) && touch $@
 
 # -MMD does not see the files that ASSET() embeds.
-$(foreach source,$(shell grep -rl --include='*.c' '^ASSET' $(PRODUCT)), \
+$(foreach source,$(shell grep -rl --include='*.c' '^ASSET' $(PRODUCT) deploy), \
   $(eval $(call objects,$(source)): $(shell sed -n 's/^ASSET.*"\(.*\)".*/\1/p' $(source))))
+
+demo: $(BUILD)/cartal $(BUILD)/packages/demo
+	@deploy/demo $(BUILD)
 
 clean:
 	rm -rf $(BUILD)
