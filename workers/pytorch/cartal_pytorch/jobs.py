@@ -83,6 +83,8 @@ class Jobs:
     def __init__(self, device: str | None, folder: Path | None) -> None:
         accelerator = torch.accelerator.current_accelerator(check_available=True)
         self.device = torch.device(device or accelerator or "cpu")
+        if self.device.type == "cuda":
+            torch.set_float32_matmul_precision("high")  # tensor cores
         self.folder = folder
         self.loaded: dict[int, Network] = {}
         self.kinds = {"teach": self.teach} | ({"apply": self.apply} if folder else {})
