@@ -1,5 +1,6 @@
 /* The job table. */
 #include "workers/job.h"
+#include "workers/model_jobs.h"
 #include "workers/rounds/round_jobs.h"
 #include "workers/simulate.h"
 
@@ -10,6 +11,8 @@ const job_kind_t job_kinds[] = {
     {"select", select_job},
     {"embed", embed_job},
     {"simulate", simulate_job},
+    {"model_predict", model_predict_job},
+    {"moderate", moderate_job},
     {0},
 };
 

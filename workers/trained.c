@@ -74,6 +74,19 @@ float *trained_apply(const trained_t *self, const strings_t *texts, err_t *err)
     return predictor_apply(self->model->predictor, self->learner, &with_texts, err);
 }
 
+json_t *trained_predict(const trained_t *self, const strings_t *texts, bool all, err_t *err)
+{
+    const model_t *model = self->model;
+    g_autofree float *outputs = trained_apply(self, texts, err);
+    json_t *predictions = outputs ? json_array() : NULL;
+    for (size_t i = 0; outputs && i < texts->n; i++)
+        json_array_append_new(predictions,
+                              prediction_json(model->task, model->classes,
+                                              outputs + i * model_width(model),
+                                              predictor_is_probabilistic(model->predictor), all));
+    return predictions;
+}
+
 json_t *prediction_number(float value)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];

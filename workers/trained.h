@@ -21,6 +21,9 @@ void trained_destroy(trained_t **self_p);
 /* texts->n x model_width outputs. Caller frees. */
 float *trained_apply(const trained_t *self, const strings_t *texts, err_t *err);
 
+/* A new array with a prediction_json for each text. */
+json_t *trained_predict(const trained_t *self, const strings_t *texts, bool all, err_t *err);
+
 /* One item's outputs as a new object: {value} for a score; else {label}, which is an array for
  * several labels, with {confidence} and, if `all`, {probabilities} where the model has them. */
 json_t *prediction_json(task_t task, const strings_t *classes, const float *outputs,

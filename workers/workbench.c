@@ -5,6 +5,7 @@ workbench_t *workbench_new(const worker_options_t *options)
     workbench_t *self = g_new0(workbench_t, 1);
     if (options)
         self->shards = shard_cache_new(options->memory, options->cache_folder, options->cache_size);
+    self->models = options ? options->models : NULL;
     self->space_source = frames_new();
     self->labeled_source = frames_new();
     self->fit_source = frames_new();

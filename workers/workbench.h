@@ -9,6 +9,7 @@
 
 struct workbench {
     shard_cache_t *shards;
+    GHashTable *models; /* borrowed from the options */
     /* The last of each, with the frames that it came from. */
     space_t *space;
     examples_t *labeled;

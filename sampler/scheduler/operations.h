@@ -4,6 +4,7 @@
 #include "sampler/service/operation.h"
 
 extern const operation_t *const job_operations[];
+extern const operation_t *const model_operations[];
 extern const operation_t *const round_operations[];
 /* What workers read of a pool, and what the latest round makes of any item. */
 extern const operation_t *const pool_operations[];

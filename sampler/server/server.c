@@ -143,10 +143,10 @@ static gboolean on_signal(void *self)
     return G_SOURCE_CONTINUE;
 }
 
-static bool has_workers(const server_t *self, int64_t n)
+static bool has_workers(const server_t *self, size_t n)
 {
     json_auto_t *workers = dispatcher_list(self->dispatcher);
-    return json_array_size(workers) >= (size_t)n;
+    return json_array_size(workers) >= n;
 }
 
 static json_t *describe(const server_t *self, const json_t *options)
@@ -167,7 +167,7 @@ int server_run(const json_t *options, void (*on_ready)(void *context, const json
         return -1;
     g_unix_signal_add(SIGINT, on_signal, self);
     g_unix_signal_add(SIGTERM, on_signal, self);
-    while (!self->stopping && !has_workers(self, params_int(options, "workers")))
+    while (!self->stopping && !has_workers(self, local_workers_count(options)))
         g_main_context_iteration(NULL, TRUE);
 
     json_auto_t *description = describe(self, options);

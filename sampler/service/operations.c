@@ -17,5 +17,6 @@ const operation_t *const *const operation_lists[] = {
     job_operations,        //
     round_operations,      //
     pool_operations,       //
+    model_operations,      //
     NULL,
 };

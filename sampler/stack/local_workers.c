@@ -2,6 +2,7 @@
 
 #include "cartography/base/parallel.h"
 #include "sampler/stack/child.h"
+#include "sampler/stack/served_models.h"
 
 #include <signal.h>
 
@@ -16,8 +17,24 @@ const param_t local_worker_params[] = {
      .max = 1e8},
     {"worker_nice", PARAM_INT, "N", "How far below the server's their priority is", "10", .max = 19,
      .env = "CARTAL_WORKER_NICE"},
+    {"model", PARAM_STRINGS, "FILE",
+     "Serve this model from `cartal train`, in one more worker; may be repeated"},
     {0},
 };
+
+size_t local_workers_count(const json_t *options)
+{
+    return (size_t)params_int(options, "workers") + (json_object_get(options, "model") != NULL);
+}
+
+static void add_models(GStrvBuilder *builder, const json_t *paths)
+{
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        g_autofree char *path =
+            g_canonicalize_filename(json_string_value(json_array_get(paths, i)), NULL);
+        g_strv_builder_add_many(builder, "--model", path, NULL);
+    }
+}
 
 local_workers_t *local_workers_start(const char *home, const char *socket_name,
                                      const json_t *options,
@@ -25,8 +42,12 @@ local_workers_t *local_workers_start(const char *home, const char *socket_name,
                                      void *context, err_t *err)
 {
     int n = (int)params_int(options, "workers"), shares = MAX(n, 1);
+    /* Opened here too, so that a bad file stops the start and not the worker, over and over. */
+    g_autoptr(GHashTable) models = served_models_open(json_object_get(options, "model"), err);
+    if (!models)
+        return NULL;
     OWNED(local_workers) *self = g_new0(local_workers_t, 1);
-    self->children = g_new0(child_t *, (size_t)shares);
+    self->children = g_new0(child_t *, (size_t)n + 1);
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     /* Paths are relative to the folder, since a socket's may not be long. The credentials are
      * removed, since the environment's are meant for another server. */
@@ -36,13 +57,16 @@ local_workers_t *local_workers_start(const char *home, const char *socket_name,
         (int)params_int(options, "worker_memory") / shares,
         (int)params_int(options, "worker_nice"));
     g_auto(GStrv) words = g_strsplit(settings, " ", -1);
-    for (int i = 0; i < n; i++) {
-        g_autofree char *name = g_strdup_printf("local-%d", i + 1);
+    for (int i = 0; i < (int)local_workers_count(options); i++) {
+        g_autofree char *name =
+            i < n ? g_strdup_printf("local-%d", i + 1) : g_strdup("local-models");
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
         g_strv_builder_add_many(builder, "env", "-u", "CARTAL_TOKEN", "-u", "CARTAL_SERVER_KEY",
                                 "-u", "CARTAL_CURVE_KEY", program, NULL);
         g_strv_builder_addv(builder, (const char **)words);
         g_strv_builder_add_many(builder, "--name", name, NULL);
+        if (i == n)
+            add_models(builder, json_object_get(options, "model"));
         g_auto(GStrv) argv = g_strv_builder_end(builder);
         child_options_t child = {name,   (const char *const *)argv, home, SIGKILL, 0, on_exit,
                                  context};

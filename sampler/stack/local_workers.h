@@ -5,8 +5,10 @@
 
 typedef struct local_workers local_workers_t;
 
-/* --workers, --worker-memory and --worker-nice. */
+/* --workers, --worker-memory, --worker-nice and --model. */
 extern const param_t local_worker_params[];
+/* How many these options start. */
+size_t local_workers_count(const json_t *options);
 
 /* `options` were checked against local_worker_params. The workers poll the socket `socket_name`
  * in `home`. `on_exit` gets the name under which one that has ended was known to the server. */

@@ -4,6 +4,7 @@
 
 #include "proto/log.h"
 #include "proto/params.h"
+#include "workers/model_jobs.h"
 #include "workers/rounds/round_jobs.h"
 #include "workers/workbench.h"
 
@@ -116,14 +117,22 @@ static message_t *run_job(worker_t *self, const message_t *order)
                        failed ? NULL : outputs);
 }
 
-static message_t *poll_server(worker_t *self, const message_t *done, err_t *err)
+static json_t *abilities(const worker_t *self)
 {
+    if (g_hash_table_size(self->options->models))
+        return model_abilities(self->options->models);
     json_t *can = json_pack("[s, s]", "reuse", ROUND_JOBS_TAG);
     for (const job_kind_t *kind = job_kinds; kind->name; kind++)
         if (!is_left_out(self->options, kind->name))
             json_array_append_new(can, json_string(kind->name));
-    json_t *params = json_pack("{s:s, s:s, s:o, s:O*}", "worker", self->id, "name",
-                               self->options->name, "can", can, "done", done ? done->head : NULL);
+    return can;
+}
+
+static message_t *poll_server(worker_t *self, const message_t *done, err_t *err)
+{
+    json_t *params =
+        json_pack("{s:s, s:s, s:o, s:O*}", "worker", self->id, "name", self->options->name, "can",
+                  abilities(self), "done", done ? done->head : NULL);
     return client_request(self->job_client, "worker_poll", params, done ? done->frames : NULL, NULL,
                           err);
 }

@@ -11,6 +11,7 @@ typedef struct {
     size_t memory;            /* bytes of shards to keep in memory */
     const char *cache_folder; /* for features on disk */
     size_t cache_size;        /* bytes; 0 for no cache on disk */
+    GHashTable *models;       /* name to trained_t. With any, it serves them and does no more. */
 } worker_options_t;
 
 /* Works until SIGINT or SIGTERM, and outlasts any absence of the server. Fails where the server

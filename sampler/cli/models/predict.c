@@ -15,16 +15,13 @@ static int predict_chunk(const trained_t *trained, const items_t *items, const a
         return err_set(err, ERR_INPUT, "the model was trained on %s, and %s holds %s",
                        items->sparse_pairs ? "texts" : "LIBSVM rows", args->operands[1],
                        items->sparse_pairs ? "LIBSVM rows" : "texts");
-    g_autofree float *outputs = trained_apply(trained, items->texts, err);
-    if (!outputs)
+    json_auto_t *predictions =
+        trained_predict(trained, items->texts, params_flag(args->options, "probabilities"), err);
+    if (!predictions)
         return -1;
-    bool probabilistic = predictor_is_probabilistic(model->predictor);
-    bool all = params_flag(args->options, "probabilities");
     for (size_t i = 0; i < items->n; i++) {
         json_t *row = json_pack("{s:s}", "id", strings_get(items->ids, i));
-        json_object_update_new(row, prediction_json(model->task, model->classes,
-                                                    outputs + i * model_width(model), probabilistic,
-                                                    all));
+        json_object_update(row, json_array_get(predictions, i));
         json_object_set_new(row, "text", json_string(strings_get(items->texts, i)));
         table_add(table, row);
     }

@@ -9,6 +9,7 @@
 #include "sampler/server/server.h"
 #include "sampler/stack/home.h"
 #include "sampler/stack/local_workers.h"
+#include "sampler/stack/served_models.h"
 #include "workers/process/worker.h"
 
 #include <unistd.h>
@@ -91,6 +92,8 @@ static const param_t worker_params[] = {
      "Where features are kept on disk (default ~/.cache/cartal/features)"},
     {"cache_size", PARAM_INT, "MB", "Features to keep on disk; 0 for none", "8192", .max = 1e9},
     {"nice", PARAM_INT, "N", "Lower the priority of its jobs by this much", "0", .max = 19},
+    {"model", PARAM_STRINGS, "FILE",
+     "Serve this model from `cartal train`, and do no other jobs; may be repeated"},
     CREDENTIAL_PARAMS,
     {0},
 };
@@ -106,13 +109,17 @@ static int run_worker(const args_t *args, err_t *err)
         g_autofree char *threads = g_strdup_printf("%d", (int)params_int(values, "threads"));
         g_setenv("CARTAL_THREADS", threads, TRUE);
     }
+    g_autoptr(GHashTable) models = served_models_open(json_object_get(values, "model"), err);
+    if (!models)
+        return -1;
     worker_options_t options = {.server = {.endpoint = params_string(values, "connect")},
                                 .name = name ? name : own_name,
                                 .without = json_object_get(values, "without"),
                                 .nice = (int)params_int(values, "nice"),
                                 .memory = (size_t)params_int(values, "memory") << 20,
                                 .cache_folder = cache ? cache : own_cache,
-                                .cache_size = (size_t)params_int(values, "cache_size") << 20};
+                                .cache_size = (size_t)params_int(values, "cache_size") << 20,
+                                .models = models};
     return credentials_read(values, &options.server, err) < 0 ? -1 : worker_run(&options, err);
 }
 
