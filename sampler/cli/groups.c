@@ -9,6 +9,7 @@ extern const command_group_t round_commands;
 extern const command_group_t annotation_commands;
 extern const command_group_t model_commands;
 extern const command_group_t scaling_commands;
+extern const command_group_t review_commands;
 extern const command_group_t access_commands, label_studio_commands;
 
 const command_group_t *const command_groups[] = {
@@ -20,6 +21,7 @@ const command_group_t *const command_groups[] = {
     &lab_commands,          //
     &model_commands,        //
     &scaling_commands,      //
+    &review_commands,       //
     &access_commands,       //
     &label_studio_commands, //
     NULL,
