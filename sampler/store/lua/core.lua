@@ -63,13 +63,18 @@ local function project_key(name)
   return 'cartal:{' .. name .. '}'
 end
 
+-- The record that was saved last, and its bytes. A run of calls on one project decodes it once.
+local last_saved, last_bytes
+
 -- The project's record, or nil. All its other keys start with its `prefix`.
 local function load_project(name)
   local stored = redis.call('GET', project_key(name))
   if not stored then
     return nil
   end
-  local p = cjson.decode(stored)
+  -- The caller may change it and then fail, so it serves only once.
+  local p = stored == last_bytes and last_saved or cmsgpack.unpack(stored)
+  last_saved, last_bytes = nil, nil
   if p.format ~= FORMAT then
     fail('conflict', "project '%s' is stored in format %s, and this cartal reads format %d", name,
       tostring(p.format), FORMAT)
@@ -81,8 +86,11 @@ local function need_project(name)
   return load_project(name) or fail('not_found', "there is no project '%s'", name)
 end
 
+-- Returns the bytes. MessagePack, because most changes write it, and JSON's numbers are slow.
 local function save_project(p)
-  redis.call('SET', project_key(p.name), cjson.encode(p))
+  local bytes = cmsgpack.pack(p)
+  redis.call('SET', project_key(p.name), bytes)
+  return bytes
 end
 
 -- The hashes of this hour's request keys and of the last hour's, and when the first may go.
@@ -101,18 +109,20 @@ local function once(name, key, request, change)
   local recent, older, expiry = request_memory(name)
   local digest = string.sub(redis.sha1hex(request), 1, 8)
   local seen = redis.call('HGET', recent, key) or redis.call('HGET', older, key)
+  local function remember(entry)
+    redis.call('HSET', recent, key, entry)
+    redis.call('PEXPIREAT', recent, expiry, 'NX')
+  end
   if seen and string.sub(seen, 1, 8) ~= digest then
     fail('conflict', 'the request key was already used with other parameters')
   elseif seen then
     -- A write, so that waiting for replicas covers the first attempt too.
-    redis.call('HSET', recent, key, seen)
-    redis.call('PEXPIREAT', recent, expiry)
+    remember(seen)
     return { string.sub(seen, 9) }
   end
   local reply, unfinished = change()
   if not unfinished and #reply == 1 then
-    redis.call('HSET', recent, key, digest .. reply[1])
-    redis.call('PEXPIREAT', recent, expiry)
+    remember(digest .. reply[1])
   end
   return reply
 end
@@ -121,7 +131,7 @@ local function run(spec, fn, name, args, blobs)
   local p = spec.project and need_project(name)
   local result, output = fn(p or name, args, blobs)
   if p and spec.writes then
-    save_project(p)
+    last_saved, last_bytes = p, save_project(p)
   end
   output = output or {}
   table.insert(output, 1, encode(result or {}))

@@ -186,7 +186,7 @@ read_any('projects', function(_, args)
   table.sort(names, store.in_byte_order)
   for _, name in ipairs(names) do
     if (args.only or name) == name then
-      local p = cjson.decode(redis.call('GET', project_key(name)))
+      local p = cmsgpack.unpack(redis.call('GET', project_key(name)))
       projects[#projects + 1] = {
         project = name, task = p.task, items = p.items, labeled = p.labeled,
         created = store.timestamp(p.created),

@@ -148,7 +148,7 @@ TEST(a_project_in_a_newer_format_is_refused_by_name)
 {
     redis_start("redis", "");
     serve_on("redis");
-    redis_ask("redis", "SET 'cartal:{p}' '{\"format\": 2}'");
+    redis_ask("redis", "EVAL 'redis.call(\"SET\", \"cartal:{p}\", cmsgpack.pack({format = 2}))' 0");
     run_t result = run("cartal status p");
     ck_assert_int_eq(result.status, 1);
     assert_contains(result.err, "stored in format 2, and this cartal reads format 1");
