@@ -128,7 +128,7 @@ void visit_start(visits_t *all, http_request_t *request, const char *rest, const
     self->all = g_rc_box_acquire(all);
     self->request = request;
     self->rest = rest;
-    self->remote = (remote_t){request_as_caller, self};
+    self->remote = (remote_t){request_as_caller, self, .concurrent = true};
     http_keep(request, self, release);
     if (begin_wait(self, then))
         token_check(service_store(all->service), token, on_token_checked, self);

@@ -8,6 +8,7 @@ typedef struct {
     message_t *(*request)(void *context, const char *op, json_t *params, GPtrArray *frames,
                           err_t *err);
     void *context;
+    bool concurrent; /* whether several threads may make requests at once */
 } remote_t;
 
 /* The same without frames. The caller owns the result. */

@@ -5,7 +5,9 @@
 #include "sampler/service/transfer.h"
 
 enum {
-    PREVIEW_ROWS = 5
+    PREVIEW_ROWS = 5,
+    /* Parts on their way at once, so that the reader, the server and Redis all have work. */
+    PARTS_IN_FLIGHT = 3,
 };
 
 typedef struct {
@@ -14,27 +16,64 @@ typedef struct {
     char *name;
     size_t n_parts, n_items, n_skipped;
     json_t *files; /* how each was read */
+    GThreadPool *senders;
+    GAsyncQueue *sent; /* of part_t */
+    size_t n_in_flight;
 } import_t;
+
+typedef struct {
+    json_t *params;
+    GPtrArray *frames;
+    err_t err; /* ERR_NONE once it is staged */
+} part_t;
 
 static json_t *upload_params(const import_t *self)
 {
     return json_pack("{s:s, s:s}", "project", self->transfer->project, "upload", self->name);
 }
 
-static int send_part(import_t *self, const char *source, const items_t *items, err_t *err)
+static void send_part(void *task, void *import)
 {
+    part_t *part = task;
+    const import_t *self = import;
     const remote_t *remote = self->transfer->remote;
+    OWNED(message) *reply =
+        remote->request(remote->context, "import_part", part->params, part->frames, &part->err);
+    if (reply)
+        part->err.code = ERR_NONE;
+    g_ptr_array_unref(part->frames);
+    g_async_queue_push(self->sent, part);
+}
+
+/* Waits until no more than `most` parts are in flight. */
+static int await_parts(import_t *self, size_t most, err_t *err)
+{
+    int rc = 0;
+    for (; self->n_in_flight > most; self->n_in_flight--) {
+        g_autofree part_t *part = g_async_queue_pop(self->sent);
+        if (part->err.code != ERR_NONE && rc == 0)
+            rc = err_set(err, part->err.code, "%s", part->err.message);
+    }
+    return rc;
+}
+
+static int queue_part(import_t *self, const char *source, const items_t *items, err_t *err)
+{
+    if (await_parts(self, PARTS_IN_FLIGHT - 1, err) < 0)
+        return -1;
     const npy_t *vectors = self->options->vectors;
-    g_autoptr(GPtrArray) frames = frames_new();
-    g_ptr_array_add(frames, item_frame_pack(items));
+    part_t *part = g_new(part_t, 1);
+    *part = (part_t){upload_params(self), frames_new()};
+    json_object_set_new(part->params, "part", json_integer((json_int_t)self->n_parts++));
+    json_object_set_new(part->params, "source", json_string(source));
+    g_ptr_array_add(part->frames, item_frame_pack(items));
     if (vectors)
-        g_ptr_array_add(frames, g_bytes_new(vectors->values + self->n_items * vectors->n_columns,
-                                            sizeof(float) * items->n * vectors->n_columns));
-    json_t *params = upload_params(self);
-    json_object_set_new(params, "part", json_integer((json_int_t)self->n_parts++));
-    json_object_set_new(params, "source", json_string(source));
-    OWNED(message) *reply = remote->request(remote->context, "import_part", params, frames, err);
-    return reply ? 0 : -1;
+        g_ptr_array_add(part->frames,
+                        g_bytes_new(vectors->values + self->n_items * vectors->n_columns,
+                                    sizeof(float) * items->n * vectors->n_columns));
+    self->n_in_flight++;
+    g_thread_pool_push(self->senders, part, NULL);
+    return 0;
 }
 
 static void add_preview(json_t *preview, const items_t *items)
@@ -63,7 +102,7 @@ static int read_file(import_t *self, const char *path, err_t *err)
         bool has_vectors = !vectors || self->n_items + items->n <= vectors->n_rows;
         if (self->options->dry_run)
             add_preview(preview, items);
-        else if (has_vectors && send_part(self, params_string(opened, "file"), items, err) < 0)
+        else if (has_vectors && queue_part(self, params_string(opened, "file"), items, err) < 0)
             return -1;
         self->n_items += items->n;
         size_t done, total;
@@ -126,8 +165,13 @@ json_t *transfer_import(const transfer_t *self, const import_options_t *options,
 {
     g_autofree char *name = g_uuid_string_random();
     json_auto_t *files = json_array();
-    import_t import = {self, options, name, .files = files};
+    g_autoptr(GAsyncQueue) sent = g_async_queue_new();
+    import_t import = {self, options, name, .files = files, .sent = sent};
+    import.senders = g_thread_pool_new(send_part, &import,
+                                       self->remote->concurrent ? PARTS_IN_FLIGHT : 1, FALSE, NULL);
     bool read = read_files(&import, err) == 0;
+    read &= await_parts(&import, 0, read ? err : &(err_t){0}) == 0;
+    g_thread_pool_free(import.senders, FALSE, TRUE);
     if (options->dry_run)
         return read ? json_pack("{s:b, s:O}", "dry_run", true, "files", files) : NULL;
     json_t *summary = read ? commit(&import, err) : NULL;

@@ -6,6 +6,7 @@
 
 enum {
     LISTED_ROWS = 100,
+    PREFETCHED_ROWS = 8,
     LABELS_PER_PIECE = 250, /* what Redis casts without a break */
     CAST_SECONDS = 5,       /* before the caller hears that there is more to do */
 };
@@ -91,6 +92,7 @@ static int place_rows(attempt_t *self, const staged_part_t *part, placement_t *o
 {
     const row_key_t *keys = keys_of(self, part);
     for (uint32_t i = 0; i < part->n; i++) {
+        index_prefetch(self->index, &keys[MIN(i + PREFETCHED_ROWS, part->n - 1)]);
         const index_entry_t *known = index_find(self->index, keys[i].id);
         if (known && known->text != keys[i].text) {
             if (self->conflicting++ < LISTED_ROWS)

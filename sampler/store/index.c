@@ -124,6 +124,12 @@ const index_entry_t *index_find(const index_t *self, uint64_t hash)
     return slot ? &entries(self)[slot - 1] : NULL;
 }
 
+void index_prefetch(const index_t *self, const row_key_t *key)
+{
+    __builtin_prefetch(&self->slots[key->id & self->mask]);
+    __builtin_prefetch(&self->slots[key->fingerprint & self->mask]);
+}
+
 void index_add(index_t *self, index_entry_t entry)
 {
     g_array_append_val(self->entries, entry);

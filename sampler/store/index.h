@@ -32,6 +32,8 @@ void index_destroy(index_t **self_p);
 
 /* Valid until the next addition. */
 const index_entry_t *index_find(const index_t *self, uint64_t hash);
+/* Hints that the key is soon looked up. */
+void index_prefetch(const index_t *self, const row_key_t *key);
 void index_add(index_t *self, index_entry_t entry);
 void index_add_duplicates(index_t *self, uint32_t group, uint32_t count);
 

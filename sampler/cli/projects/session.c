@@ -8,7 +8,8 @@
 
 struct session {
     transfer_t transfer;
-    client_t *client;
+    const args_t *args;
+    GAsyncQueue *clients; /* those that no thread is using. Its lock also guards `args`. */
     remote_t remote;
     char *project;
 };
@@ -30,37 +31,59 @@ static void catch_signal(int number)
         sigaction(number, &action, NULL);
 }
 
+static client_t *take_client(session_t *self, err_t *err)
+{
+    g_async_queue_lock(self->clients);
+    client_t *client = g_async_queue_try_pop_unlocked(self->clients);
+    client = client ? client : connection_open(self->args, err);
+    g_async_queue_unlock(self->clients);
+    return client;
+}
+
 /* The signal may also have ended the program that feeds us, so what was read may be a fragment.
  * From then on, nothing but a discard may go out. */
-static message_t *request(void *client, const char *op, json_t *params, GPtrArray *frames,
+static message_t *request(void *session, const char *op, json_t *params, GPtrArray *frames,
                           err_t *err)
 {
+    session_t *self = session;
+    json_auto_t *owned = params;
     bool discards = strcmp(op, "discard") == 0;
     if (caught && !discards) {
-        json_decref(params);
         err_set(err, ERR_CANCELED, "interrupted");
         return NULL;
     }
+    client_t *client = take_client(self, err);
+    if (!client)
+        return NULL;
     client_interrupt_on(client, discards ? -1 : wakeup_fd);
-    return client_request(client, op, params, frames, NULL, err);
+    message_t *reply = client_request(client, op, g_steal_pointer(&owned), frames, NULL, err);
+    g_async_queue_push(self->clients, client);
+    return reply;
+}
+
+static void free_client(void *client)
+{
+    client_destroy(&(client_t *){client});
 }
 
 session_t *session_open(const args_t *args, const char *project, err_t *err)
 {
-    client_t *client = NULL;
-    if (!params_flag(args->options, "dry_run")) {
-        if (!(client = connection_open(args, err)))
-            return NULL;
-        wakeup_fd = eventfd(0, EFD_CLOEXEC);
-        catch_signal(SIGINT);
-        catch_signal(SIGTERM);
-    }
-    session_t *self = g_new(session_t, 1);
-    self->client = client;
-    self->remote = (remote_t){request, client};
-    self->project = project ? g_utf8_make_valid(project, -1) : NULL;
+    OWNED(session) *self = g_new(session_t, 1);
+    *self = (session_t){.args = args,
+                        .clients = g_async_queue_new_full(free_client),
+                        .remote = {request, self, .concurrent = true},
+                        .project = project ? g_utf8_make_valid(project, -1) : NULL};
     self->transfer = (transfer_t){&self->remote, self->project, strings_new(), &terminal_progress};
-    return self;
+    if (params_flag(args->options, "dry_run"))
+        return g_steal_pointer(&self);
+    client_t *client = connection_open(args, err);
+    if (!client)
+        return NULL;
+    g_async_queue_push(self->clients, client);
+    wakeup_fd = eventfd(0, EFD_CLOEXEC);
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+    return g_steal_pointer(&self);
 }
 
 void session_destroy(session_t **self_p)
@@ -70,7 +93,7 @@ void session_destroy(session_t **self_p)
         return;
     notes_print(self->transfer.notes);
     strings_destroy(&self->transfer.notes);
-    client_destroy(&self->client);
+    g_async_queue_unref(self->clients);
     g_free(self->project);
     g_free(self);
     if (caught) {

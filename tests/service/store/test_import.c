@@ -75,7 +75,9 @@ PROPERTY_TEST(an_interrupted_import_changes_nothing, 3)
     GPid import = stack_spawn("env --default-signal cartal import p first.txt silent.txt");
     GPid feeder = stack_spawn("sh -c 'exec > silent.txt; echo a row; touch open; exec sleep 600'");
     wait_for(g_file_test("open", G_FILE_TEST_EXISTS));
-    assert_contains(redis_keys("*:keys:*"), "cartal");
+    for (int part = 0; part < 3; part++) {
+        wait_for(strstr(redis_keys("*:keys:*"), test_keep(g_strdup_printf(":keys:%d", part))));
+    }
     /* As at a terminal, the feeder goes too, and its end looks like the end of the file. */
     kill(import, signal);
     stack_kill(feeder, SIGKILL);
