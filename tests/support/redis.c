@@ -5,9 +5,12 @@
 GPid redis_spawn(const char *name, const char *options)
 {
     ck_assert_int_eq(g_mkdir_with_parents(name, 0700), 0);
-    return stack_spawn("env LD_PRELOAD=\"${CARTAL_BIN%%/*}/tests/slow_fsync.so\" redis-server '%s' "
+    /* A copy, because a failover makes Redis rewrite its file. */
+    g_autofree char *settings = g_build_filename(name, "redis.conf", NULL);
+    write_file(settings, read_file(source_path("deploy/redis.conf")));
+    return stack_spawn("env LD_PRELOAD=\"${CARTAL_BIN%%/*}/tests/slow_fsync.so\" redis-server %s "
                        "--dir %s --port 0 --bind 127.0.0.1 --unixsocket redis.sock %s",
-                       source_path("deploy/redis.conf"), name, options);
+                       settings, name, options);
 }
 
 GPid redis_start(const char *name, const char *options)
