@@ -1,0 +1,7 @@
+# The store's benchmarks. See docs/store.md. ROWS='1000000 10000000' sets the sizes to import.
+STORE_BENCHMARKS := $(addprefix bench-store-,annotation latency import)
+.PHONY: $(STORE_BENCHMARKS)
+bench: $(STORE_BENCHMARKS)
+
+$(STORE_BENCHMARKS): bench-store-%: $(BUILD)/cartal $(BUILD)/tests/bench/annotation_load
+	PYTHONPATH=tests/support python3 tests/bench/store.py $* $(if $(filter import,$*),$(ROWS))

@@ -1,0 +1,98 @@
+"""The store's speed: store.py annotation|latency|import [ROWS...]. See docs/store.md."""
+
+import json
+import statistics
+import sys
+from pathlib import Path
+
+from harness import CARTAL, DATA, generated, print_header, print_row, require_data, timed
+from rounds import MILLION, command, peak_megabytes, running
+
+from stack import wait_for
+
+LOAD = Path(CARTAL).parent / "tests/bench/annotation_load"
+CLIENTS = 50
+REPEATS = 3
+
+
+def load(stack, seconds, pause_ms=0):
+    return json.loads(timed(LOAD, stack.endpoint, "p", CLIENTS, seconds, pause_ms).output)
+
+
+def redis_rate(stack):
+    options = ("-s", stack.home / "redis.sock", "-c", CLIENTS, "-n", 100_000, "-t", "set", "--csv")
+    return float(timed("redis-benchmark", *options).output.splitlines()[1].split('"')[3])
+
+
+def redis_megabytes(stack):
+    info = timed("redis-cli", "-s", stack.home / "redis.sock", "INFO", "memory").output
+    return int(info.split("used_memory:")[1].split()[0]) / 2**20
+
+
+def prepare(stack):
+    workload = generated(MILLION, 4)
+    command(stack, "import", "p", workload.labeled, workload.pool)
+    command(stack, "round", "p")
+    stack.call("project_set", project="p", retrain_every=0)
+
+
+def annotation():
+    print_header("redis-benchmark SET", "next and label", "Share", "p50", "p99")
+    with running() as stack:
+        prepare(stack)
+        for _ in range(REPEATS):
+            peer, own = redis_rate(stack), load(stack, 3)
+            rates = (f"{peer:,.0f}/s", f"{own['rate']:,}/s", f"{own['rate'] / peer:.0%}")
+            print_row(*rates, f"{own['p50']} ms", f"{own['p99']} ms")
+
+
+def p99_with_retraining(stack, every, pause_ms):
+    """Also the number of rounds that ran. Each label asks for one, so one is always running."""
+    stack.call("project_set", project="p", retrain_every=every)
+    before = stack.call("status", project="p")["round"]
+    p99 = load(stack, 3, pause_ms)["p99"]
+    wait_for(lambda: stack.call("status", project="p")["waiting_rounds"] == 0)
+    return p99, stack.call("status", project="p")["round"] - before
+
+
+def latency():
+    print_header("Each of 50 clients", "p99 idle", "p99 during rounds", "Ratio", "Rounds")
+    with running() as stack:
+        prepare(stack)
+        for pause_ms in (100, 0):
+            runs = [
+                (
+                    p99_with_retraining(stack, 0, pause_ms)[0],
+                    *p99_with_retraining(stack, 1, pause_ms),
+                )
+                for _ in range(REPEATS)
+            ]
+            idle, busy, rounds = (statistics.median(column) for column in zip(*runs, strict=True))
+            pace = f"pauses {pause_ms} ms" if pause_ms else "never pauses"
+            print_row(pace, f"{idle} ms", f"{busy} ms", f"{busy / idle:.1f} times", rounds)
+
+
+def importing(*sizes):
+    print_header("Rows", "File", "Import", "Client", "Server", "Redis holds", "Export", "Backup")
+    files = [generated(int(rows), 4).pool for rows in sizes or (MILLION // 10, MILLION)]
+    for file in (*files, DATA / "pools/dialogue.jsonl"):
+        with running(workers=0) as stack:
+            run = command(stack, "import", "p", file)
+            summary = json.loads(run.output)
+            server, held = peak_megabytes(stack)["server"], redis_megabytes(stack)
+            export = command(stack, "export", "p", "-o", "/dev/null")
+            backup = command(stack, "backup", "p", "-o", "/dev/null")
+            print_row(
+                f"{summary['added']:,}, {summary['labels']:,} with labels",
+                f"{file.stat().st_size / 2**20:,.0f} MB",
+                f"{run.seconds:.2f} s",
+                *(f"{size:,.0f} MB" for size in (run.megabytes, server, held)),
+                f"{export.seconds:.2f} s",
+                f"{backup.seconds:.2f} s",
+            )
+
+
+if __name__ == "__main__":
+    require_data()
+    benchmarks = {"annotation": annotation, "latency": latency, "import": importing}
+    benchmarks[sys.argv[1]](*sys.argv[2:])
