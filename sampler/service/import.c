@@ -28,7 +28,7 @@ const param_t import_result[] = {
      .required = true},
     {"duplicates", PARAM_INT, .help = "New ids whose text was known", .required = true},
     {"labels", PARAM_INT, .help = "Rows that brought a label", .required = true},
-    {"pending", PARAM_FLAG, .help = "Whether labels are still being recorded", .required = true},
+    {"pending", PARAM_FLAG, .help = "Whether labels are still being recorded"},
     {"skipped", PARAM_INT, .help = "Rows left out for having no text"},
     {"notes", PARAM_STRINGS, .help = "What was skipped, and the like"},
     {0},

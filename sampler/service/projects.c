@@ -137,6 +137,9 @@ static const param_t status_result[] = {
     {"counts", PARAM_OBJECT, .help = "Ids in each class", .required = true},
     {"dimension", PARAM_INT, .help = "Of the imported vectors"},
     {"sparse_pairs", PARAM_FLAG, .help = "Whether the texts are LIBSVM features"},
+    {"round", PARAM_INT, .help = "The latest round that is done, or 0", .required = true},
+    {"waiting_rounds", PARAM_INT, .help = "Rounds queued or running", .required = true},
+    {"running", PARAM_OBJECT, .help = "The round that runs: round and progress"},
     {"advice", PARAM_STRING, .help = "Whether to go on labeling"},
     {"learning", PARAM_ARRAY,
      .help = "Of {round, labeled, accuracy, stability}. The accuracy is cross-validated on the "
