@@ -91,8 +91,6 @@ static int check_holder(const call_t *call, err_t *err)
         return err_set(err, ERR_USAGE, "an annotator's token needs a project and an annotator");
     if (!annotates && annotator)
         return err_set(err, ERR_USAGE, "only an annotator's token names an annotator");
-    if (call->project && g_str_equal(role, role_name(ROLE_WORKER)))
-        return err_set(err, ERR_USAGE, "a worker serves all projects, so its token can name none");
     if (note && strlen(note) > MAX_NAME_BYTES)
         return err_set(err, ERR_LIMIT, "a note may take %d bytes at most", MAX_NAME_BYTES);
     return 0;

@@ -25,8 +25,9 @@ static void reply_metrics(http_request_t *request, void *context)
 
 void monitoring_serve_metrics(visit_t *visit)
 {
-    /* A worker's token reads no project, which suits a scraper. */
-    if (visit->caller.role != ROLE_WORKER && visit_need_admin(visit, NULL) < 0)
+    /* A worker's token changes no project, which suits a scraper. */
+    bool is_worker = visit->caller.role == ROLE_WORKER && !visit->caller.project;
+    if (!is_worker && visit_need_admin(visit, NULL) < 0)
         visit_reply(visit);
     else if (visit_allows(visit, "GET"))
         http_read_body(visit->request, 0, NULL, reply_metrics, visit);

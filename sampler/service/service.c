@@ -131,7 +131,8 @@ static int authorize(const call_t *call, err_t *err)
     const operation_t *operation = call->operation;
     /* Of what concerns no single project, one project's admin gets only what annotators get. */
     bool has_project = params_find(operation->params, "project");
-    role_t role = caller->project && !has_project ? ROLE_ANNOTATOR : caller->role;
+    bool out_of_scope = caller->role == ROLE_ADMIN && caller->project && !has_project;
+    role_t role = out_of_scope ? ROLE_ANNOTATOR : caller->role;
     if (!(role & (ROLE_ADMIN | operation->roles)))
         return err_set(err, ERR_DENIED, "this token may not call %s", operation->name);
     const char *project = params_string(call->params, "project");

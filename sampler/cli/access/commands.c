@@ -63,7 +63,7 @@ static int run_keygen(const args_t *args, err_t *err)
 static const command_t token_create = {
     .name = "token create",
     .summary = "Make a token for an admin, an annotator or a worker",
-    .details = "An annotator's token needs --project and --annotator. An admin's may be limited to "
+    .details = "An annotator's token needs --project and --annotator. The others may be limited to "
                "one project. Only the token's hash is stored.",
     .example = "cartal token create --role annotator --project reviews --annotator ana",
     .options = {token_params, connection_params},
