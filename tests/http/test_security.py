@@ -22,6 +22,7 @@ from tests.support.stack import BINARY, free_port, wait_for
         {"Host": "127.0.0.1.other.example"},
         {"Sec-Fetch-Site": "cross-site"},
         {"Sec-Fetch-Site": "same-site"},
+        {"X-Forwarded-For": "192.0.2.1"},
     ],
 )
 def test_another_sites_page_needs_a_token(shared_stack, headers):
@@ -75,10 +76,22 @@ def test_a_projects_admin_cannot_widen_its_reach(stack):
     assert {t["project"] for t in stack.call("token_list", token)["tokens"]} == {"p"}
     for op, params, status in [
         ("token_create", {"role": "admin", "project": "q"}, 403),
-        ("token_create", {"role": "worker"}, 400),
+        ("token_create", {"role": "worker", "project": "q"}, 403),
         ("token_revoke", {"id": other["id"]}, 404),
     ]:
         assert stack.request("POST", f"/v1/{op}", params, token).status == status
+
+
+def test_a_projects_worker_gets_only_that_projects_jobs(start_stack):
+    stack = start_stack(workers=0)
+    for project in ["theirs", "mine"]:
+        stack.call("import", project=project, items=[{"id": "1", "text": "a text"}])
+    token = stack.token("worker", project="mine")
+    stack.call("round_start", project="theirs")
+    with stack.background("worker", "--connect", stack.endpoint, "--token", token):
+        assert len(stack.json("round", "mine", "-n", 1)) == 1
+        assert stack.call("round_show", project="theirs")["state"] != "done"
+    assert stack.request("GET", "/metrics", token=token).status == 403
 
 
 def test_tokens_end_with_their_project(shared_stack):
@@ -86,6 +99,25 @@ def test_tokens_end_with_their_project(shared_stack):
     token = shared_stack.token("annotator", project="brief", annotator="ana")
     shared_stack.call("project_delete", project="brief")
     assert shared_stack.request("GET", "/v1/whoami", token=token).status == 401
+
+
+def test_an_annotator_learns_nothing_of_others_labels(shared_stack):
+    call = shared_stack.call
+    call("project_create", project="blind", overlap=2, classes=["x", "y"])
+    call("project_create", project="unrelated")
+    call("import", project="blind", items=[{"id": "1", "text": "a text"}])
+    call("label", project="blind", annotator="bo", labels=[{"id": "1", "label": "x"}])
+    token = shared_stack.token("annotator", project="blind", annotator="ana")
+    assert [each["project"] for each in call("projects", token)["projects"]] == ["blind"]
+    assert call("next", token)["items"] == [{"id": "1", "text": "a text"}]
+    assert call("history", token)["events"] == call("history", token, id="1")["events"] == []
+    assert shared_stack.request("POST", "/v1/undo", token=token).status == 409
+    labels = [{"id": "1", "label": "y"}]
+    final = shared_stack.request("POST", "/v1/label", {"labels": labels, "final": True}, token)
+    assert final.status == 403
+    assert call("label", token, labels=labels)["added"] == 1
+    assert [event["annotator"] for event in call("history", token, id="1")["events"]] == ["ana"]
+    assert call("undo", token)["restored"] == []
 
 
 def test_the_routes_beside_the_operations_keep_to_roles(shared_stack):
