@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -80,6 +81,16 @@ class Stack:
         command = [BINARY, *map(str, args)]
         options = {"env": self.env, "timeout": 120, **options}
         return subprocess.run(command, capture_output=True, text=True, **options)
+
+    @contextmanager
+    def background(self, *args):
+        """A command that runs until the block ends."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen([BINARY, *map(str, args)], env=self.env, **pipes) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
 
     def cartal(self, *args, **options):
         """The stdout of a command that must succeed."""
