@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
-from ._transport import Json
+from ._transport import Json, failure
+from .errors import CartalError
 
 #: A class, several classes, or a score.
 Label = str | Sequence[str] | float
@@ -23,7 +24,7 @@ class Item:
 @dataclass(frozen=True)
 class Pick(Item):
     rank: int
-    score: float | None
+    score: float
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Project:
         return self.call(op, annotator=self.annotator, **params)
 
     def add(self, items: Iterable[Mapping[str, Any]]) -> int:
-        """Import {id, text, label, metadata} rows, a thousand at a time. Returns the new ids' count."""
+        """Import {id, text, label, metadata} rows, 1,000 at a time. Returns how many were new."""
         return sum(self.call("import", items=page)["added"] for page in _pages(map(dict, items)))
 
     def next(self, n: int = 1, *, ttl: float | None = None) -> Batch:
@@ -96,6 +97,28 @@ class Project:
     def release(self, *ids: str) -> None:
         """Give these items back unanswered, or all."""
         self._act("release", ids=ids or None)
+
+    def round(self, n: int, **options: Any) -> list[Pick]:
+        """Queue a round with the options of `round_start`, and wait for its batch."""
+        number = self.call("round_start", count=n, **options)["round"]
+        while (result := self.call("round_wait", round=number))["state"] in ("queued", "running"):
+            pass
+        if result["state"] == "canceled":
+            raise CartalError("canceled", f"round {number} was canceled")
+        if result["state"] == "failed":
+            raise failure(result)
+        picks = result["picks"]
+        while len(picks) < result["picked"]:
+            picks += self.call("round_show", round=number, offset=len(picks))["picks"]
+        return [Pick(pick["id"], pick["text"], pick["rank"], pick["score"]) for pick in picks]
+
+    def export(self, *, labeled: bool = False) -> Iterator[Json]:
+        """Every item, or every labeled one, with its label and metadata."""
+        cursor: int | None = 0
+        while cursor is not None:
+            page = self.call("export", cursor=cursor, labeled=labeled)
+            yield from page["items"]
+            cursor = page.get("cursor")
 
     def status(self) -> Json:
         return self.call("status")
