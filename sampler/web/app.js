@@ -108,6 +108,7 @@ async function show() {
   }
   document.title = title;
   fill(document.getElementById('bar'), header);
+  document.querySelectorAll('[aria-current=page]').forEach((tab) => tab.scrollIntoView({block: 'end', inline: 'center'}));
   fill(view, content).setAttribute('aria-busy', false);
   view.querySelectorAll('[autofocus]').forEach((control) => control.focus());
 }

@@ -64,7 +64,7 @@ class Desk {
     const key = event.key.toLowerCase();
     const typing = event.target.matches('input:not(.numeric)');
     // Enter presses a button that was reached by Tab, and a held key must not label item after item.
-    const taken = key === 'enter' && event.target.matches(':is(a, button, summary):focus-visible');
+    const taken = key === 'enter' && event.target.matches('a, button, summary');
     if (typing || taken || event.repeat || event.ctrlKey || event.metaKey || event.altKey) {
       return;
     }
@@ -130,11 +130,16 @@ class Desk {
       await Promise.all([this.call('progress'), call('project_show', {project: this.project})]);
     // Classes keep their keys, whatever the others add meanwhile.
     this.settings = {...settings, classes: [...new Set([...this.settings.classes, ...settings.classes])]};
-    const skips = progress.skips > 0 ? `, ${count(progress.skips)} skipped` : '';
-    fill(this.progress,
-      h('span', quote('b', this.annotator), `: ${plural(progress.answers, 'answer')}${skips}`),
-      h('span', `${count(progress.labeled)} of ${count(progress.items)} done`),
-      meter(progress.labeled / progress.items, 'The whole project'));
+    this.counts = progress;
+  }
+
+  showProgress() {
+    const {answers, skips, labeled, items} = this.counts;
+    const {planned} = this.batch;
+    const [share, whole] = planned ? [answers / planned, `${plural(planned, 'tuple')} in the task`] :
+      [labeled / items, `${count(labeled)} of ${count(items)} labeled`];
+    const own = `: ${plural(answers, 'answer')}${skips > 0 ? `, ${count(skips)} skipped` : ''}`;
+    fill(this.progress, h('span', quote('b', this.annotator), own), h('span', whole), meter(share, 'Progress'));
   }
 
   async advance() {
@@ -159,6 +164,8 @@ class Desk {
   present(item, {content, keys}) {
     Object.assign(this, {item, keys});
     this.skipButton.disabled = !item;
+    this.showProgress();
+    document.activeElement.blur();
     fill(this.stage, content);
     this.stage.querySelectorAll('[autofocus]').forEach((control) => control.focus());
     window.scrollTo(0, 0);

@@ -14,6 +14,8 @@ export function h(selector, ...children) {
   const first = children[0];
   const properties = first && first.constructor === Object ? children.shift() : {};
   element.classList.add(...classes);
+  // A select needs this before its options, and a value only after them.
+  element.toggleAttribute('multiple', Boolean(properties.multiple));
   fill(element, children);
   for (const [name, value] of Object.entries(properties)) {
     if (name.includes('-') || name === 'role') {

@@ -3,7 +3,7 @@ import {call} from '../kit/api.js';
 import {h} from '../kit/dom.js';
 import {classesOf} from '../kit/format.js';
 import {ownName} from '../kit/session.js';
-import {form, select, toast} from '../kit/widgets.js';
+import {form, toast} from '../kit/widgets.js';
 
 function control({task, classes}, label) {
   const properties = {required: true, 'aria-label': 'Label'};
@@ -11,12 +11,11 @@ function control({task, classes}, label) {
     return h('input', {...properties, type: 'number', step: 'any', value: classesOf(label).join('')});
   }
   const given = classesOf(label);
-  const element = select({...properties, multiple: task === 'multilabel'}, [...new Set([...classes, ...given])]);
-  element.selectedIndex = -1;
-  [...element.options].filter((option) => given.includes(option.value)).forEach((option) => {
-    option.selected = true;
-  });
-  return element;
+  const multiple = task === 'multilabel';
+  const options = [...new Set([...classes, ...given])].map((name) =>
+    h('option', {value: name, defaultSelected: given.includes(name)}, name));
+  const prompt = !multiple && given.length === 0 && h('option', {value: ''}, 'Choose…');
+  return h('select', {...properties, multiple}, prompt, options);
 }
 
 export function fixForm(settings, item, onFixed) {

@@ -15,35 +15,44 @@ const REGIONS = {
 const MOST_LISTED = 100;
 
 async function loadMap(project) {
-  const map = await call('map', {project});
+  const map = await call('round_map', {project});
   for (let page = map; page.cursor;) {
-    page = await call('map', {project, round: map.round, cursor: page.cursor});
-    map.points.push(...page.points);
+    page = await call('round_map', {project, round: map.round, cursor: page.cursor});
+    map.items.push(...page.items);
   }
   return map;
 }
 
 function detail(settings, point, onFixed) {
-  const model = point.predicted === undefined ? '' : ` The model says ${labelText(point.predicted)}.`;
   return h('div.detail',
     h('div.row', badge(point.region), h('small', point.id)),
     quote('p', point.text),
-    hint(`Confidence ${decimal(point.confidence)}, variability ${decimal(point.variability)}, ` +
-      `right in ${percent(point.correctness)} of the epochs.${model}`),
+    hint(`Confidence ${decimal(point.confidence)} · variability ${decimal(point.variability)} · ` +
+      `${percent(point.correctness)} right`),
     fixForm(settings, point, onFixed));
 }
 
-function explorer(settings, {round, points}, signal) {
+function explorer(settings, {round, items: points}, signal) {
   const state = {region: null, selected: null};
   const search = h('input', {type: 'search', placeholder: 'Search the texts', 'aria-label': 'Search', oninput: draw});
   const classes = select({'aria-label': 'Class', hidden: settings.task === 'regress', onchange: draw},
     [['', 'All classes'], ...settings.classes]);
   const [legend, chosen, heading, list] = [h('div.legend'), h('div.stack'), h('h2'), h('div.points')];
-  const scatter = new Scatter(points, (selected) => update({selected}), signal);
+  const scatter = new Scatter(points, pick, signal);
 
   function update(change) {
     Object.assign(state, change);
     draw();
+  }
+
+  // The map has the labels that its round trained on, which may have changed since.
+  async function pick(point) {
+    if (point) {
+      const {items: [{label}]} = await call('items', {project: settings.project, ids: [point.id]});
+      point.label = label;
+    }
+    update({selected: point});
+    chosen.querySelectorAll('select, input').forEach((control) => control.focus());
   }
 
   const passes = (point) =>
@@ -58,10 +67,7 @@ function explorer(settings, {round, points}, signal) {
 
   const pointButton = (point) =>
     h('button', {type: 'button', 'data-tone': point.region, 'aria-pressed': point === state.selected,
-      onclick: () => {
-        update({selected: point});
-        chosen.querySelector('select, input').focus();
-      }}, quote('span', point.text), h('small', labelText(point.label)));
+      onclick: () => pick(point)}, quote('span', point.text), h('small', labelText(point.label)));
 
   function draw() {
     const shown = points.filter(passes);

@@ -64,14 +64,14 @@ function roundTable(project, rounds, refresh) {
     ['Round', (round) => round.round],
     ['State', (round) => badge(round.state)],
     ['Result', roundDetail],
-    ['Queued', (round) => h('span.hint', `${ago(round.queued_at)}${round.automatic ? ', by new labels' : ''}`)],
-    ['Seconds', (round) => decimal(round.seconds && round.seconds.total), 'number'],
+    ['Queued', (round) => h('span.hint', `${ago(round.queued_at)}${round.automatic ? ', by new labels' : ''}`), 'minor'],
+    ['Seconds', (round) => decimal(round.seconds && round.seconds.total), 'number minor'],
     ['', action, 'number'],
   ], [...rounds].reverse());
 }
 
 export async function overviewPage({project, settings, caller, signal}) {
-  const parts = {status: h('div'), rounds: h('div'), classes: h('div.stack'), workers: h('div')};
+  const parts = {status: h('div.stack'), rounds: h('div'), classes: h('div.stack'), workers: h('div')};
   // Workers serve all projects, so one project's admin does not see them.
   const seesWorkers = !caller.project;
   const load = () => Promise.all([
@@ -80,7 +80,8 @@ export async function overviewPage({project, settings, caller, signal}) {
     seesWorkers ? call('workers') : {workers: []},
   ]);
   const refresh = await live(signal, load, ([status, {rounds}, {workers}]) => {
-    fill(parts.status, statusFigures(status));
+    fill(parts.status, statusFigures(status),
+      status.advice && h('p.outcome', h('b', 'Label more? '), `${sentence(status.advice)}.`));
     fill(parts.rounds, roundTable(project, rounds, () => refresh()));
     fill(parts.classes, classBars(status));
     fill(parts.workers, workerList(workers));

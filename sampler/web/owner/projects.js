@@ -8,17 +8,20 @@ import {uploadForm} from './upload.js';
 
 const TASKS = {classify: 'One class', multilabel: 'Several classes', regress: 'A score'};
 
-const projectCard = ({project, task, items, labeled, created}) =>
-  h('a.card.project-card', {href: address(project, '')},
-    h('header', h('h2', project), badge(TASKS[task] || 'Best and worst', 'plain')),
-    meter(labeled / items, 'Done'),
-    hint(`${count(labeled)} of ${count(items)} done · started ${ago(created)}`));
+async function projectCard({project, task, items, labeled, created}) {
+  const scaling = task === 'scaling' && await call('bws_status', {project});
+  const [done, all, word] = scaling ? [scaling.judgments, scaling.wanted, 'judgments'] : [labeled, items, 'labeled'];
+  return h('a.card.project-card', {href: address(project, '')},
+    h('header', h('h2', project), badge(scaling ? 'Best and worst' : TASKS[task], 'plain')),
+    meter(done / all, 'Progress'),
+    hint(`${count(done)} of ${count(all)} ${word} · started ${ago(created)}`));
+}
 
 export async function projectsPage() {
   const list = h('div.project-list');
   const refresh = async () => {
     const {projects} = await call('projects');
-    fill(list, projects.length > 0 ? projects.map(projectCard) :
+    fill(list, projects.length > 0 ? await Promise.all(projects.map(projectCard)) :
       empty('No projects yet', hint('Upload a file of texts. Rows that have a label become the seed, ' +
         'and cartal tells you which of the others to label next.')));
   };

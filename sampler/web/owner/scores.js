@@ -44,7 +44,7 @@ function scoreList(project, scores) {
     table([
       ['Text', (row) => quote('span', row.text), 'wide'],
       ['Score', (row) => decimal(row.score), 'number'],
-      ['Interval', interval],
+      ['Interval', interval, 'minor'],
     ], listed));
 }
 

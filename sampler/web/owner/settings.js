@@ -8,15 +8,13 @@ const lines = (text) => text.split('\n').map((line) => line.trim()).filter(Boole
 const number = (name, value, min, step = 1) => h('input', {type: 'number', name, min, step, value, required: true});
 
 function confirmDeletion(project) {
-  const remove = async ({name}) => {
-    if (name.trim() !== project) {
-      throw Object.assign(new Error('that is not the project\'s name'), {code: 'usage'});
-    }
+  const name = h('input', {required: true, autofocus: true, pattern: project.replace(/\./g, '\\.'), title: project});
+  const remove = async () => {
     await call('project_delete', {project});
     go('#/');
   };
   dialog(`Delete ${project}?`, hint('Its items, labels, rounds and invitations will be gone for good.'),
-    form('row', 'Delete for good', remove, field('Type its name', h('input', {name: 'name', required: true, autofocus: true}))));
+    form('row', 'Delete for good', remove, field('Type its name', name)));
 }
 
 export async function settingsPage({project, settings}) {
