@@ -3,7 +3,7 @@
 
 #include "cartography/bws/judgments.h"
 
-/* The next batch: the half of the items whose utility is least sure, each beside others that it
+/* The next batch: the half of the items whose rank is least sure, each beside others that it
  * may be level with. With no judgments the batch is random. Needs at least `size` items.
  *
  * Items meet their equals here, so counting would score them all near 0: use BWS_LUCE. */

@@ -3,9 +3,15 @@
 #include <math.h>
 
 enum {
-    MAX_ITERATIONS = 500
+    MAX_ITERATIONS = 500,
+    /* The prior moves between these iterations: once the utilities have their rough size, and no
+     * longer than lets the fit settle. */
+    PRIOR_FROM = 4,
+    PRIOR_UNTIL = 60,
 };
 #define TOLERANCE 1e-4
+#define FIRST_PRIOR 0.25
+#define WEAKEST_PRIOR 0.03 /* for judgments without any noise */
 /* All items step at once, so full steps would make two that meet often overshoot each other. */
 #define DAMPING 0.8
 
@@ -64,24 +70,40 @@ static double step(size_t n, const double *gradient, const double *precision, do
     return largest;
 }
 
-void bws_luce_fit(const bws_judgments_t *judgments, double *utility, double *precision)
+/* MacKay's update: the number of utilities that the judgments determine, over their summed squares.
+ * One more imaginary item holds it near FIRST_PRIOR while there are few judgments. */
+static double fit_prior(size_t n, const double *utility, const double *precision, double prior)
+{
+    double determined = 1, squares = 1 / FIRST_PRIOR;
+    for (size_t i = 0; i < n; i++) {
+        determined += 1 - prior / precision[i];
+        squares += utility[i] * utility[i];
+    }
+    return MAX(determined / squares, WEAKEST_PRIOR);
+}
+
+double bws_luce_fit(const bws_judgments_t *judgments, double *utility, double *precision)
 {
     size_t n = judgments->n_items;
     g_autofree double *odds = g_new(double, n);
     g_autofree double *gradient = g_new(double, n);
     for (size_t i = 0; i < n; i++)
         utility[i] = 0;
+    double prior = FIRST_PRIOR;
     for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
         for (size_t i = 0; i < n; i++) {
             odds[i] = exp(utility[i]);
-            gradient[i] = -BWS_PRIOR_PRECISION * utility[i];
-            precision[i] = BWS_PRIOR_PRECISION;
+            gradient[i] = -prior * utility[i];
+            precision[i] = prior;
         }
         for (size_t j = 0; j < judgments->n; j++)
             add_judgment(&judgments->all[j], odds, gradient, precision);
         if (step(n, gradient, precision, utility) < TOLERANCE)
             break;
+        if (iteration >= PRIOR_FROM && iteration < PRIOR_UNTIL)
+            prior = fit_prior(n, utility, precision, prior);
     }
+    return prior;
 }
 
 double bws_luce_score(double utility, size_t tuple_size)

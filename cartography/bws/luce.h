@@ -4,11 +4,10 @@
 
 #include "cartography/bws/judgments.h"
 
-/* A normal prior with standard deviation 2 keeps an item that always wins finite. */
-#define BWS_PRIOR_PRECISION 0.25
-
-/* Fills each item's most probable utility, and the precision (1 / variance) of that estimate. */
-void bws_luce_fit(const bws_judgments_t *judgments, double *utility, double *precision);
+/* Fills each item's most probable utility, and the precision (1 / variance) of that estimate.
+ * A normal prior keeps an item that always wins finite, and draws one with few judgments toward
+ * the middle. Returns the prior's precision, which is fitted to the judgments too. */
+double bws_luce_fit(const bws_judgments_t *judgments, double *utility, double *precision);
 
 /* What one judgment says about the item in each position: the slope of its log-likelihood, and
  * its information (minus the curvature). */

@@ -10,9 +10,10 @@ static void score_by_luce(const bws_judgments_t *judgments, bws_score_t *scores)
 {
     g_autofree double *utility = g_new(double, judgments->n_items);
     g_autofree double *precision = g_new(double, judgments->n_items);
-    bws_luce_fit(judgments, utility, precision);
+    double prior = bws_luce_fit(judgments, utility, precision);
     for (size_t i = 0; i < judgments->n_items; i++) {
         scores[i].utility = utility[i];
+        scores[i].prior = prior;
         if (scores[i].shown)
             scores[i].score = bws_luce_score(utility[i], judgments->all[0].size);
     }
@@ -100,7 +101,7 @@ static double resample(const bootstrap_t *self, size_t item, rng_t *rng)
     }
     if (self->method == BWS_COUNTS)
         return score->score + pull / weight;
-    double step = (pull - BWS_PRIOR_PRECISION * score->utility) / (weight + BWS_PRIOR_PRECISION);
+    double step = (pull - score->prior * score->utility) / (weight + score->prior);
     return bws_luce_score(score->utility + step, self->judgments->all[0].size);
 }
 

@@ -11,7 +11,7 @@ typedef enum {
 typedef struct {
     double score; /* NaN for an item that was never shown */
     double low, high;
-    double utility; /* the Luce fit's; 0 for counts */
+    double utility, prior; /* the Luce fit's, and its prior's precision; 0 for counts */
     uint32_t shown, best, worst;
 } bws_score_t;
 

@@ -13,6 +13,7 @@ enum {
     BUDGET = 2 * ITEMS * ANNOTATORS,
     STEPS = 48,
     SEEDS = 10,
+    FIRST_SEED = 100, /* the method's constants were chosen on lower ones */
 };
 
 /* Means over the seeds. The columns are Pearson and Spearman. */
@@ -24,14 +25,15 @@ static const double noises[] = {0.5, 1.2, 2};
 
 static void add(double *means, const simulation_t *simulation, bws_method_t method)
 {
-    means[0] += simulation_correlation(simulation, method, stats_pearson) / SEEDS;
-    means[1] += simulation_correlation(simulation, method, stats_spearman) / SEEDS;
+    g_autofree double *scores = simulation_scores(simulation, method);
+    means[0] += stats_pearson(scores, simulation->truth, ITEMS) / SEEDS;
+    means[1] += stats_spearman(scores, simulation->truth, ITEMS) / SEEDS;
 }
 
 static void simulate(void *context, size_t level, unsigned lane G_GNUC_UNUSED)
 {
     outcome_t *outcome = (outcome_t *)context + level;
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+    for (uint64_t seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
         OWNED(simulation) *fixed = simulation_new(ITEMS, noises[level], seed);
         simulation_run_fixed(fixed, 8, ANNOTATORS);
         bws_judgments_t judgments = simulation_judgments(fixed);
@@ -44,7 +46,7 @@ static void simulate(void *context, size_t level, unsigned lane G_GNUC_UNUSED)
         add(outcome->fresh, fresh, BWS_LUCE);
 
         OWNED(simulation) *adaptive = simulation_new(ITEMS, noises[level], seed);
-        for (size_t step = STEPS / 8; step <= STEPS; step++) {
+        for (size_t step = STEPS / 6; step <= STEPS; step++) {
             simulation_run_adaptive(adaptive, BUDGET * step / STEPS);
             add(outcome->adaptive[step], adaptive, BWS_LUCE);
         }

@@ -62,13 +62,12 @@ bws_judgments_t simulation_judgments(const simulation_t *self)
     return judgments;
 }
 
-double simulation_correlation(const simulation_t *self, bws_method_t method,
-                              correlation_fn *correlation)
+double *simulation_scores(const simulation_t *self, bws_method_t method)
 {
     bws_judgments_t judgments = simulation_judgments(self);
     g_autofree bws_score_t *scores = bws_score(&judgments, method);
-    g_autofree double *values = g_new(double, self->n_items);
+    double *values = g_new(double, self->n_items);
     for (size_t i = 0; i < self->n_items; i++)
         values[i] = scores[i].score;
-    return correlation(values, self->truth, self->n_items);
+    return values;
 }

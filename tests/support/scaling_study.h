@@ -20,7 +20,5 @@ void simulation_run_fixed(simulation_t *self, int appearances, uint32_t n_annota
 void simulation_run_adaptive(simulation_t *self, size_t total);
 
 bws_judgments_t simulation_judgments(const simulation_t *self);
-typedef double correlation_fn(const double *x, const double *y, size_t n);
-/* How well the scores follow the truth. */
-double simulation_correlation(const simulation_t *self, bws_method_t method,
-                              correlation_fn *correlation);
+/* One for each item. Caller frees. */
+double *simulation_scores(const simulation_t *self, bws_method_t method);

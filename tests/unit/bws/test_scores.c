@@ -39,7 +39,7 @@ TEST(the_luce_fit_of_pairs_is_bradley_terry)
     ck_assert_double_eq_tol(utility[0] - utility[1], log(3), 1e-3);
 }
 
-static double log_posterior(const bws_judgments_t *judgments, const double *u)
+static double log_posterior(const bws_judgments_t *judgments, const double *u, double prior)
 {
     double total = 0;
     for (const bws_judgment_t *j = judgments->all; j < judgments->all + judgments->n; j++) {
@@ -51,7 +51,7 @@ static double log_posterior(const bws_judgments_t *judgments, const double *u)
         total += u[j->items[j->best]] - log(all) - u[j->items[j->worst]] - log(rest);
     }
     for (size_t i = 0; i < judgments->n_items; i++)
-        total -= BWS_PRIOR_PRECISION * u[i] * u[i] / 2;
+        total -= prior * u[i] * u[i] / 2;
     return total;
 }
 
@@ -64,14 +64,30 @@ PROPERTY_TEST(no_nudge_improves_the_luce_fit, 4)
     simulation_run_fixed(simulation, 8, 3);
     bws_judgments_t judgments = simulation_judgments(simulation);
     double utility[ITEMS], precision[ITEMS];
-    bws_luce_fit(&judgments, utility, precision);
-    double best = log_posterior(&judgments, utility);
+    double prior = bws_luce_fit(&judgments, utility, precision);
+    double best = log_posterior(&judgments, utility, prior);
     for (size_t i = 0; i < 2 * ITEMS; i++) {
         double nudge = i % 2 ? 0.01 : -0.01;
         utility[i / 2] += nudge;
-        ck_assert_double_lt(log_posterior(&judgments, utility), best);
+        ck_assert_double_lt(log_posterior(&judgments, utility, prior), best);
         utility[i / 2] -= nudge;
     }
+}
+
+TEST(the_luce_prior_follows_the_spread_of_the_items)
+{
+    enum {
+        ITEMS = 400
+    };
+    double utility[ITEMS], precision[ITEMS], spread[2];
+    for (int i = 0; i < 2; i++) {
+        OWNED(simulation) *simulation = simulation_new(ITEMS, 1 + i, 0);
+        simulation_run_fixed(simulation, 8, 3);
+        bws_judgments_t judgments = simulation_judgments(simulation);
+        spread[i] = 1 / sqrt(bws_luce_fit(&judgments, utility, precision));
+    }
+    /* Utilities are in units of the noise, so twice the noise is half the spread. */
+    ck_assert_double_eq_tol(spread[0] / spread[1], 2, 0.25);
 }
 
 /* Against the scores of a far larger study of the same items. */
@@ -116,6 +132,8 @@ TEST(adaptive_beats_fixed_on_the_same_simulated_budget)
     OWNED(simulation) *adaptive = simulation_new(300, 0.5, 0);
     simulation_run_fixed(fixed, 8, 3);
     simulation_run_adaptive(adaptive, fixed->judgments->len);
-    ck_assert_double_gt(simulation_correlation(adaptive, BWS_LUCE, stats_spearman),
-                        simulation_correlation(fixed, BWS_LUCE, stats_spearman));
+    g_autofree double *adaptive_scores = simulation_scores(adaptive, BWS_LUCE);
+    g_autofree double *fixed_scores = simulation_scores(fixed, BWS_LUCE);
+    ck_assert_double_gt(stats_spearman(adaptive_scores, adaptive->truth, 300),
+                        stats_spearman(fixed_scores, fixed->truth, 300));
 }
