@@ -26,6 +26,15 @@ TEST(strata_get_equal_shares_until_one_runs_out)
     assert_contains(run_ok("cartal draw rows.csv -n 50 --by kind").err, "\"c\" ran out");
 }
 
+TEST(the_label_column_can_be_named_like_any_other)
+{
+    write_rows();
+    ck_assert_str_eq(run_ok("cartal draw rows.csv --label kind --where kind=b --where kind=c "
+                            "--by kind -n 12 --json | grep -c '\"c\"'")
+                         .out,
+                     "6\n");
+}
+
 TEST(the_seed_decides_and_the_order_of_rows_does_not)
 {
     write_rows();

@@ -21,6 +21,7 @@ typedef struct {
     GHashTable *seen; /* fingerprints of the texts that are excluded or already in */
     items_t *items;
     GTree *strata; /* each value of --by, to a GArray of ticket_t */
+    bool has_by_column;
 } urn_t;
 
 /* Returns whether the fingerprint is new. */
@@ -34,42 +35,60 @@ static uint64_t fingerprint_of(const item_t *item)
     return text_fingerprint(item->text, strlen(item->text));
 }
 
-static char *stratum_of(const item_t *item, const char *key, err_t *err)
+/* The row's metadata with its label, so that --by and --where can name that column too. */
+static json_t *columns_of(const item_t *item, const char *label_column)
 {
-    if (!key)
-        return g_strdup("");
-    json_auto_t *metadata = json_loads(item->metadata, 0, NULL);
-    const json_t *value = json_object_get(metadata, key);
-    if (value)
-        return label_from_json(value, err);
-    if (!strcmp(key, "label"))
-        return g_strdup(item->label);
-    err_set(err, ERR_INPUT, "no column \"%s\" to draw by; the label column goes by \"label\"", key);
-    return NULL;
+    json_t *columns = *item->metadata ? json_loads(item->metadata, 0, NULL) : json_object();
+    if (label_column)
+        json_object_set_new(columns, label_column, label_to_json(item->label));
+    return columns;
+}
+
+static int add_row(urn_t *self, const item_t *item, const char *label_column, err_t *err)
+{
+    json_auto_t *columns = columns_of(item, label_column);
+    g_autofree char *text = json_dumps(columns, JSON_COMPACT);
+    uint64_t fingerprint = fingerprint_of(item);
+    if (!where_matches(self->where, text ? text : item->metadata) || !remember(self, fingerprint))
+        return 0;
+    const char *by = params_string(self->options, "by");
+    const json_t *value = by ? json_object_get(columns, by) : NULL;
+    self->has_by_column |= value != NULL;
+    char *name = value ? label_from_json(value, err) : g_strdup("");
+    if (!name)
+        return -1;
+    GArray *tickets = g_tree_lookup(self->strata, name);
+    if (tickets)
+        g_free(name);
+    else
+        g_tree_insert(self->strata, name, tickets = g_array_new(false, false, sizeof(ticket_t)));
+    ticket_t ticket = {rng_mix(fingerprint, (uint64_t)params_int(self->options, "seed")),
+                       self->items->n};
+    g_array_append_val(tickets, ticket);
+    items_add(self->items, item);
+    return 0;
 }
 
 static int add_file(urn_t *self, const char *path, err_t *err)
 {
-    OWNED(items) *rows = items_read_noting(path, self->options, READ_ITEMS, err);
-    if (!rows)
+    read_options_t options = read_options(self->options, READ_ITEMS);
+    OWNED(reader) *reader = reader_open(path, &options, err);
+    if (!reader)
         return -1;
-    for (size_t r = 0; r < rows->n; r++) {
-        item_t item = items_get(rows, r);
-        uint64_t fingerprint = fingerprint_of(&item);
-        if (!where_matches(self->where, item.metadata) || !remember(self, fingerprint))
-            continue;
-        g_autofree char *name = stratum_of(&item, params_string(self->options, "by"), err);
-        if (!name)
-            return err_prefix(err, "%s:%zu", path, item.line);
-        GArray *tickets = g_tree_lookup(self->strata, name);
-        if (!tickets)
-            g_tree_insert(self->strata, g_steal_pointer(&name),
-                          tickets = g_array_new(false, false, sizeof(ticket_t)));
-        ticket_t ticket = {rng_mix(fingerprint, (uint64_t)params_int(self->options, "seed")),
-                           self->items->n};
-        g_array_append_val(tickets, ticket);
-        items_add(self->items, &item);
+    for (;;) {
+        OWNED(items) *rows = NULL;
+        if (reader_next(reader, &rows, err))
+            return -1;
+        if (!rows)
+            break;
+        json_auto_t *description = reader_describe(reader);
+        for (size_t r = 0; r < rows->n; r++) {
+            item_t item = items_get(rows, r);
+            if (add_row(self, &item, params_string(description, "label_column"), err))
+                return err_prefix(err, "%s:%zu", path, item.line);
+        }
     }
+    notes_print(reader_notes(reader));
     return 0;
 }
 
@@ -126,6 +145,11 @@ static items_t *draw(const urn_t *self, err_t *err)
     size_t n = self->items->n, wanted = (size_t)params_int(self->options, "count");
     if (!n || wanted > n) {
         err_set(err, ERR_INPUT, "too few rows: %zu distinct texts are left to draw from", n);
+        return NULL;
+    }
+    const char *by = params_string(self->options, "by");
+    if (by && !self->has_by_column) {
+        err_set(err, ERR_INPUT, "there is no column \"%s\" to draw by", by);
         return NULL;
     }
     g_autofree bool *chosen = g_new0(bool, n);
