@@ -24,9 +24,9 @@ static void add_distribution(page_t *page, const double *values, size_t count, b
     double error = sqrt(6 * n * (n - 1) / ((n - 2) * (n + 1) * (n + 3))), t = skewness / error;
     page_heading(page, "Distribution");
     json_auto_t *facts =
-        json_pack("{s:o, s:o, s:o, s:o}", "mean", real_or_null(stats_mean(values, count)),
-                  "skewness", real_or_null(skewness), "standard error of skewness",
-                  real_or_null(error), "t", real_or_null(t));
+        json_pack("{s:o, s:o, s:o, s:o}", "standard deviation",
+                  real_or_null(stats_deviation(values, count)), "skewness", real_or_null(skewness),
+                  "standard error of skewness", real_or_null(error), "t", real_or_null(t));
     page_facts(page, facts);
     OWNED(plot) *plot = plot_new((plot_frame_t){
         .x = {flip ? "score (-1 is always best)" : "score (+1 is always best)", -1, 1},
