@@ -107,7 +107,8 @@ static void deal(search_t *self, size_t n_items)
     }
 }
 
-/* What the design would save if this slot were empty. */
+/* What the design would save if this slot were empty. It reads only the homes of this tuple's
+ * items, and not the other tuples, which in a large design would each be a cache miss. */
 static cost_t slot_cost(const search_t *self, size_t slot)
 {
     size_t size = self->tuples->size, tuple = slot / size;
@@ -119,7 +120,8 @@ static cost_t slot_cost(const search_t *self, size_t slot)
             continue;
         size_t shared = 0;
         for (size_t i = 0; i < size; i++)
-            shared += holds(own, size, items[homes[h] * size + i]);
+            shared += own[i] == items[slot] ||
+                      holds(self->homes + own[i] * self->stride, self->n_homes[own[i]], homes[h]);
         cost.repeats += (int64_t)shared - 1;
         cost.excess += shared > self->max_shared;
     }
