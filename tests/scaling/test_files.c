@@ -61,6 +61,18 @@ TEST(a_bad_judgment_is_named_by_its_line)
     assert_refused("cartal bws score none.csv", "found: ");
 }
 
+TEST(mistyped_items_are_pointed_out)
+{
+    g_autoptr(GString) rows = g_string_new(judgments);
+    for (int i = 0; i < 10; i++)
+        g_string_append(rows, strchr(judgments, '\n') + 1);
+    ck_assert_str_eq(run_ok("cartal bws score %s", write_file("j.csv", rows->str)).err, "");
+    g_string_append(rows, "oak,ELM,ash,fri,oak,ash\n");
+    const char *notes = run_ok("cartal bws score %s", write_file("j.csv", rows->str)).err;
+    assert_contains(notes, "\"elm\" and \"ELM\"");
+    assert_contains(notes, "mistyped: 2");
+}
+
 TEST(a_list_of_words_gives_tab_separated_tuples)
 {
     run_ok("seq -f 'word %%g' 50 > words.txt && cartal bws tuples words.txt -o words.txt.tuples");

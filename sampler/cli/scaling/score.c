@@ -1,4 +1,5 @@
 /* `bws score` and `bws reliability`. */
+#include "cartography/text/fold.h"
 #include "sampler/cli/notes.h"
 #include "sampler/cli/scaling/scaling.h"
 #include "sampler/cli/table.h"
@@ -36,6 +37,40 @@ static study_t *read_task(const args_t *args, err_t *err)
     return study;
 }
 
+/* Ids and words may differ in case on purpose, so such items stay apart. */
+static void note_lookalikes(const study_t *study)
+{
+    const strings_t *names = study->items;
+    g_autofree uint64_t *prints = g_new(uint64_t, names->n + 1);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < names->n; i++) {
+        prints[i] = text_fingerprint(strings_get(names, i), strings_length(names, i));
+        const char *earlier = g_hash_table_lookup(seen, &prints[i]);
+        if (earlier) {
+            terminal_note("items that differ only in case or spacing are scored apart, such as "
+                          "\"%.80s\" and \"%.80s\"",
+                          earlier, strings_get(names, i));
+            return;
+        }
+        g_hash_table_insert(seen, &prints[i], (char *)strings_get(names, i));
+    }
+}
+
+/* A mistyped item becomes an item of its own, which stands out by being rare. */
+static void note_rare_items(const study_t *study)
+{
+    bws_judgments_t judgments = study_judgments(study);
+    g_autofree bws_score_t *scores = bws_score(&judgments, BWS_COUNTS);
+    size_t places = judgments.n ? judgments.n * judgments.all->size : 0, rare = 0, example = 0;
+    for (size_t i = 0; i < judgments.n_items; i++)
+        if (scores[i].shown && 5 * (size_t)scores[i].shown * judgments.n_items < places && !rare++)
+            example = i;
+    if (rare)
+        terminal_note("items shown far less often than the rest, perhaps mistyped: %zu, such as "
+                      "\"%.80s\"",
+                      rare, strings_get(study->items, example));
+}
+
 static study_t *read_files(const args_t *args, err_t *err)
 {
     OWNED(study) *study = study_new();
@@ -49,6 +84,8 @@ static study_t *read_files(const args_t *args, err_t *err)
             return NULL;
     }
     notes_print(notes);
+    note_lookalikes(study);
+    note_rare_items(study);
     return g_steal_pointer(&study);
 }
 
