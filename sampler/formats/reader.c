@@ -237,7 +237,7 @@ size_t reader_skipped(const reader_t *self)
 void reader_position(const reader_t *self, size_t *done, size_t *total)
 {
     const source_t *source = self->records->source;
-    *total = source->size;
+    *total = source->pipe < 0 ? source->size : 0;
     *done = self->ended ? source->size : self->records->parser->input ? source_position(source) : 0;
 }
 

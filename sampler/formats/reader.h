@@ -48,7 +48,8 @@ int reader_next(reader_t *self, items_t **chunk, err_t *err);
 
 /* Rows skipped so far. */
 size_t reader_skipped(const reader_t *self);
-/* For a progress bar: how many of the file's bytes are behind us. */
+/* For a progress bar: how many of the file's bytes are behind us. `total` is 0 while a pipe
+ * has more. */
 void reader_position(const reader_t *self, size_t *done, size_t *total);
 /* What the user should be told, complete once the end is reached: skipped rows by line, labels
  * that differ only in case, and so on. Each note names the file. Borrowed. */

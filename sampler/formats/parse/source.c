@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    BLOCK = 1 << 16
+    BLOCK = 1 << 16,
+    PIPE_LEAD = 1 << 20, /* bytes beyond a read, so that zlib never meets the copy's end early */
 };
 
 static source_t *source_of_fd(const char *name, int fd, err_t *err)
@@ -24,7 +25,8 @@ static source_t *source_of_fd(const char *name, int fd, err_t *err)
         return NULL;
     }
     source_t *self = g_new(source_t, 1);
-    *self = (source_t){.name = g_strdup(name), .fd = fd, .size = (size_t)size, .stream = stream};
+    *self = (source_t){
+        .name = g_strdup(name), .fd = fd, .size = (size_t)size, .stream = stream, .pipe = -1};
     return self;
 }
 
@@ -51,45 +53,54 @@ static source_t *copy_memory(const char *name, GBytes *content, err_t *err)
     return source_adopt(name, copy, err);
 }
 
-/* Stops after a first block that holds only NULs, which no format allows and /dev/zero gives. */
-static source_t *copy_pipe(const char *name, int fd, err_t *err)
+/* Takes `fd`. */
+static source_t *source_of_pipe(const char *name, int fd, err_t *err)
 {
     FILE *copy = file_temporary(err);
-    if (!copy)
-        return NULL;
+    source_t *self = copy ? source_adopt(name, copy, err) : NULL;
+    if (self)
+        self->pipe = fd;
+    else
+        close(fd);
+    return self;
+}
+
+/* Copies from the pipe, if any, until `fd` holds `wanted` bytes. So bad input is refused while it
+ * still arrives, and an endless one does not fill the disk first. */
+static int fill(source_t *self, size_t wanted, err_t *err)
+{
     char block[BLOCK];
-    ssize_t n;
-    while (!ferror(copy) && (n = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) != 0) {
-        if (n < 0) {
-            file_error(err, "read", name);
-            fclose(copy);
-            return NULL;
+    while (self->pipe >= 0 && self->size < wanted) {
+        ssize_t n = TEMP_FAILURE_RETRY(read(self->pipe, block, sizeof block));
+        if (n < 0)
+            return file_error(err, "read", self->name);
+        errno = ENOSPC; /* what a short write means */
+        if (pwrite(self->fd, block, (size_t)n, (off_t)self->size) != n)
+            return file_error(err, "keep a temporary copy of", self->name);
+        self->size += (size_t)n;
+        if (n == 0) {
+            close(self->pipe);
+            self->pipe = -1;
         }
-        bool first = ftell(copy) == 0;
-        fwrite(block, 1, (size_t)n, copy);
-        if (first && n > 16 && !block[0] && memcmp(block, block + 1, (size_t)n - 1) == 0)
-            break;
     }
-    return source_adopt(name, copy, err);
+    return 0;
 }
 
 source_t *source_open(const char *path, GBytes *content, err_t *err)
 {
     if (content)
         return copy_memory(path, content, err);
-    if (strcmp(path, "-") == 0)
-        return copy_pipe("stdin", STDIN_FILENO, err);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool piped = strcmp(path, "-") == 0;
+    const char *name = piped ? "stdin" : path;
+    int fd = piped ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
-        file_error(err, "read", path);
+        file_error(err, "read", name);
         return NULL;
     }
     struct stat status;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        return source_of_fd(path, fd, err);
-    source_t *self = copy_pipe(path, fd, err);
-    close(fd);
-    return self;
+    if (!piped && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        return source_of_fd(name, fd, err);
+    return source_of_pipe(name, fd, err);
 }
 
 void source_destroy(source_t **self_p)
@@ -98,6 +109,8 @@ void source_destroy(source_t **self_p)
     if (!self)
         return;
     gzclose(self->stream);
+    if (self->pipe >= 0)
+        close(self->pipe);
     g_free(self->name);
     g_free(self);
 }
@@ -121,6 +134,8 @@ int source_check_inflation(const source_t *self, uint64_t inflated, err_t *err)
 
 ssize_t source_read(source_t *self, void *buffer, size_t size, err_t *err)
 {
+    if (self->pipe >= 0 && fill(self, source_position(self) + 2 * size + PIPE_LEAD, err) < 0)
+        return -1;
     size_t n = gzfread(buffer, 1, size, self->stream);
     int problem;
     gzerror(self->stream, &problem);
@@ -142,6 +157,8 @@ size_t source_position(const source_t *self)
 
 int source_inflate(source_t **self_p, err_t *err)
 {
+    if (fill(*self_p, SIZE_MAX, err) < 0)
+        return -1;
     source_rewind(*self_p);
     if (gzdirect((*self_p)->stream))
         return 0;

@@ -8,9 +8,10 @@
 #include <zlib.h>
 
 typedef struct {
-    char *name; /* for messages */
-    int fd;     /* seekable; of the bytes as they are stored */
-    size_t size;
+    char *name;  /* for messages */
+    int fd;      /* seekable; of the bytes as they are stored */
+    int pipe;    /* where more of those come from, or -1 */
+    size_t size; /* of those in `fd` */
     gzFile stream;
     size_t delivered;
 } source_t;
@@ -26,7 +27,7 @@ void source_rewind(source_t *self);
 ssize_t source_read(source_t *self, void *buffer, size_t size, err_t *err);
 /* How many of the stored bytes have been read. */
 size_t source_position(const source_t *self);
-/* Makes `fd` hold the inflated bytes, for readers that seek. */
+/* Makes `fd` hold all the inflated bytes, for readers that seek. */
 int source_inflate(source_t **self_p, err_t *err);
 /* Fails where this source may not unpack to so many bytes. */
 int source_check_inflation(const source_t *self, uint64_t inflated, err_t *err);

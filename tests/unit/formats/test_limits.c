@@ -91,8 +91,21 @@ TEST(gzip_may_not_unpack_without_end)
         ERR_LIMIT, "unpacks to more than");
 }
 
-TEST(endless_zeros_are_refused)
+static reading_t reading_of_command(const char *command)
 {
+    FILE *pipe = popen(command, "re"); // NOLINT(cert-env33-c)
+    g_autofree char *path = g_strdup_printf("/dev/fd/%d", fileno(pipe));
+    reading_t reading = reading_of_path(path, (read_options_t){0});
+    pclose(pipe);
+    return reading;
+}
+
+TEST(a_pipe_is_read_whole_but_an_endless_one_is_refused)
+{
+    ck_assert_uint_eq(reading_of_command("echo id,text; seq -f %g,word 400000").n, 400000);
+    ck_assert_uint_eq(reading_of_command("head -c 3420000 /dev/urandom | base64 | gzip -1").n,
+                      60000);
+    assert_refused(reading_of_command("tr '\\0' x </dev/zero"), ERR_LIMIT, "limit of 16 MiB");
     assert_refused(reading_of_path("/dev/zero", (read_options_t){0}), ERR_INPUT, "NUL byte");
 }
 
