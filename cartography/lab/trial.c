@@ -59,7 +59,7 @@ void trial_destroy(trial_t **self_p)
 }
 
 /* The annotator errs by row and seed, so paired trials meet the same mistakes. */
-static examples_t *annotate(const trial_plan_t *plan, const uint32_t *rows, size_t n)
+static targets_t *annotate(const trial_plan_t *plan, const uint32_t *rows, size_t n)
 {
     targets_t *labels = targets_select(plan->testbed->train.targets, rows, n);
     uint64_t stream = rng_seeded(plan->seed, "annotator").state;
@@ -70,16 +70,26 @@ static examples_t *annotate(const trial_plan_t *plan, const uint32_t *rows, size
             labels->classes[i] = (labels->classes[i] + shift) % labels->width;
         }
     }
-    examples_t *labeled = examples_from_pool(plan->testbed->pool, rows, n, labels);
+    return labels;
+}
+
+/* Grows `labeled` to the picks that are made by the end of a round. */
+static void label_picks(const trial_plan_t *plan, const uint32_t *picks, size_t round,
+                        examples_t *labeled)
+{
+    size_t before = labeled->rows->n, n = labels_after(plan, round);
+    OWNED(examples) *batch =
+        examples_from_pool(plan->testbed->pool, picks + before, n - before, NULL);
+    examples_append(labeled, batch);
+    labeled->targets = annotate(plan, picks, n);
     if (plan->learner && plan->learner->reads_texts)
-        labeled->texts = strings_select(plan->testbed->train.texts, rows, n);
-    return labeled;
+        labeled->texts = strings_select(plan->testbed->train.texts, picks, n);
 }
 
 static void train_and_apply(const trial_plan_t *plan, const examples_t *labeled, float *outputs)
 {
     g_autofree float *weights = round_class_weights(&plan->spec, labeled->targets);
-    solver_options_t options = {LOSS_SQUARED_HINGE, .cost = 1, .tolerance = 0.01, .bias = 0.3,
+    solver_options_t options = {LOSS_SQUARED_HINGE_DUAL, .cost = 1, .tolerance = 0.1, .bias = 0.3,
                                 .class_weights = weights};
     const rows_t *test = plan->testbed->held_out->rows;
     if (g_str_equal(plan->protocol.judge, "libsvm")) {
@@ -137,7 +147,7 @@ static int pick(const trial_plan_t *plan, size_t round, const examples_t *labele
     spec.count = spec.depth = (int64_t)wanted;
     spec.seed = (int64_t)(rng_mix((uint64_t)spec.seed, round) >> 11);
     local_pool_t pool = {testbed->pool, eligible, text_of, testbed->train.texts};
-    OWNED(ranking) *ranking = round_run(&spec, labeled, &pool, plan->learner, NULL, err);
+    OWNED(ranking) *ranking = round_run(&spec, labeled, &pool, plan->learner, err);
     if (!ranking)
         return -1;
     if (ranking->n < wanted)
@@ -155,9 +165,10 @@ trial_t *trial_run(const trial_plan_t *plan, err_t *err)
     rng_t rng = rng_seeded(plan->seed, "initial labels");
     g_autofree uint32_t *order = rng_permutation(&rng, plan->testbed->pool->n);
     memcpy(self->picks, order, labels_after(plan, 0) * sizeof *order);
+    OWNED(examples) *labeled = examples_from_pool(plan->testbed->pool, NULL, 0, NULL);
     for (size_t round = 0; round < self->n_verdicts; round++) {
         progress_report(plan->progress, "simulating", round, self->n_verdicts);
-        OWNED(examples) *labeled = annotate(plan, self->picks, labels_after(plan, round));
+        label_picks(plan, self->picks, round, labeled);
         self->verdicts[round] = judge(plan, labeled);
         if (round + 1 < self->n_verdicts && pick(plan, round + 1, labeled, self, err) < 0)
             return NULL;
@@ -169,8 +180,9 @@ trial_t *trial_replay(const trial_plan_t *plan, const uint32_t *picks)
 {
     trial_t *self = trial_new(plan);
     memcpy(self->picks, picks, self->n_picks * sizeof *picks);
+    OWNED(examples) *labeled = examples_from_pool(plan->testbed->pool, NULL, 0, NULL);
     for (size_t round = 0; round < self->n_verdicts; round++) {
-        OWNED(examples) *labeled = annotate(plan, picks, labels_after(plan, round));
+        label_picks(plan, picks, round, labeled);
         self->verdicts[round] = judge(plan, labeled);
     }
     return self;

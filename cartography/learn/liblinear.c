@@ -1,12 +1,33 @@
 #include "cartography/learn/solvers.h"
 
+#include "cartography/base/rng.h"
+
 #include <linear.h>
+#include <stdlib.h>
 
 /* The bias of a class that has no examples, or of the only one that has. */
 static const float certain = 30;
 
 static void stay_quiet(const char *text G_GNUC_UNUSED)
 {
+}
+
+/* The dual solver shuffles with rand(), whose one state all threads would share. This takes the C
+ * library's place, and gives a thread that is solving a sequence of its own. */
+static _Thread_local rng_t *shuffler;
+
+__attribute__((visibility("default"))) int rand(void)
+{
+    return (int)(shuffler ? (long)(rng_next(shuffler) >> 33) : random());
+}
+
+static struct model *solve(const struct problem *problem, const struct parameter *parameter)
+{
+    rng_t rng = rng_seeded(0, "liblinear");
+    shuffler = &rng;
+    struct model *solved = train(problem, parameter);
+    shuffler = NULL;
+    return solved;
 }
 
 typedef struct {
@@ -68,7 +89,7 @@ static void fit_scores(linear_t *model, struct problem *problem, const targets_t
     for (size_t i = 0; i < targets->n; i++)
         problem->y[i] = targets->values[i] - mean;
     struct parameter parameter = parameters(L2R_L2LOSS_SVR, options);
-    struct model *solved = train(problem, &parameter);
+    struct model *solved = solve(problem, &parameter);
     copy_weights(model, 0, solved->w, options->bias, 1);
     model->bias[0] += (float)mean;
     free_and_destroy_model(&solved);
@@ -92,14 +113,16 @@ static void fit_class(linear_t *model, struct problem *problem, const targets_t 
             model->bias[0] = -model->bias[k];
         return;
     }
-    struct parameter parameter =
-        parameters(options->loss == LOSS_LOGISTIC ? L2R_LR : L2R_L2LOSS_SVC, options);
+    static const int solvers[] = {[LOSS_LOGISTIC] = L2R_LR,
+                                  [LOSS_SQUARED_HINGE] = L2R_L2LOSS_SVC,
+                                  [LOSS_SQUARED_HINGE_DUAL] = L2R_L2LOSS_SVC_DUAL};
+    struct parameter parameter = parameters(solvers[options->loss], options);
     const float *class_weights = options->class_weights;
     parameter.nr_weight = 2;
     parameter.weight_label = (int[]){1, -1};
     parameter.weight = (double[]){class_weights ? class_weights[k] : 1,
                                   class_weights && is_pair ? class_weights[0] : 1};
-    struct model *solved = train(problem, &parameter);
+    struct model *solved = solve(problem, &parameter);
     double sign = solved->label[0];
     copy_weights(model, k, solved->w, options->bias, is_pair ? sign / 2 : sign);
     if (is_pair)

@@ -7,6 +7,7 @@
 typedef enum {
     LOSS_LOGISTIC,
     LOSS_SQUARED_HINGE,
+    LOSS_SQUARED_HINGE_DUAL, /* the same model, several times sooner on rows of unit length */
 } loss_t;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     const float *class_weights; /* one for each class, or NULL */
 } solver_options_t;
 
-/* liblinear's primal solvers, one class against the rest. Two classes give opposite outputs,
+/* liblinear, one class against the rest. Two classes give opposite outputs,
  * whose difference is the decision value. A class without examples never wins. rows->n > 0. */
 linear_t *solver_train(const rows_t *rows, const targets_t *targets,
                        const solver_options_t *options);

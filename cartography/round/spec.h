@@ -27,6 +27,8 @@ typedef struct {
     const strings_t *classes;
     /* Not a parameter: whether the ranking should carry a gauge. Only round_fit reads it. */
     bool gauge;
+    /* Not a parameter: whether the fit may skip what picking does not need. It cannot be packed. */
+    bool picks_only;
 } round_spec_t;
 
 /* Describes round_spec_t: for command options, operation parameters and params_bind. */

@@ -18,7 +18,7 @@ static void pick_part(const rows_t *head, const rows_t *all, targets_t *sides, s
                       choice_t *choice)
 {
     g_autofree float *weights = targets_balance(sides);
-    solver_options_t options = {LOSS_LOGISTIC, .cost = 1, .tolerance = 0.1, .bias = 1,
+    solver_options_t options = {LOSS_SQUARED_HINGE_DUAL, .cost = 1, .tolerance = 0.1, .bias = 1,
                                 .class_weights = weights};
     OWNED(linear) *model = solver_train(all, sides, &options);
     g_autofree float *outputs = g_new(float, 2 * head->n);

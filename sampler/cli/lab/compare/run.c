@@ -5,10 +5,12 @@
 #include "sampler/cli/terminal.h"
 #include "workers/learners.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 
 enum {
-    JOBS_AT_ONCE = 32
+    JOBS_AT_ONCE = 32,
+    KEPT_HEAP_BYTES = 32 << 20,
 };
 
 typedef struct {
@@ -88,6 +90,9 @@ static int run_here(runner_t *self)
     if (!learner)
         return -1;
     self->learner = learner;
+    /* Each round frees what the next needs again, and fresh pages cost a fifth of the time. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 4 * KEPT_HEAP_BYTES);
     parallel_for(tournament_size(self->tournament), run_on_lane, self);
     return self->failed ? -1 : 0;
 }
