@@ -11,6 +11,9 @@ typedef struct {
     uint64_t seed;
     const float *class_weights; /* one for each class, or NULL */
     bool squash_scores;         /* train a linear model for outputs_squash to follow it */
+    /* For the built-in learner: larger steps, and a model that is the mean over the later half of
+     * the epochs. It predicts better from few labels, but memorizes too soon to make a map. */
+    bool averaged;
     bool keep_representations;
     bool keep_model;
 } lesson_t;

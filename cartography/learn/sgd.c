@@ -7,10 +7,13 @@
 /* For rows of unit length. Other rows get the rate divided by their mean squared length. */
 static const double weight_rate = 0.5;
 static const float bias_rate = 0.01f;
+/* Times the rate, for an averaged model of classes. Scores would overshoot. */
+static const float averaged_boost = 4;
 
 typedef struct {
     const lesson_t *lesson;
     linear_t *model;
+    linear_t *mean; /* or NULL */
     slotted_t *train;
     float sparse_rate, dense_rate;
     /* Dense rows are learned around their mean, which embeddings are often far from. The model
@@ -103,6 +106,17 @@ static void update(trainer_t *self, size_t i)
         model->bias[k] += bias_step * self->pull[k];
 }
 
+/* Adds `share` of the model's weights to those of `mean`, which has the same slots. */
+static void add_weights(linear_t *mean, const linear_t *model, float share)
+{
+    const size_t rows[] = {model->n_slots, model->dense_dim, 1};
+    const float *from[] = {model->sparse_weights, model->dense_weights, model->bias};
+    float *to[] = {mean->sparse_weights, mean->dense_weights, mean->bias};
+    for (size_t part = 0; part < G_N_ELEMENTS(rows); part++)
+        for (size_t i = 0; i < rows[part] * model->stride; i++)
+            to[part][i] += share * from[part][i];
+}
+
 static void run_epochs(trainer_t *self, outcome_t *outcome)
 {
     const lesson_t *lesson = self->lesson;
@@ -119,6 +133,9 @@ static void run_epochs(trainer_t *self, outcome_t *outcome)
             compute_pull(self, i);
             update(self, i);
         }
+        size_t early = lesson->epochs / 2;
+        if (self->mean && epoch >= early)
+            add_weights(self->mean, self->model, 1 / (float)(lesson->epochs - early));
         if (probe)
             linear_forward_all(self->model, probe,
                                outcome->probe_outputs + epoch * probe->rows->n * width);
@@ -131,11 +148,13 @@ outcome_t *sgd_teach(const lesson_t *lesson)
     const targets_t *targets = lesson->train->targets;
     OWNED(linear) *model = linear_new(rows, targets->width);
     OWNED(slotted) *train = slotted_new(model, rows);
+    OWNED(linear) *mean_model = lesson->averaged ? linear_new(rows, targets->width) : NULL;
     size_t stride = model->stride, dim = model->dense_dim;
     g_autofree float *scratch = g_new0(float, 3 * stride + 2 * dim);
     trainer_t self = {
         .lesson = lesson,
         .model = model,
+        .mean = mean_model,
         .train = train,
         .outputs = scratch,
         .pull = scratch + stride,
@@ -150,11 +169,14 @@ outcome_t *sgd_teach(const lesson_t *lesson)
         model->bias[0] = (float)mean;
         self.deviation = (float)deviation;
         targets_range(targets, &self.lowest, &self.highest);
+    } else if (lesson->averaged) {
+        self.sparse_rate *= averaged_boost;
+        self.dense_rate *= averaged_boost;
     }
     outcome_t *outcome = outcome_new(lesson);
     run_epochs(&self, outcome);
     if (lesson->keep_model)
-        outcome->linear = g_steal_pointer(&model);
+        outcome->linear = mean_model ? g_steal_pointer(&mean_model) : g_steal_pointer(&model);
     return outcome;
 }
 

@@ -39,21 +39,25 @@ static int train(fit_t *self, const round_spec_t *spec, const examples_t *labele
                  const learner_t *learner, err_t *err)
 {
     g_autofree float *weights = round_class_weights(spec, labeled->targets);
-    lesson_t lesson = {labeled, .epochs = (uint32_t)spec->epochs, .seed = self->seed,
-                       .class_weights = weights, .keep_model = true};
-    OWNED(outcome) *outcome = sgd_teach(&lesson);
-    self->model = g_steal_pointer(&outcome->linear);
+    lesson_t lesson = {labeled,
+                       .epochs = (uint32_t)spec->epochs,
+                       .seed = self->seed,
+                       .class_weights = weights,
+                       .averaged = true,
+                       .keep_model = true};
+    OWNED(outcome) *trained = sgd_teach(&lesson);
+    self->model = g_steal_pointer(&trained->linear);
+    self->outside = learner->reads_texts;
     if (spec->gauge)
         self->accuracy = gauge_accuracy(labeled, lesson.epochs, self->seed);
-    if (learner && learner != &sgd_learner) {
-        outcome_destroy(&outcome);
-        lesson.keep_model = false;
-        self->outside = learner->reads_texts;
-        if (!(outcome = learner->teach(learner, &lesson, err)))
-            return -1;
-    }
+    if (spec->picks_only)
+        return 0;
+    lesson.averaged = lesson.keep_model = false;
+    OWNED(outcome) *watched = learner->teach(learner, &lesson, err);
+    if (!watched)
+        return -1;
     self->map =
-        data_map_new(labeled->targets, outcome->train_outputs, outcome->epochs, &spec->regions);
+        data_map_new(labeled->targets, watched->train_outputs, watched->epochs, &spec->regions);
     return 0;
 }
 
@@ -77,7 +81,9 @@ fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const lear
 
     g_autofree uint32_t *order = examples_order(labeled);
     OWNED(examples) *sorted = examples_select(labeled, order, labeled->rows->n);
-    if (targets_vary(sorted->targets) && train(self, spec, sorted, learner, err) < 0)
+    bool trains =
+        self->strategy->needs_model || (!spec->picks_only && targets_vary(sorted->targets));
+    if (trains && train(self, spec, sorted, learner ? learner : &sgd_learner, err) < 0)
         return NULL;
     if (self->strategy->fit && self->strategy->fit(spec, sorted, self, err) < 0)
         return NULL;
