@@ -1,6 +1,5 @@
 #include "cartography/strategies/choose.h"
 
-#include "cartography/geometry/similarity.h"
 #include "cartography/learn/outputs.h"
 #include "cartography/stats/describe.h"
 
@@ -47,29 +46,6 @@ size_t choose_best(const double *scores, size_t n)
         if (scores[i] > scores[best])
             best = i;
     return best;
-}
-
-typedef struct {
-    size_t n_labeled;
-    double *highest;
-} nearest_t;
-
-static void keep_highest(void *context, size_t query, const float *cosines)
-{
-    const nearest_t *nearest = context;
-    float highest = -1;
-    for (size_t i = 0; i < nearest->n_labeled; i++)
-        highest = MAX(highest, cosines[i]);
-    nearest->highest[query] = highest;
-}
-
-double *choose_nearest_labeled(const selection_t *selection)
-{
-    const rows_t *labeled = selection->labeled->rows, *head = selection->head->rows;
-    nearest_t nearest = {labeled->n, g_new(double, head->n)};
-    OWNED(similarity) *similarity = similarity_new(labeled);
-    similarity_each(similarity, head, keep_highest, &nearest);
-    return nearest.highest;
 }
 
 float *choose_probabilities(const fit_t *fit, const rows_t *rows)

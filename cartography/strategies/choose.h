@@ -21,8 +21,6 @@ void choose_in_turns(choice_t *choice, const double *scores, const uint32_t *gro
 /* The first of the highest. */
 size_t choose_best(const double *scores, size_t n);
 
-/* Each head row's highest cosine with a labeled row, or -1 without any. Caller frees. */
-double *choose_nearest_labeled(const selection_t *selection);
 /* The model's probabilities, rows->n x width. Caller frees. */
 float *choose_probabilities(const fit_t *fit, const rows_t *rows);
 

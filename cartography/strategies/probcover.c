@@ -45,6 +45,30 @@ static double sweep_ball(const graph_t *graph, size_t item, double edge, bool *c
     return (double)count;
 }
 
+typedef struct {
+    size_t n_labeled;
+    double *highest;
+} nearest_t;
+
+static void keep_highest(void *context, size_t query, const float *cosines)
+{
+    const nearest_t *nearest = context;
+    float highest = -1;
+    for (size_t i = 0; i < nearest->n_labeled; i++)
+        highest = MAX(highest, cosines[i]);
+    nearest->highest[query] = highest;
+}
+
+/* Each head row's highest cosine with a labeled row, or -1 without any. */
+static double *find_nearest_labeled(const selection_t *selection)
+{
+    const rows_t *labeled = selection->labeled->rows, *head = selection->head->rows;
+    nearest_t nearest = {labeled->n, g_new(double, head->n)};
+    OWNED(similarity) *similarity = similarity_new(labeled);
+    similarity_each(similarity, head, keep_highest, &nearest);
+    return nearest.highest;
+}
+
 static int select_covering(const selection_t *selection, choice_t *choice, err_t *err G_GNUC_UNUSED)
 {
     const rows_t *head = selection->head->rows;
@@ -58,7 +82,7 @@ static int select_covering(const selection_t *selection, choice_t *choice, err_t
     similarity_each(similarity, head, keep_neighbors, &graph);
     double edge = choose_edge(&graph, k);
 
-    g_autofree double *gains = choose_nearest_labeled(selection);
+    g_autofree double *gains = find_nearest_labeled(selection);
     g_autofree bool *covered = g_new(bool, n);
     for (size_t i = 0; i < n; i++) {
         covered[i] = gains[i] >= edge;
