@@ -58,6 +58,7 @@ typedef struct {
     size_t batch; /* the first picks are the batch */
     pick_t *picks;
     char *fallback; /* the fit's, or one that selecting met, or NULL */
+    char *note;     /* that the strategy saw only a sample of the pool, or NULL */
     gauge_t gauge;  /* empty unless the spec asked for it and there was a model */
 } ranking_t;
 

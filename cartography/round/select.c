@@ -76,6 +76,10 @@ ranking_t *round_select(const round_spec_t *spec, const fit_t *fit, const exampl
     ranking_t *ranking = rank(spec, candidates, &choice);
     ranking->fallback = fit->fallback && own ? g_strjoin("; ", fit->fallback, own, NULL)
                                              : g_strdup(own ? own : fit->fallback);
+    if (fit->strategy->select && !fit->strategy->score && n_head == fit->quota.expanded &&
+        n_head < candidates->eligible)
+        ranking->note = g_strdup_printf("%s chose among a random sample of %zu of the pool's items",
+                                        fit->strategy->name, n_head);
     gauge_merge(&ranking->gauge, &candidates->gauge, fit->quota.watched);
     ranking->gauge.accuracy = fit->accuracy;
     return ranking;
@@ -87,6 +91,7 @@ void ranking_destroy(ranking_t **self_p)
         return;
     g_free((*self_p)->picks);
     g_free((*self_p)->fallback);
+    g_free((*self_p)->note);
     gauge_clear(&(*self_p)->gauge);
     g_clear_pointer(self_p, g_free);
 }
@@ -97,7 +102,14 @@ void ranking_pack(const ranking_t *self, GByteArray *out)
     pack_u32(out, (uint32_t)self->batch);
     pack_array(out, self->picks, self->n, sizeof *self->picks);
     pack_string(out, self->fallback ? self->fallback : "");
+    pack_string(out, self->note ? self->note : "");
     gauge_pack(&self->gauge, out);
+}
+
+static char *unpack_remark(unpack_t *in)
+{
+    g_autofree char *remark = unpack_string(in);
+    return remark && *remark ? g_steal_pointer(&remark) : NULL;
 }
 
 ranking_t *ranking_unpack(unpack_t *in)
@@ -106,9 +118,8 @@ ranking_t *ranking_unpack(unpack_t *in)
     self->n = unpack_u32(in);
     self->batch = unpack_u32(in);
     self->picks = unpack_array(in, self->n, sizeof *self->picks);
-    self->fallback = unpack_string(in);
-    if (self->fallback && !*self->fallback)
-        g_clear_pointer(&self->fallback, g_free);
+    self->fallback = unpack_remark(in);
+    self->note = unpack_remark(in);
     self->gauge = gauge_unpack(in);
     return unpack_require(in, self->batch <= self->n) ? g_steal_pointer(&self) : NULL;
 }

@@ -56,6 +56,8 @@ static int run_sample(const args_t *args, err_t *err)
     spec.classes = dataset->labeled->classes;
     local_pool_t pool = {dataset->pool, dataset->eligible, text_of, dataset};
     OWNED(ranking) *ranking = round_run(&spec, dataset->examples, &pool, learner, err);
+    if (ranking && ranking->note)
+        terminal_note("%s", ranking->note);
     json_auto_t *picks = ranking ? describe_batch(dataset, ranking) : NULL;
     return picks ? batch_output(args, args->options, picks, ranking->fallback, err) : -1;
 }

@@ -194,7 +194,10 @@ static json_t *describe_outcome(const round_t *round)
                   (json_int_t)round->candidates->eligible, "exhausted",
                   round->candidates->eligible == 0, "seconds", round->seconds);
     json_object_set_new(outcome, "fallback", json_string(ranking->fallback));
-    json_object_set_new(outcome, "note", json_string(fitting->note));
+    json_object_set_new(outcome, "note",
+                        fitting->note && ranking->note
+                            ? json_sprintf("%s; %s", fitting->note, ranking->note)
+                            : json_string(fitting->note ? fitting->note : ranking->note));
     const char *features = !fitting->vectors ? "ngrams" : fitting->sparse ? "both" : "vectors";
     json_object_update_new(outcome, json_pack("{s:s, s:s, s:I}", "features", features, "task",
                                               fitting->labels->task, "labeled",
