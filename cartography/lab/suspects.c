@@ -14,6 +14,9 @@ enum {
 /* What a class without a vote gets, so that neighbors alone can rule nothing out. */
 static const float least_share = 0.02f;
 
+/* A weak model often prefers another class a little, and that is no reason to relabel. */
+static const float disputed_odds = 10;
+
 typedef struct {
     const targets_t *targets;
     const uint32_t *voters;
@@ -83,7 +86,7 @@ static void judge(suspects_t *self, const targets_t *targets, size_t i, const fl
     if (targets->task == TASK_CLASSIFY) {
         uint32_t best = self->suggested->classes[i] = outputs_best(belief, width);
         self->doubts[i] = 1 - belief[targets->classes[i]];
-        self->disputed[i] = belief[best] > belief[targets->classes[i]];
+        self->disputed[i] = belief[best] > disputed_odds * belief[targets->classes[i]];
         return;
     }
     bool is_score = targets->task == TASK_REGRESS;

@@ -7,7 +7,7 @@
 
 typedef struct {
     float *doubts;        /* from 0 to 1 for each item */
-    bool *disputed;       /* whether the witnesses would give another label */
+    bool *disputed;       /* whether the witnesses are fairly sure of another label */
     targets_t *suggested; /* the label that they would give */
 } suspects_t;
 
