@@ -25,13 +25,13 @@ static json_t *shared_options(const tournament_t *self, const char *strategy)
 /* Sets "key=value", or a flag by its name. */
 static int add_setting(json_t *options, const char *setting, err_t *err)
 {
-    static const char *const per_tournament[] = {"strategy", "count", "seed",
-                                                 "top_up",   "depth", NULL};
+    static const char *const per_tournament[] = {"strategy", "count",  "seed",     "top_up",
+                                                 "depth",    "target", "balanced", NULL};
     g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
     g_autofree char *key = g_strdelimit(g_strdup(parts[0] ? parts[0] : ""), "-", '_');
     const param_t *param = params_find(round_tables, key);
     if (!param || g_strv_contains(per_tournament, key))
-        return err_set(err, ERR_USAGE, "'%s' is not a setting of a strategy", setting);
+        return err_set(err, ERR_USAGE, "'%s' is not a setting of one strategy", setting);
     if (!parts[1] && param->kind != PARAM_FLAG)
         return err_set(err, ERR_USAGE, "%s needs a value, as in %s=VALUE", setting, setting);
     json_object_del(options, key);
