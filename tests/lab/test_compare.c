@@ -1,0 +1,129 @@
+#include "cartography/stats/inference.h"
+#include "sampler/formats/npy.h"
+#include "tests/support/corpus.h"
+#include "tests/support/stack.h"
+
+#define SMALL "cartal compare --train train.jsonl --initial 12 --batch 8 --rounds 3 "
+
+static size_t count_lines(const char *path)
+{
+    g_auto(GStrv) lines = g_strsplit(read_file(path), "\n", -1);
+    return g_strv_length(lines) - 1;
+}
+
+TEST(compare_reports_curves_tests_and_overlaps_in_every_form)
+{
+    corpus_write("train.jsonl", "t", 300, 3, 0);
+    json_t *rows = run_json(SMALL "--seeds 3 --json --csv curves.csv --report report.html");
+    ck_assert_str_eq(row_string(rows, 0, "strategy"), "cal");
+    ck_assert_str_eq(row_string(rows, 0, "baseline"), "random");
+    const json_t *curve = json_object_get(json_array_get(rows, 0), "curve");
+    const json_t *of_random = json_object_get(json_array_get(rows, 2), "curve");
+    double area = 0;
+    for (size_t round = 0; round < 4; round++) {
+        ck_assert_double_eq(row_number(curve, round, "labels"), 12 + 8 * (double)round);
+        ck_assert_double_lt(row_number(curve, round, "accuracy_low"),
+                            row_number(curve, round, "accuracy"));
+        area += row_number(curve, round, "accuracy") / 4;
+    }
+    ck_assert_double_eq_tol(row_number(rows, 0, "area"), area, 1e-5);
+    ck_assert_double_eq(row_number(rows, 0, "final"), row_number(curve, 3, "accuracy"));
+    ck_assert_double_eq_tol(row_number(rows, 0, "gain"), area - row_number(rows, 2, "area"), 1e-5);
+    ck_assert_double_eq(row_number(curve, 0, "accuracy"), row_number(of_random, 0, "accuracy"));
+    const json_t *overlap = json_object_get(json_array_get(rows, 0), "overlap");
+    ck_assert_double_eq(json_number_value(json_object_get(overlap, "cal")), 1);
+    ck_assert_double_lt(json_number_value(json_object_get(overlap, "random")), 0.4);
+    ck_assert_uint_eq(count_lines("curves.csv"), 1 + 3 * 3 * 4);
+    assert_contains(read_file("report.html"), "<svg");
+    ck_assert_ptr_null(strstr(read_file("report.html"), "<script"));
+}
+
+TEST(threads_and_workers_give_the_same_results)
+{
+    corpus_write("train.jsonl", "t", 200, 3, 0);
+    const char *call = SMALL "--seeds 2 --noise 0.1 --balanced --strategies cal:g=rbf,dal --json";
+    const char *expected = run_ok("CARTAL_THREADS=1 %s", call).out;
+    ck_assert_str_eq(run_ok("CARTAL_THREADS=4 %s", call).out, expected);
+    stack_start("--workers 2");
+    ck_assert_str_eq(run_ok("%s --server %s", call, stack_endpoint()).out, expected);
+}
+
+TEST(picks_that_are_replayed_meet_the_same_judge)
+{
+    corpus_write("train.jsonl", "t", 200, 3, 0);
+    const char *call = SMALL "--seeds 2 --judge libsvm --json --strategies";
+    json_t *first = run_json("%s margin --picks picks.csv", call);
+    json_t *again = run_json("%s random --replay picks.csv", call);
+    ck_assert_str_eq(row_string(again, 1, "strategy"), "margin");
+    ck_assert_double_eq(row_number(again, 1, "area"), row_number(first, 0, "area"));
+    assert_contains(run("head -5 picks.csv | %s random --replay -", call).err, "has 4 picks");
+}
+
+TEST(a_noisy_annotator_costs_accuracy_and_relevance_finds_its_target)
+{
+    corpus_write("train.jsonl", "t", 600, 4, 0);
+    const char *call =
+        "cartal compare --train train.jsonl --initial 80 --batch 20 --rounds 2 --seeds 2 --json";
+    json_t *clean = run_json("%s --strategies random,relevance --target c1", call);
+    json_t *noisy = run_json("%s --strategies random --noise 0.5", call);
+    ck_assert_double_gt(row_number(clean, 0, "area"), row_number(noisy, 0, "area") + 0.1);
+    ck_assert_double_gt(row_number(clean, 1, "rare_found"),
+                        row_number(clean, 0, "rare_found") + 0.1);
+}
+
+TEST(random_against_random_is_significant_one_time_in_twenty)
+{
+    enum {
+        ITEMS = 250,
+        REPEATS = 100,
+        SEEDS = 10
+    };
+    OWNED(corpus) *corpus = corpus_new(ITEMS, 2, 0);
+    corpus_write("train.jsonl", "t", ITEMS, 2, 0);
+    rng_t rng = rng_seeded(0, "vectors");
+    float values[4 * ITEMS];
+    for (size_t at = 0; at < G_N_ELEMENTS(values); at++)
+        values[at] = (float)(rng_normal(&rng) + corpus->targets->classes[at / 4] - 0.5);
+    ck_assert_int_eq(npy_write("x.npy", values, ITEMS, 4, &(err_t){0}), 0);
+    json_t *rows = run_json(SMALL "--vectors x.npy --strategies random,random --seeds 1000 --json");
+    int significant = 0;
+    for (size_t repeat = 0; repeat < REPEATS; repeat++) {
+        double areas[2][SEEDS];
+        for (size_t side = 0; side < 2; side++)
+            for (size_t s = 0; s < SEEDS; s++)
+                areas[side][s] = json_number_value(json_array_get(
+                    json_object_get(json_array_get(rows, side), "areas"), repeat * SEEDS + s));
+        significant += stats_paired_test(areas[0], areas[1], SEEDS) < 0.05;
+    }
+    ck_assert_msg(significant >= 1 && significant <= 10, "%d of 100", significant);
+    rows = run_json("cartal compare --train train.jsonl --vectors x.npy --strategies random,random "
+                    "--rounds 2 --seeds 10 --json");
+    double areas[2][SEEDS];
+    for (size_t at = 0; at < sizeof areas / sizeof(double); at++)
+        areas[at % 2][at / 2] = json_number_value(
+            json_array_get(json_object_get(json_array_get(rows, at % 2), "areas"), at / 2));
+    ck_assert_double_eq_tol(row_number(rows, 1, "p"), stats_paired_test(areas[0], areas[1], SEEDS),
+                            1e-3);
+}
+
+TEST(wrong_calls_and_unsuitable_data_are_named)
+{
+    corpus_write("train.jsonl", "t", 60, 3, 0);
+    static const struct {
+        const char *options, *message;
+        int status;
+    } cases[] = {
+        {"--strategies cal,nope", "unknown strategy \"nope\"", 2},
+        {"--strategies cal:count=3", "not a setting", 2},
+        {"--strategies cal:g=deep", "linear", 2},
+        {"--baseline entropy", "is not in --strategies", 2},
+        {"--target c9", "no class 'c9'", 1},
+        {"--initial 100", "leaves nothing to pick", 1},
+        {"--report missing/report.html", "missing/report.html", 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        run_t result = run("cartal compare --train train.jsonl %s", cases[i].options);
+        assert_contains(result.err, cases[i].message);
+        ck_assert_int_eq(result.status, cases[i].status);
+    }
+}
