@@ -1,0 +1,205 @@
+"""The figures of docs/results.md: strategies.py [PART...], or all parts without any.
+
+Other tools' picks and the encoder's vectors do not depend on cartal's strategies, so they are
+computed once and kept among the benchmark inputs.
+"""
+
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import CARTAL, DATA, INPUTS, print_header, print_row, require_data
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2:int8"
+FIVE_SETS = ["trec", "agnews", "disapere", "subj", "offensive"]
+SMALL_TEXT = ["small-text/margin", "small-text/least-confidence"]
+ACTIVE_ML = [f"scikit-activeml/{name}" for name in ("margin", "falcun", "badge", "clue")]
+IN_BOTH = ["random", "margin", "least-confidence", "entropy", "dal", "coreset"]
+
+
+@dataclass
+class Protocol:
+    name: str
+    initial: int
+    batch: int
+    rounds: int
+    seeds: int
+
+
+def low_budget(data):
+    return Protocol(f"{data}-low", 25, 25, 19, 10)
+
+
+def paper(data):
+    initial, seeds = 1000 if data == "agnews" else 500, 3 if data == "banking77" else 5
+    return Protocol(f"{data}-paper", initial, 50, 30, seeds)
+
+
+def output_of(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    if done.returncode != 0:
+        sys.exit(f"failed: {' '.join(map(str, command))}\n{done.stderr}")
+    return done.stdout
+
+
+def split(data, name):
+    return DATA / "suite" / data / f"{name}.jsonl"
+
+
+def compare(data, protocol, strategies, *options):
+    lines = output_of(
+        *(CARTAL, "compare", "--train", split(data, "train"), "--test", split(data, "test")),
+        *("--initial", protocol.initial, "--batch", protocol.batch, "--rounds", protocol.rounds),
+        *("--seeds", protocol.seeds, "--strategies", ",".join(strategies), "--json", *options),
+    )
+    return {row["strategy"]: row for row in map(json.loads, lines.splitlines())}
+
+
+def kept(name, make):
+    path = INPUTS / "strategies" / name.replace("/", "-")
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        make(partial := path.with_name(f"partial-{path.name}"))
+        partial.rename(path)
+    return path
+
+
+def run_peer(peer, data, protocol, *options):
+    one_round = Protocol("", protocol.initial, 1, 1, protocol.seeds)
+    starts = kept(
+        f"{protocol.name}-starts.csv",
+        lambda path: compare(data, one_round, ["random"], "--picks", path),
+    )
+    return output_of(
+        *(sys.executable, Path(__file__).with_name("peer_strategies.py"), peer),
+        *(split(data, "train"), starts, "--batch", protocol.batch, "--rounds", protocol.rounds),
+        *options,
+        env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+def peer_picks(peer, data, protocol):
+    def make(path):
+        path.write_text(run_peer(peer, data, protocol))
+
+    return kept(f"{protocol.name}-{peer}.csv", make).read_text()
+
+
+def compare_with_peers(data, protocol, strategies, peers):
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as picks:
+        picks.write("strategy,seed,id\n")
+        picks.writelines(peer_picks(peer, data, protocol) for peer in peers)
+        picks.flush()
+        return compare(data, protocol, strategies, "--replay", picks.name)
+
+
+def vector_options(data):
+    def vectors(name):
+        return kept(
+            f"{data}-{name}.npy",
+            lambda path: output_of(
+                CARTAL, "embed", split(data, name), "--encoder", ENCODER, "-o", path
+            ),
+        )
+
+    return "--vectors", vectors("train"), "--test-vectors", vectors("test")
+
+
+def paired_gain(results, strategy, baseline):
+    """In points, over all sets, with a 95% interval from the seeds' differences within each."""
+    by_set = [
+        [100 * (a - b) for a, b in zip(r[strategy]["areas"], r[baseline]["areas"], strict=True)]
+        for r in results.values()
+    ]
+    error = sum(statistics.variance(gains) / len(gains) for gains in by_set) ** 0.5 / len(by_set)
+    return f"{statistics.mean(map(statistics.mean, by_set)):+.2f} ± {2 * error:.2f}"
+
+
+def print_results(title, results):
+    print(f"\n{title}: area / final accuracy, in percent\n")
+    print_header("Strategy", *results, "Mean area", "Over random", "cal over it")
+    for name in next(iter(results.values())):
+        rows = [result[name] for result in results.values()]
+        print_row(
+            name,
+            *(f"{100 * row['area']:.1f} / {100 * row['final']:.1f}" for row in rows),
+            f"{100 * statistics.mean(row['area'] for row in rows):.2f}",
+            *(
+                paired_gain(results, a, b) if a != b else ""
+                for a, b in ((name, "random"), ("cal", name))
+            ),
+        )
+
+
+def on_five_sets(strategies, options=lambda data: ()):
+    return {d: compare(d, low_budget(d), strategies, *options(d)) for d in FIVE_SETS}
+
+
+def bench_low():
+    ours = ["cal", "cal:g=none", "margin", "random"]
+    results = {
+        d: compare_with_peers(d, low_budget(d), ours, SMALL_TEXT + ACTIVE_ML) for d in FIVE_SETS
+    }
+    print_results("Low budget", results)
+
+
+def bench_paper():
+    ours, peers = ["cal", "margin", "random"], ["small-text/margin", "scikit-activeml/falcun"]
+    results = {d: compare_with_peers(d, paper(d), ours, peers) for d in [*FIVE_SETS, "banking77"]}
+    print_results("Paper protocol", results)
+
+
+def bench_noise():
+    results = on_five_sets(["cal", "cal:g=none", "margin", "random"], lambda _: ("--noise", 0.2))
+    print_results("Low budget, 20% of labels wrong", results)
+
+
+def bench_vectors():
+    strategies = ["cal", "cal:g=none", "cal-paper", "margin", "random"]
+    print_results("Low budget, the encoder's vectors", on_five_sets(strategies, vector_options))
+
+
+def bench_both():
+    results = on_five_sets(["cal", "random"], lambda d: (*vector_options(d), "--features", "both"))
+    print_results("Low budget, vectors and n-grams", results)
+
+
+def cpu_seconds(function, *arguments):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    function(*arguments)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def bench_speed():
+    """In CPU time, because cartal uses all cores and small-text one."""
+    print("\nThe paper protocol on trec, 5 seeds, in CPU-seconds\n")
+    print_header("Strategy", "cartal", "small-text", "Ratio")
+    protocol, times = paper("trec"), {}
+    for name in IN_BOTH:
+        peer = (f"small-text/{name}", "trec", protocol, "--test", split("trec", "test"))
+        times[name] = cpu_seconds(compare, "trec", protocol, [name]), cpu_seconds(run_peer, *peer)
+    times["all six"] = tuple(map(sum, zip(*times.values(), strict=True)))
+    for name, (ours, theirs) in times.items():
+        print_row(name, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}")
+
+
+PARTS = {
+    "low": bench_low,
+    "paper": bench_paper,
+    "noise": bench_noise,
+    "vectors": bench_vectors,
+    "both": bench_both,
+    "speed": bench_speed,
+}
+
+if __name__ == "__main__":
+    require_data()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
