@@ -13,7 +13,7 @@ enum {
     SIDE_HEIGHT = 190,
 };
 
-static const char *const region_colors[N_REGIONS] = {"#0072b2", "#e69f00", "#d55e00"};
+static const char *const region_colors[N_REGIONS] = {"#0072b2", "#e69f00", "#a3123a"};
 
 static char *hover_text(const atlas_t *self, size_t i)
 {
