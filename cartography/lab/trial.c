@@ -147,7 +147,7 @@ static int pick(const trial_plan_t *plan, size_t round, const examples_t *labele
     spec.count = spec.depth = (int64_t)wanted;
     spec.seed = (int64_t)(rng_mix((uint64_t)spec.seed, round) >> 11);
     local_pool_t pool = {testbed->pool, eligible, text_of, testbed->train.texts};
-    OWNED(ranking) *ranking = round_run(&spec, labeled, &pool, plan->learner, err);
+    OWNED(ranking) *ranking = round_run(&spec, labeled, &pool, plan->learner, NULL, err);
     if (!ranking)
         return -1;
     if (ranking->n < wanted)

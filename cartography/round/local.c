@@ -19,10 +19,10 @@ static candidates_t *scan_pool(const round_spec_t *spec, const fit_t *fit,
 }
 
 ranking_t *round_run(const round_spec_t *spec, const examples_t *labeled, const local_pool_t *pool,
-                     const learner_t *learner, err_t *err)
+                     const learner_t *learner, fit_t **fit_out, err_t *err)
 {
     round_spec_t lean = *spec;
-    lean.picks_only = true;
+    lean.picks_only = !fit_out;
     OWNED(fit) *fit = round_fit(&lean, labeled, learner, err);
     if (!fit)
         return NULL;
@@ -32,5 +32,8 @@ ranking_t *round_run(const round_spec_t *spec, const examples_t *labeled, const 
         for (size_t i = 0; i < candidates->head->rows->n; i++)
             strings_add(texts, pool->text_of(pool->context, candidates->ranked[i].row));
     }
-    return round_select(spec, fit, labeled, candidates, learner, err);
+    ranking_t *ranking = round_select(spec, fit, labeled, candidates, learner, err);
+    if (ranking && fit_out)
+        *fit_out = g_steal_pointer(&fit);
+    return ranking;
 }

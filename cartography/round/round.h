@@ -78,5 +78,6 @@ typedef struct {
     const void *context;
 } local_pool_t;
 
+/* Hands the fit to the caller too, unless `fit_out` is NULL. */
 ranking_t *round_run(const round_spec_t *spec, const examples_t *labeled, const local_pool_t *pool,
-                     const learner_t *learner, err_t *err);
+                     const learner_t *learner, fit_t **fit_out, err_t *err);

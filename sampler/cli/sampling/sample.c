@@ -55,7 +55,7 @@ static int run_sample(const args_t *args, err_t *err)
         return -1;
     spec.classes = dataset->labeled->classes;
     local_pool_t pool = {dataset->pool, dataset->eligible, text_of, dataset};
-    OWNED(ranking) *ranking = round_run(&spec, dataset->examples, &pool, learner, err);
+    OWNED(ranking) *ranking = round_run(&spec, dataset->examples, &pool, learner, NULL, err);
     if (ranking && ranking->note)
         terminal_note("%s", ranking->note);
     json_auto_t *picks = ranking ? describe_batch(dataset, ranking) : NULL;

@@ -44,8 +44,9 @@ static setting_t *setting_new(const corpus_t *corpus, const uint32_t *order, siz
 static ranking_t *run_round(const round_spec_t *spec, const setting_t *setting)
 {
     err_t err = {0};
-    ranking_t *ranking = round_run(spec, setting->labeled,
-                                   &(local_pool_t){setting->pool, setting->eligible}, NULL, &err);
+    ranking_t *ranking =
+        round_run(spec, setting->labeled, &(local_pool_t){setting->pool, setting->eligible}, NULL,
+                  NULL, &err);
     ck_assert_msg(ranking, "%s", err.message);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (const pick_t *pick = ranking->picks; pick < ranking->picks + ranking->n; pick++)

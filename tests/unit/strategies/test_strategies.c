@@ -19,7 +19,8 @@ static ranking_t *pick_from(const pool_t *pool, targets_t *targets, round_spec_t
     for (size_t row = 0; row < pool->n; row++)
         eligible[row] = row >= targets->n;
     err_t err = {0};
-    ranking_t *ranking = round_run(&spec, labeled, &(local_pool_t){pool, eligible}, NULL, &err);
+    ranking_t *ranking =
+        round_run(&spec, labeled, &(local_pool_t){pool, eligible}, NULL, NULL, &err);
     ck_assert_msg(ranking, "%s: %s", spec.strategy, err.message);
     ck_assert_uint_eq(ranking->batch, (size_t)spec.count);
     for (const pick_t *pick = ranking->picks; pick < ranking->picks + ranking->n; pick++) {
