@@ -23,7 +23,7 @@ int model_predict_job(job_t *job, err_t *err)
     const json_t *text;
     json_array_foreach (json_object_get(job->params, "texts"), i, text)
         strings_add(texts, json_is_string(text) ? json_string_value(text) : "");
-    json_t *predictions = trained_predict(trained, texts, false, err);
+    json_t *predictions = trained_predict(trained, texts, NULL, false, err);
     return predictions ? json_object_set_new(job->result, "predictions", predictions) : -1;
 }
 

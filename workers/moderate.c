@@ -57,7 +57,7 @@ json_t *moderate_review(const trained_t *trained, const char *review, const json
         g_autofree char *text = sentence_text(review, g_array_index(sentences, sentence_t, i));
         strings_add(texts, text);
     }
-    g_autofree float *scores = trained_apply(trained, texts, err);
+    g_autofree float *scores = trained_apply(trained, texts, NULL, err);
     if (!scores)
         return NULL;
 

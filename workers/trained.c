@@ -58,9 +58,23 @@ void trained_destroy(trained_t **self_p)
     g_free(self);
 }
 
-float *trained_apply(const trained_t *self, const strings_t *texts, err_t *err)
+static int check_given(const model_t *model, const vectors_t *given, err_t *err)
+{
+    uint32_t wanted = model->encoder ? 0 : model->space->dense_dim;
+    if (wanted == (given ? given->dim : 0))
+        return 0;
+    if (!wanted)
+        return err_set(err, ERR_USAGE, "the model was trained without --vectors");
+    return err_set(err, ERR_USAGE, "the model needs --vectors with %u columns, as in its training",
+                   wanted);
+}
+
+float *trained_apply(const trained_t *self, const strings_t *texts, const vectors_t *given,
+                     err_t *err)
 {
     const space_t *space = self->model->space;
+    if (check_given(self->model, given, err) < 0)
+        return NULL;
     OWNED(vectors) *vectors = NULL;
     if (self->encoder) {
         g_autofree float *values = encoder_embed(self->encoder, texts, self->progress, err);
@@ -68,16 +82,17 @@ float *trained_apply(const trained_t *self, const strings_t *texts, err_t *err)
             return NULL;
         vectors = vectors_new(values, texts->n, space->dense_dim);
     }
-    OWNED(examples) *examples = examples_from_texts(space, texts, vectors, NULL);
+    OWNED(examples) *examples = examples_from_texts(space, texts, given ? given : vectors, NULL);
     examples_t with_texts = *examples;
     with_texts.texts = (strings_t *)texts; /* only read */
     return predictor_apply(self->model->predictor, self->learner, &with_texts, err);
 }
 
-json_t *trained_predict(const trained_t *self, const strings_t *texts, bool all, err_t *err)
+json_t *trained_predict(const trained_t *self, const strings_t *texts, const vectors_t *given,
+                        bool all, err_t *err)
 {
     const model_t *model = self->model;
-    g_autofree float *outputs = trained_apply(self, texts, err);
+    g_autofree float *outputs = trained_apply(self, texts, given, err);
     json_t *predictions = outputs ? json_array() : NULL;
     for (size_t i = 0; outputs && i < texts->n; i++)
         json_array_append_new(predictions,

@@ -18,11 +18,14 @@ typedef struct {
 trained_t *trained_open(GBytes *file, const char *encoder, const progress_t *progress, err_t *err);
 void trained_destroy(trained_t **self_p);
 
-/* texts->n x model_width outputs. Caller frees. */
-float *trained_apply(const trained_t *self, const strings_t *texts, err_t *err);
+/* texts->n x model_width outputs. Caller frees. `given` is NULL, or the texts' vectors for a model
+ * that was trained on the user's own. */
+float *trained_apply(const trained_t *self, const strings_t *texts, const vectors_t *given,
+                     err_t *err);
 
 /* A new array with a prediction_json for each text. */
-json_t *trained_predict(const trained_t *self, const strings_t *texts, bool all, err_t *err);
+json_t *trained_predict(const trained_t *self, const strings_t *texts, const vectors_t *given,
+                        bool all, err_t *err);
 
 /* One item's outputs as a new object: {value} for a score; else {label}, which is an array for
  * several labels, with {confidence} and, if `all`, {probabilities} where the model has them. */

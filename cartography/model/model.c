@@ -103,7 +103,7 @@ model_t *model_unpack_body(const void *bytes, size_t size, err_t *err)
         self->predictor = predictor_unpack(&in, self->task, model_width(self),
                                            self->space->dense_dim, space_sparse_dim(self->space));
     if (self->predictor)
-        unpack_require(&in, !self->encoder == !self->space->dense_dim &&
+        unpack_require(&in, (!self->encoder || self->space->dense_dim) &&
                                 !self->encoder == !self->encoder_identity &&
                                 !self->learner == !predictor_is_network(self->predictor));
     return unpack_finish(&in, "model", err) < 0 ? NULL : g_steal_pointer(&self);

@@ -13,7 +13,7 @@ typedef struct {
     task_t task;
     strings_t *classes;     /* their names, in the order of the outputs; none for scores */
     float lowest, highest;  /* the range of the scores that it was trained on */
-    char *encoder;          /* what makes the rows' dense part, or NULL */
+    char *encoder;          /* makes the rows' dense part; NULL if none or the user does */
     char *encoder_identity; /* tells whether that is still the same encoder */
     char *learner;          /* what applies a network, or NULL */
     space_t *space;

@@ -133,6 +133,27 @@ TEST(a_model_finds_its_encoder_or_says_why_not)
         "differs from the encoder that the model was trained with");
 }
 
+TEST(the_users_vectors_stand_for_the_encoders)
+{
+    corpus_write("train.jsonl", "a", 40, 2, 1);
+    corpus_write("test.jsonl", "b", 20, 2, 2);
+    run_ok(
+        "sed -i '1i {\"id\": \"x\", \"text\": \"no label\"}' train.jsonl && for f in train test; "
+        "do cartal embed $f.jsonl --encoder %s -o $f.npy; done",
+        tiny_model_write("bert", 1));
+    const char *encoder = "--encoder bert --features vectors";
+    const char *evaluate = "cartal evaluate --labeled train.jsonl --test test.jsonl";
+    ck_assert_str_eq(run_ok("%s --vectors train.npy --vectors test.npy", evaluate).out,
+                     run_ok("%s %s", evaluate, encoder).out);
+    run_ok("cartal train --labeled train.jsonl -o m --vectors train.npy");
+    ck_assert_str_eq(
+        run_ok("cartal predict m test.jsonl --vectors test.npy").out,
+        run_ok("cartal train --labeled train.jsonl -o - %s | cartal predict - test.jsonl", encoder)
+            .out);
+    assert_contains(run("cartal predict m test.jsonl").err, "needs --vectors with 48 columns");
+    assert_contains(run("cartal predict m test.jsonl --vectors train.npy").err, "41 rows for 20");
+}
+
 TEST(libsvm_rows_and_texts_do_not_mix)
 {
     write_file("rows.libsvm", "1 1:1 3:0.5\n1 1:0.8\n-1 2:1\n-1 2:0.7 3:0.5\n");

@@ -120,15 +120,19 @@ static evaluation_t *evaluate(const labeled_files_t *labeled, const labeled_file
 {
     const char *group = params_string(values, "group");
     OWNED(strings) *keys = group ? labeled_column(labeled, group, err) : NULL;
-    if (group && !keys)
+    OWNED(vectors) *given = NULL;
+    OWNED(vectors) *given_for_test = NULL;
+    if ((group && !keys) ||
+        labeled_vectors(values, labeled, held_out, &given, &given_for_test, err) < 0)
         return NULL;
     g_autofree uint32_t *groups = keys ? groups_from_keys(keys) : NULL;
     OWNED(space) *space = NULL;
     OWNED(examples) *train =
-        trainer_examples(trainer, labeled->items->texts, labeled->targets, &space, err);
+        trainer_examples(trainer, labeled->items->texts, given, labeled->targets, &space, err);
     OWNED(examples) *test = NULL;
-    if (!train || (held_out && !(test = trainer_examples(trainer, held_out->items->texts,
-                                                         held_out->targets, &space, err))))
+    if (!train ||
+        (held_out && !(test = trainer_examples(trainer, held_out->items->texts, given_for_test,
+                                               held_out->targets, &space, err))))
         return NULL;
     if (test)
         note_overlap(train, test);

@@ -1,6 +1,7 @@
 #include "sampler/cli/models/labeled.h"
 
 #include "proto/params.h"
+#include "sampler/cli/sampling/featurizer.h"
 #include "sampler/formats/targets.h"
 
 const param_t labeled_options[] = {
@@ -8,6 +9,8 @@ const param_t labeled_options[] = {
     {"task", PARAM_STRING, "TASK",
      "What the labels are; by default scores if some are fractions, and otherwise classes",
      .choices = TASK_CHOICES},
+    {"vectors", PARAM_STRINGS, "FILE",
+     "A .npy file with a row for each item that is read; or one for each file, in order"},
     {0},
 };
 
@@ -55,6 +58,30 @@ labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train
     if (use_classes(train, names, err) < 0 || use_classes(test, names, err) < 0)
         return NULL;
     return g_steal_pointer(&test);
+}
+
+static vectors_t *rows_for(const labeled_files_t *self, const vectors_t *all, size_t first)
+{
+    vectors_t *rows = vectors_new(NULL, 0, all->dim);
+    for (size_t i = 0; i < self->items->n; i++)
+        vectors_add(rows, all, first + g_array_index(self->positions, uint32_t, i));
+    return rows;
+}
+
+int labeled_vectors(const json_t *options, const labeled_files_t *train,
+                    const labeled_files_t *test, vectors_t **of_train, vectors_t **of_test,
+                    err_t *err)
+{
+    const json_t *paths = json_object_get(options, "vectors");
+    if (!paths)
+        return 0;
+    OWNED(vectors) *all = featurizer_read_vectors(paths, err);
+    if (!all || featurizer_check_count(all, train->n_read + (test ? test->n_read : 0), err) < 0)
+        return -1;
+    *of_train = rows_for(train, all, 0);
+    if (test)
+        *of_test = rows_for(test, all, train->n_read);
+    return 0;
 }
 
 strings_t *labeled_column(const labeled_files_t *self, const char *name, err_t *err)

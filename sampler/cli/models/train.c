@@ -16,9 +16,10 @@ static const param_t options[] = {
 static GBytes *train(const labeled_files_t *labeled, const json_t *values, err_t *err)
 {
     OWNED(trainer) *trainer = trainer_open(values, labeled->items->sparse_pairs, err);
-    if (!trainer)
+    OWNED(vectors) *given = NULL;
+    if (!trainer || labeled_vectors(values, labeled, NULL, &given, NULL, err) < 0)
         return NULL;
-    OWNED(model) *model = trainer_train(trainer, labeled->items->texts, labeled->targets,
+    OWNED(model) *model = trainer_train(trainer, labeled->items->texts, given, labeled->targets,
                                         labeled->classes, NULL, err);
     return model ? model_pack(model) : NULL;
 }

@@ -50,9 +50,11 @@ trainer_t *trainer_open(const json_t *options, bool has_pairs, err_t *err)
     if (refuse(options, "cost", method == METHOD_LEARNER, err) < 0 ||
         refuse(options, "epochs", method != METHOD_LEARNER, err) < 0 ||
         refuse(options, "learning_rate", !network, err) < 0 ||
-        refuse(options, "encoder", network, err) < 0)
+        refuse(options, "encoder", network, err) < 0 ||
+        refuse(options, "vectors", network, err) < 0)
         return NULL;
-    if (!network && !(self->featurizer = featurizer_open(options, false, has_pairs, err)))
+    bool has_vectors = json_object_get(options, "vectors");
+    if (!network && !(self->featurizer = featurizer_open(options, has_vectors, has_pairs, err)))
         return NULL;
     self->training = (training_t){method,
                                   self->learner,
@@ -73,13 +75,13 @@ void trainer_destroy(trainer_t **self_p)
     g_free(self);
 }
 
-examples_t *trainer_examples(const trainer_t *self, const strings_t *texts,
+examples_t *trainer_examples(const trainer_t *self, const strings_t *texts, const vectors_t *given,
                              const targets_t *targets, space_t **space, err_t *err)
 {
     const featurizer_t *featurizer = self->featurizer;
     OWNED(vectors) *vectors = NULL;
     if (featurizer &&
-        featurizer_vectors(featurizer, texts, NULL, &terminal_progress, &vectors, err) < 0)
+        featurizer_vectors(featurizer, texts, given, &terminal_progress, &vectors, err) < 0)
         return NULL;
     examples_t *examples;
     if (*space) {
@@ -95,11 +97,12 @@ examples_t *trainer_examples(const trainer_t *self, const strings_t *texts,
     return examples;
 }
 
-model_t *trainer_train(const trainer_t *self, const strings_t *texts, const targets_t *targets,
-                       const strings_t *classes, const uint32_t *groups, err_t *err)
+model_t *trainer_train(const trainer_t *self, const strings_t *texts, const vectors_t *given,
+                       const targets_t *targets, const strings_t *classes, const uint32_t *groups,
+                       err_t *err)
 {
     OWNED(model) *model = model_new(targets, classes);
-    OWNED(examples) *examples = trainer_examples(self, texts, targets, &model->space, err);
+    OWNED(examples) *examples = trainer_examples(self, texts, given, targets, &model->space, err);
     if (!examples || !(model->predictor = predictor_train(&self->training, examples, groups, err)))
         return NULL;
     if (!self->featurizer) {

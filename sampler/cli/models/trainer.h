@@ -19,11 +19,13 @@ typedef struct {
 trainer_t *trainer_open(const json_t *options, bool has_pairs, err_t *err);
 void trainer_destroy(trainer_t **self_p);
 
-/* Copies `targets`, which may be NULL. Where *space is NULL, it is made from these texts and
+/* `given` is the texts' rows of --vectors, or NULL. Copies `targets`, which may be NULL.
+ * Where *space is NULL, it is made from these texts and
  * becomes the caller's; pass it again for the texts to test on. */
-examples_t *trainer_examples(const trainer_t *self, const strings_t *texts,
+examples_t *trainer_examples(const trainer_t *self, const strings_t *texts, const vectors_t *given,
                              const targets_t *targets, space_t **space, err_t *err);
 
 /* A whole model, ready for model_pack. `groups` is as for predictor_train. */
-model_t *trainer_train(const trainer_t *self, const strings_t *texts, const targets_t *targets,
-                       const strings_t *classes, const uint32_t *groups, err_t *err);
+model_t *trainer_train(const trainer_t *self, const strings_t *texts, const vectors_t *given,
+                       const targets_t *targets, const strings_t *classes, const uint32_t *groups,
+                       err_t *err);
