@@ -76,6 +76,25 @@ static json_t *export_items(visit_t *visit, err_t *err)
     return with_notes(json_object(), notes);
 }
 
+static json_t *back_up(visit_t *visit, err_t *err)
+{
+    OWNED(strings) *notes = strings_new();
+    transfer_t transfer = start_transfer(visit, notes);
+    return with_notes(transfer_backup(&transfer, visit->file, err), notes);
+}
+
+static json_t *restore(visit_t *visit, err_t *err)
+{
+    OWNED(strings) *notes = strings_new();
+    transfer_t transfer = start_transfer(visit, notes);
+    const char *name = params_string(visit->params, "name");
+    if (fseek(visit->file, 0, SEEK_SET) < 0) {
+        file_error(err, "read", name);
+        return NULL;
+    }
+    return with_notes(transfer_restore_stream(&transfer, visit->file, name, err), notes);
+}
+
 static const param_t name_param[] = {
     {"name", PARAM_STRING, .help = "The file's name, for messages and as a hint of its format",
      .fallback = "upload"},
@@ -117,6 +136,14 @@ const file_route_t file_routes[] = {
       {project_param, export_params},
       .read_only = true},
      export_items},
+    {{"backup",
+      "Download all of a project, to restore it later",
+      {project_param},
+      .read_only = true},
+     back_up},
+    {{"restore", "Create a project from a backup", {project_param, name_param}},
+     restore,
+     "restore_commit"},
     {{0}},
 };
 
@@ -129,13 +156,14 @@ static void send_download(visit_t *visit)
     const char *format = params_string(visit->params, "format");
     g_autofree char *name =
         g_uri_escape_string(params_string(visit->params, "project"), NULL, FALSE);
-    g_autofree char *extension = writer_extension(format);
+    g_autofree char *extension = format ? writer_extension(format) : g_strdup(".cartal");
     g_autofree char *disposition =
         g_strconcat("attachment; filename*=UTF-8''", name, extension, NULL);
     g_autofree char *notes = json_dumps(json_object_get(visit->result, "notes"), JSON_ENSURE_ASCII);
     http_add_header(visit->request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
     http_add_header(visit->request, "Cartal-Notes", notes);
-    http_reply_file(visit->request, writer_media_type(format), visit->file);
+    http_reply_file(visit->request, format ? writer_media_type(format) : "application/gzip",
+                    visit->file);
 }
 
 static void transfer_file(visit_t *visit)

@@ -140,9 +140,14 @@ static json_t *describe_file_route(const file_route_t *route)
     if (about->read_only)
         return json_pack("{s:o}", "get",
                          describe_method(about, "download_", query, NULL, file_content()));
+    static const param_t notes[] = {
+        {"notes", PARAM_STRINGS, .help = "What was skipped, and the like"},
+        {0},
+    };
+    const param_t *result[] = {operation_find(route->result_of)->result, notes, NULL};
     return json_pack("{s:o}", "post",
                      describe_method(about, "upload_", query, file_content(),
-                                     result_content(operation_find(route->result_of))));
+                                     json_content(describe_object(result))));
 }
 
 static void add_path(json_t *paths, const char *prefix, const char *name, json_t *methods)

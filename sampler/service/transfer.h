@@ -47,6 +47,7 @@ int transfer_export(const transfer_t *self, const export_options_t *options, FIL
 /* Both return the project's name and size. A restore's project may be NULL, for the backup's. */
 json_t *transfer_backup(const transfer_t *self, FILE *out, err_t *err);
 json_t *transfer_restore(const transfer_t *self, const char *path, err_t *err);
+json_t *transfer_restore_stream(const transfer_t *self, FILE *in, const char *name, err_t *err);
 
 /* For the files that implement those. */
 void transfer_add_notes(const transfer_t *self, const strings_t *notes);

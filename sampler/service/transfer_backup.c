@@ -133,9 +133,10 @@ static json_int_t send_pieces(const transfer_t *self, const char *upload, gzFile
     }
 }
 
-json_t *transfer_restore(const transfer_t *self, const char *path, err_t *err)
+/* Closes `opened`. */
+static json_t *restore(const transfer_t *self, gzFile opened, const char *path, err_t *err)
 {
-    g_auto(gzFile) in = strcmp(path, "-") == 0 ? gzdopen(dup(0), "rb") : gzopen(path, "rbe");
+    g_auto(gzFile) in = opened;
     if (!in) {
         file_error(err, "open", path);
         return NULL;
@@ -160,4 +161,15 @@ json_t *transfer_restore(const transfer_t *self, const char *path, err_t *err)
     if (!reply)
         transfer_discard(&named, upload, err);
     return reply ? json_incref(message_result(reply)) : NULL;
+}
+
+json_t *transfer_restore_stream(const transfer_t *self, FILE *in, const char *name, err_t *err)
+{
+    return restore(self, gzdopen(dup(fileno(in)), "rb"), name, err);
+}
+
+json_t *transfer_restore(const transfer_t *self, const char *path, err_t *err)
+{
+    return strcmp(path, "-") == 0 ? transfer_restore_stream(self, stdin, path, err)
+                                  : restore(self, gzopen(path, "rbe"), path, err);
 }

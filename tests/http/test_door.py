@@ -158,6 +158,16 @@ def test_every_download_is_the_command_lines_export(server):
     assert json.loads(lossy.headers["Cartal-Notes"])
 
 
+def test_a_backup_restores_through_either_door(server, tmp_path):
+    backup = server.request("GET", "/v1/files/backup?project=p").body
+    cut = server.request("POST", "/v1/files/restore?project=r1&name=p.cartal", backup[:-9])
+    assert (cut.status, "p.cartal: the backup is damaged" in cut.message) == (422, True)
+    assert server.request("POST", "/v1/files/restore?project=r1", backup).json["items"] == 40
+    (tmp_path / "p.cartal").write_bytes(backup)
+    server.cartal("restore", tmp_path / "p.cartal", "--as", "r2")
+    assert server.json("export", "r1") == server.json("export", "r2") == server.json("export", "p")
+
+
 def test_a_broken_upload_names_its_line_and_changes_nothing(server):
     reply = server.request("POST", "/v1/files/import?project=b&name=b.jsonl", '{"text": "a"}\n{\n')
     assert reply.status == 422

@@ -141,6 +141,7 @@ def test_the_routes_beside_the_operations_keep_to_roles(shared_stack):
     for project, admins in [("mine", {"admin", "owner"}), ("theirs", {"admin"})]:
         query = f"project={project}&name=a.csv"
         assert admitted("GET", f"/v1/files/export?project={project}") == admins
+        assert admitted("GET", f"/v1/files/backup?project={project}") == admins
         assert admitted("POST", f"/v1/files/import?{query}", "text\nb\n") == admins
         assert admitted("POST", f"/v1/files/labels?{query}", "id,label\n1,x\n") == admins
         assert admitted("POST", f"/label-studio/{project}/webhook", "{}") == admins
