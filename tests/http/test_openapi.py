@@ -7,6 +7,8 @@ import pytest
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
+from tests.support.stack import ROOT, wait_for
+
 ITEMS = [
     {"id": f"i{i}", "text": f"{['bad', 'good'][i % 2]} text {i}", "label": ["x", "y"][i % 2]}
     for i in range(8)
@@ -20,6 +22,9 @@ VALUES = {
     "items": [{"id": "new", "text": "a new text"}],
     "labels": [{"id": "u0", "label": "x"}],
     "role": "worker",
+    "model": "tone",
+    "text": "A review.",
+    "texts": ["A review."],
     "source": "elsewhere",
 }
 EXTRAS = {
@@ -59,8 +64,11 @@ def test_the_document_is_openapi(document):
     validate(document)
 
 
-def test_every_operation_answers_as_described(document, start_stack):
-    stack = start_stack(workers=0)
+def test_every_operation_answers_as_described(document, shared_stack, start_stack, tmp_path):
+    model = tmp_path / "tone.model"
+    shared_stack.cartal("train", "--labeled", ROOT / "tests/fixtures/models/tone.csv", "-o", model)
+    stack = start_stack("--model", model, workers=0)
+    wait_for(lambda: stack.call("workers")["workers"])
     stack.call("import", project="p", items=ITEMS)
     # Without a worker afterwards, there is a round to cancel.
     with stack.background("worker", "--connect", stack.endpoint):
@@ -89,6 +97,9 @@ def test_uploads_answer_as_described(document, shared_stack):
     for route, body in [("import", "id,text\n1,a text\n2,\n"), ("labels", "id,label\n1,x\n")]:
         reply = shared_stack.request("POST", f"/v1/files/{route}?project=f&name=f.csv", body)
         check_result(document["paths"][f"/v1/files/{route}"]["post"], reply)
+    backup = shared_stack.request("GET", "/v1/files/backup?project=f").body
+    reply = shared_stack.request("POST", "/v1/files/restore?project=g", backup)
+    check_result(document["paths"]["/v1/files/restore"]["post"], reply)
 
 
 def breaches(schema):

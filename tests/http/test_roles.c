@@ -3,9 +3,10 @@
 #include "tests/support/stack.h"
 
 /* Written out, so that opening one more operation to a role is a decision made twice. */
-#define FOR_ANNOTATORS                                                                      \
-    " whoami projects project_show next renew release label label_check skip retract undo " \
-    "progress history bws_next bws_judge "
+#define FOR_ANNOTATORS                                                                            \
+    " whoami strategies projects project_show next renew release label label_check skip retract " \
+    "undo "                                                                                       \
+    "progress history bws_next bws_judge model_predict moderate "
 #define FOR_WORKERS " whoami worker_poll worker_beat worker_leave worker_fetch "
 
 static bool is_among(const char *names, const operation_t *operation)

@@ -154,6 +154,7 @@ static const operation_t strategy_list = {
     .result = (const param_t[]){{"strategies", PARAM_ARRAY, .help = "Each one's name and summary",
                                  .required = true},
                                 {0}},
+    .roles = ROLE_ANNOTATOR,
     .read_only = true,
     .start = list_strategies,
 };
