@@ -3,7 +3,7 @@ import {call} from '../kit/api.js';
 import {fill, h, quote} from '../kit/dom.js';
 import {ago, count} from '../kit/format.js';
 import {invitation} from '../kit/session.js';
-import {badge, button, card, field, form, hint, table, toast} from '../kit/widgets.js';
+import {button, card, field, form, hint, table, toast} from '../kit/widgets.js';
 
 const isLoopback = () => /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
 
@@ -18,16 +18,16 @@ function linkBox(annotator, token) {
 
 export async function peoplePage({project}) {
   const [list, link] = [h('div'), h('div.stack', {role: 'status'})];
-  const withProgress = async (token) =>
-    (token.annotator ? {...await call('progress', {project, annotator: token.annotator}), ...token} : token);
+  const withProgress = async (token) => ({...await call('progress', {project, annotator: token.annotator}), ...token});
   const refresh = async () => {
-    const holders = await Promise.all((await call('token_list', {project})).tokens.map(withProgress));
+    const {tokens} = await call('token_list', {project});
+    const holders = await Promise.all(tokens.filter((token) => token.annotator).map(withProgress));
     const revoke = ({id}) => button('Revoke', () => call('token_revoke', {id}).then(refresh), 'quiet');
     fill(list, holders.length === 0 ? hint('Nobody has been invited yet.') : table([
-      ['Name', (holder) => (holder.annotator ? quote('span', holder.annotator) : badge(holder.role))],
+      ['Name', (holder) => quote('span', holder.annotator)],
       ['Invited', (holder) => h('span.hint', ago(holder.created))],
-      ['Answers', (holder) => holder.annotator && count(holder.answers), 'number'],
-      ['Skips', (holder) => holder.annotator && count(holder.skips), 'number'],
+      ['Answers', (holder) => count(holder.answers), 'number'],
+      ['Skips', (holder) => count(holder.skips), 'number'],
       ['', revoke, 'number'],
     ], holders));
   };
@@ -43,5 +43,5 @@ export async function peoplePage({project}) {
   return h('div.columns.even',
     card('Invite an annotator', hint('The link opens this project alone, and shows nobody else\'s labels.'),
       form('row', 'Make a link', invite, field('Name', name)), link),
-    card('Who has access', list));
+    card('Invitations', list));
 }
