@@ -51,6 +51,11 @@ json_t *transfer_restore_stream(const transfer_t *self, FILE *in, const char *na
 
 /* For the files that implement those. */
 void transfer_add_notes(const transfer_t *self, const strings_t *notes);
+/* The project's status; NULL where there is none yet, or the caller may not see it. */
+json_t *transfer_status(const transfer_t *self);
+/* Notes what new labels have brought since that status: conflicts, and classes that differ from
+ * another only in letter case. */
+void transfer_note_changes(const transfer_t *self, const json_t *before);
 /* Frees an upload's keys now, and not in an hour, unless `cause` (or NULL) says that the service
  * is out of reach. */
 void transfer_discard(const transfer_t *self, const char *upload, const err_t *cause);

@@ -103,6 +103,20 @@ static int write_batch(const transfer_t *self, json_int_t round, bool labeled, w
     }
 }
 
+/* After the export, which brings the consensus up to date. */
+static void note_ties(const transfer_t *self)
+{
+    json_auto_t *status = transfer_status(self);
+    int64_t ties = params_int(status, "ties");
+    if (ties == 0)
+        return;
+    g_autofree char *note =
+        g_strdup_printf("tied votes leave %" G_GINT64_FORMAT
+                        " text%s without a consensus; see `cartal conflicts %s`",
+                        ties, ties == 1 ? "" : "s", self->project);
+    strings_add(self->notes, note);
+}
+
 int transfer_export(const transfer_t *self, const export_options_t *options, FILE *out, err_t *err)
 {
     json_auto_t *status =
@@ -129,5 +143,7 @@ int transfer_export(const transfer_t *self, const export_options_t *options, FIL
         writer_finish(writer, err) < 0)
         return -1;
     transfer_add_notes(self, writer_notes(writer));
+    if (!round)
+        note_ties(self);
     return 0;
 }

@@ -143,7 +143,7 @@ static void note_conflicts(const transfer_t *transfer, const json_t *summary)
 
 static json_t *commit(const import_t *self, err_t *err)
 {
-    json_auto_t *params = upload_params(self);
+    json_auto_t *params = upload_params(self), *before = transfer_status(self->transfer);
     json_object_update_new(params, json_pack("{s:I, s:s*}", "parts", (json_int_t)self->n_parts,
                                              "task", self->options->task));
     for (;;) {
@@ -155,6 +155,7 @@ static json_t *commit(const import_t *self, err_t *err)
         if (params_flag(summary, "pending"))
             continue;
         note_conflicts(self->transfer, summary);
+        transfer_note_changes(self->transfer, before);
         json_object_del(summary, "pending");
         json_object_set_new(summary, "skipped", json_integer((json_int_t)self->n_skipped));
         return json_incref(summary);

@@ -85,8 +85,11 @@ json_t *transfer_labels(const transfer_t *self, const char *path, const read_opt
     OWNED(items) *items = items_read(path, options, self->notes, err);
     json_auto_t *counts =
         json_pack("{s:i, s:i, s:i, s:i}", "added", 0, "changed", 0, "unchanged", 0, "late", 0);
-    if (!items || check_all(self, path, items, err) < 0 ||
-        send_all(&(sender_t){self, final, counts}, items, annotator ? annotator : "", err) < 0)
+    if (!items || check_all(self, path, items, err) < 0)
         return NULL;
+    json_auto_t *before = transfer_status(self);
+    if (send_all(&(sender_t){self, final, counts}, items, annotator ? annotator : "", err) < 0)
+        return NULL;
+    transfer_note_changes(self, before);
     return json_incref(counts);
 }

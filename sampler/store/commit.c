@@ -18,7 +18,7 @@ typedef struct {
     index_t *index;
     GHashTable *duplicates; /* group to count */
     size_t first_shard, n_shards;
-    size_t added, groups, unchanged, conflicting, labels;
+    size_t added, groups, unchanged, conflicting;
     json_t *publish;   /* import_publish's arguments */
     json_t *piece;     /* labels that are not yet staged */
     json_t *conflicts; /* the first rows whose id has another text */
@@ -103,7 +103,6 @@ static int place_rows(attempt_t *self, const staged_part_t *part, placement_t *o
         json_int_t row = known ? known->value : add_row(self, &keys[i], i, out);
         if (!part->labels || strings_length(part->labels, i) == 0)
             continue;
-        self->labels++;
         json_t *entry = json_pack("[I, s, s, I]", row, strings_get(part->annotators, i),
                                   strings_get(part->labels, i), (json_int_t)keys[i].line);
         if (add_to_piece(self, entry, part->source, err) < 0)
@@ -188,11 +187,11 @@ static int count_duplicates(attempt_t *self, err_t *err)
 
 static int publish(attempt_t *self, err_t *err)
 {
-    json_auto_t *summary = json_pack(
-        "{s:s, s:I, s:I, s:I, s:I, s:I, s:O}", "task", params_string(self->publish, "task"),
-        "added", (json_int_t)self->added, "unchanged", (json_int_t)self->unchanged, "conflicting",
-        (json_int_t)self->conflicting, "duplicates", (json_int_t)(self->added - self->groups),
-        "labels", (json_int_t)self->labels, "conflicting_rows", self->conflicts);
+    json_auto_t *summary =
+        json_pack("{s:s, s:I, s:I, s:I, s:I, s:O}", "task", params_string(self->publish, "task"),
+                  "added", (json_int_t)self->added, "unchanged", (json_int_t)self->unchanged,
+                  "conflicting", (json_int_t)self->conflicting, "duplicates",
+                  (json_int_t)(self->added - self->groups), "conflicting_rows", self->conflicts);
     g_autofree char *text = json_dumps(summary, JSON_COMPACT);
     json_object_update_new(self->publish,
                            json_pack("{s:s, s:I, s:I, s:I}", "summary", text, "shards",
@@ -279,7 +278,10 @@ json_t *import_commit(const upload_t *upload, size_t n_parts, const char *task, 
         json_t *status = reply->result, *summary = json_object_get(status, "summary");
         bool pending = params_int(status, "pending") > 0;
         if (summary && (!pending || g_get_monotonic_time() > deadline)) {
-            json_object_set_new(summary, "pending", json_boolean(pending));
+            json_object_update_new(summary,
+                                   json_pack("{s:I, s:I, s:b}", "labels",
+                                             params_int(status, "labels"), "relabeled",
+                                             params_int(status, "relabeled"), "pending", pending));
             return json_incref(summary);
         }
         /* An attempt also fails where a repeated call has published the parts under it. */

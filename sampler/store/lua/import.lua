@@ -41,9 +41,11 @@ read_any('import_get', function(name, args)
 end)
 
 read_any('import_status', function(name, args)
-  local p, summary = load_project(name), redis.call('GET', summary_key(name, args))
+  local p = load_project(name)
+  local outcome = redis.call('HMGET', summary_key(name, args), 'summary', 'labels', 'relabeled')
   return {
-    summary = summary and raw(summary) or nil,
+    summary = outcome[1] and raw(outcome[1]) or nil,
+    labels = tonumber(outcome[2]), relabeled = tonumber(outcome[3]),
     pending = p and redis.call('LLEN', p.prefix .. 'pending') or 0,
     version = p and p.uid .. ':' .. p.imports or '',
     task = p and store.fixed_task(p), shards = p and p.shards, dimension = p and p.dimension,
@@ -132,6 +134,7 @@ write_any('import_publish', function(name, args)
     p.dimension, p.sparse_pairs = args.dimension, args.sparse_pairs or nil
   end
   if args.pending then
+    p.importing = args.upload
     redis.call('SADD', IMPORTING, name)
   end
   p.task_is_open = not (args.task_is_given or args.pending) and p.task_is_open or nil
@@ -139,23 +142,33 @@ write_any('import_publish', function(name, args)
   p.items, p.groups = p.items + args.items, p.groups + args.groups
   store.add_project(p)
   store.discard(prefix)
-  redis.call('SET', summary_key(name, args), args.summary, 'PX', SUMMARY_MS)
+  redis.call('HSET', summary_key(name, args), 'summary', args.summary)
+  redis.call('PEXPIRE', summary_key(name, args), SUMMARY_MS)
   return { published = true }
 end)
 
 -- Casts one piece, and returns how many are left.
 local function cast_pending(p)
+  local counts = { labels = 0, relabeled = 0 }
   for _, entry in ipairs(cjson.decode(redis.call('LPOP', p.prefix .. 'pending') or '[]')) do
     if entry[3] then
-      store.vote(p, entry[1], entry[2] ~= '' and entry[2] or store.IMPORT, entry[3])
+      local event = store.vote(p, entry[1], entry[2] ~= '' and entry[2] or store.IMPORT, entry[3])
+      local outcome = event and event.was and 'relabeled' or 'labels'
+      counts[outcome] = counts[outcome] + (event and 1 or 0)
     elseif redis.call('HEXISTS', p.prefix .. 'labels', entry[1]) == 1 then
       local state = store.state(p, entry[1])
       store.settle(p, state)
       store.save_state(p, state)
     end
   end
+  local summary = p.importing and summary_key(p.name, { upload = p.importing })
+  if summary and redis.call('PEXPIRE', summary, SUMMARY_MS) == 1 then
+    redis.call('HINCRBY', summary, 'labels', counts.labels)
+    redis.call('HINCRBY', summary, 'relabeled', counts.relabeled)
+  end
   local left = redis.call('LLEN', p.prefix .. 'pending')
   if left == 0 then
+    p.importing = nil
     redis.call('SREM', IMPORTING, p.name)
   end
   return left

@@ -84,6 +84,7 @@ TEST(a_backup_of_version_1_keeps_opening)
                      "class class skip");
     ck_assert_str_eq(rows_column(run_json("cartal conflicts p --json"), "id"), "b d");
     ck_assert_str_eq(rows_column(run_json("cartal export p --round 1"), "rank"), "1 2");
+    ck_assert_uint_eq(json_array_size(run_json("cartal map p --json")), 5);
 
     ck_assert_str_eq(project_next("ana", 9), "g j");
     run_ok("cartal undo p --annotator ben");

@@ -29,6 +29,19 @@ TEST(a_running_project_takes_new_rows_and_reports_the_others)
     ck_assert_str_eq(project_next("ben", 9), "1 2 3 4 5");
 }
 
+TEST(a_summary_tells_new_labels_from_known_and_changed_ones)
+{
+    project_start("id,text,label\na,first,harsh\nb,second,harsh\n");
+    write_file("more.csv", "id,text,label\na,first,harsh\nb,second,kind\nc,FIRST,kind\n");
+    run_t result = run_ok("cartal import p more.csv --json");
+    assert_contains(result.out, "\"labels\": 1, \"relabeled\": 1");
+    assert_contains(result.err, "the labels of 1 text now disagree");
+    assert_contains(run_ok("cartal export p").err, "tied votes leave 1 text");
+    assert_contains(run_ok("cartal label p %s", write_file("case.csv", "id,label\nb,Harsh\n")).err,
+                    "\"Harsh\" and \"harsh\", which differ only in letter case");
+    ck_assert_str_eq(run_ok("cartal import p more.csv").err, "");
+}
+
 TEST(rows_without_a_text_are_reported_by_line)
 {
     stack_start("--workers 0");
