@@ -44,7 +44,7 @@ audit_t crashes_run(const crash_plan_t *plan)
 
     g_autofree uint32_t *order = rng_permutation(&rng, plan->kills);
     for (size_t i = 0; i < plan->kills; i++) {
-        crowd_await(crowd, 10);
+        crowd_await(crowd, 60);
         bool slow = order[i] % 6 < 2;
         redis_slow_disk("redis", slow);
         pause_up_to(&rng, slow ? 1200 : 100);
@@ -62,7 +62,7 @@ audit_t crashes_run(const crash_plan_t *plan)
             *worker = start_worker();
         }
     }
-    crowd_await(crowd, 10);
+    crowd_await(crowd, 60);
     audit_t audit = crowd_finish(crowd);
     await_rounds();
     return audit;

@@ -93,38 +93,31 @@ local function save_project(p)
   return bytes
 end
 
--- The hashes of this hour's request keys and of the last hour's, and when the first may go.
+-- The hashes of this hour's request keys and of the last hour's. It lasts a second, so that a run
+-- of calls names them, and sets their expiry, once.
+local memory = {}
+
 local function request_memory(name)
-  local period, stem = math.floor(now() / REQUEST_MEMORY_MS), project_key(name) .. ':requests:'
-  return stem .. period, stem .. (period - 1), (period + 2) * REQUEST_MEMORY_MS
+  local second = math.floor(now() / 1000)
+  if memory.name ~= name or memory.second ~= second then
+    local period, stem = math.floor(now() / REQUEST_MEMORY_MS), project_key(name) .. ':requests:'
+    memory = { name = name, second = second, recent = stem .. period, older = stem .. (period - 1),
+      expiry = (period + 2) * REQUEST_MEMORY_MS }
+  end
+  return memory
 end
 
 local function forget_requests(name)
-  local recent, older = request_memory(name)
-  redis.call('UNLINK', recent, older)
+  redis.call('UNLINK', request_memory(name).recent, memory.older)
+  memory = {}
 end
 
--- Runs `change` once for a key, and afterwards gives its first result.
-local function once(name, key, request, change)
-  local recent, older, expiry = request_memory(name)
-  local digest = string.sub(redis.sha1hex(request), 1, 8)
-  local seen = redis.call('HGET', recent, key) or redis.call('HGET', older, key)
-  local function remember(entry)
-    redis.call('HSET', recent, key, entry)
-    redis.call('PEXPIREAT', recent, expiry, 'NX')
+local function remember(name, key, entry)
+  redis.call('HSET', request_memory(name).recent, key, entry)
+  if memory.expiry then
+    redis.call('PEXPIREAT', memory.recent, memory.expiry)
+    memory.expiry = nil
   end
-  if seen and string.sub(seen, 1, 8) ~= digest then
-    fail('conflict', 'the request key was already used with other parameters')
-  elseif seen then
-    -- A write, so that waiting for replicas covers the first attempt too.
-    remember(seen)
-    return { string.sub(seen, 9) }
-  end
-  local reply, unfinished = change()
-  if not unfinished and #reply == 1 then
-    remember(digest .. reply[1])
-  end
-  return reply
 end
 
 local function run(spec, fn, name, args, blobs)
@@ -138,6 +131,24 @@ local function run(spec, fn, name, args, blobs)
   return output, result and result.again
 end
 
+-- Runs a change once for a key, and afterwards gives its first result.
+local function run_once(key, request, spec, fn, name, args, blobs)
+  local digest = string.sub(redis.sha1hex(request), 1, 8)
+  local seen = redis.call('HGET', request_memory(name).recent, key)
+    or redis.call('HGET', memory.older, key)
+  if seen and string.sub(seen, 1, 8) ~= digest then
+    fail('conflict', 'the request key was already used with other parameters')
+  elseif seen then
+    remember(name, key, seen) -- a write, so that waiting for replicas covers the first attempt too
+    return { string.sub(seen, 9) }
+  end
+  local reply, unfinished = run(spec, fn, name, args, blobs)
+  if not unfinished and #reply == 1 then
+    remember(name, key, digest .. reply[1])
+  end
+  return reply
+end
+
 -- A call's arguments are the project's name, the request key, the JSON arguments and the blobs.
 local function serve(function_name, spec, fn, argv)
   local name, key, json = argv[1], argv[2], argv[3]
@@ -148,9 +159,8 @@ local function serve(function_name, spec, fn, argv)
   if key == '' or not spec.writes then
     return (run(spec, fn, name, args, blobs))
   end
-  return once(name, (args.annotator or '') .. '\0' .. key, function_name .. json, function()
-    return run(spec, fn, name, args, blobs)
-  end)
+  return run_once((args.annotator or '') .. '\0' .. key, function_name .. json, spec, fn, name, args,
+    blobs)
 end
 
 local function define(function_name, spec, fn)

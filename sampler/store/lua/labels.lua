@@ -19,15 +19,16 @@ function store.label_problem(p, value, fresh)
       p.task)
   end
   for name in store.classes_in(store.has_classes(p) and value or '') do
-    if not fresh[name] then
+    local in_use = fresh[name] or redis.call('HEXISTS', p.prefix .. 'classes', name) == 1
+    if not fresh[name] and (p.closed or not in_use) then
       local problem = #name > 1024 and 'a class name has more than 1024 bytes'
         or store.class_problem(p, name, #fresh)
       if problem then
         return problem
       end
-      fresh[name] = true
-      fresh[#fresh + 1] = redis.call('HEXISTS', p.prefix .. 'classes', name) == 0 and name or nil
+      fresh[#fresh + 1] = not in_use and name or nil
     end
+    fresh[name] = true
   end
   emit('check_label', p, value)
 end
@@ -38,7 +39,7 @@ function store.check_label(p, value)
 end
 
 function store.event(p, number)
-  return cjson.decode(redis.call('XRANGE', p.prefix .. 'log', number, number)[1][2][2])
+  return cmsgpack.unpack(redis.call('XRANGE', p.prefix .. 'log', number, number)[1][2][2])
 end
 
 local function log(p, state, event)
@@ -48,7 +49,7 @@ local function log(p, state, event)
     event.before = tonumber(redis.call('HGET', p.prefix .. 'undo', event.by))
     redis.call('HSET', p.prefix .. 'undo', event.by, p.events)
   end
-  redis.call('XADD', p.prefix .. 'log', p.events .. '-0', 'event', cjson.encode(event))
+  redis.call('XADD', p.prefix .. 'log', p.events .. '-0', 'event', cmsgpack.pack(event))
 end
 
 local function count(p, name, annotator, change)

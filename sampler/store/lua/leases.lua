@@ -21,6 +21,7 @@ end
 local function grant(p, state, annotator, ttl)
   state.leases = state.leases or {}
   state.leases[annotator] = deadline_for(p, ttl)
+  p.soonest_deadline = math.min(p.soonest_deadline or math.huge, state.leases[annotator])
   redis.call('ZADD', p.prefix .. 'leases', state.leases[annotator],
     lease_name(state.group, annotator))
   store.save_state(p, state)
@@ -56,13 +57,17 @@ function store.set_ranking(p, round, rows)
   p.ranking_round, p.ranking_cursor = round, 0
 end
 
--- Returns whether any are left to do.
+-- Returns whether any are left to do. No lease ends before p.soonest_deadline.
 local function requeue_expired(p)
+  if (p.soonest_deadline or math.huge) > now() then
+    return false
+  end
   local expired = redis.call('ZRANGE', p.prefix .. 'leases', 0, now(), 'BYSCORE', 'LIMIT', 0, 1000)
   for _, name in ipairs(expired) do
     redis.call('ZREM', p.prefix .. 'leases', name)
     store.save_state(p, store.state(p, (parse_lease(name))), true)
   end
+  p.soonest_deadline = tonumber(redis.call('ZRANGE', p.prefix .. 'leases', 0, 0, 'WITHSCORES')[2])
   return #expired == 1000
 end
 

@@ -75,8 +75,7 @@ function store.class_problem(p, name, unsaved)
   elseif p.closed then
     local known = table.concat(redis.call('ZRANGE', p.prefix .. 'declared', 0, 19), ', ')
     return string.format("'%s' is not one of the project's classes (%s)", name, known)
-  elseif redis.call('HLEN', p.prefix .. 'classes') + unsaved >= MAX_CLASSES
-    and redis.call('HEXISTS', p.prefix .. 'classes', name) == 0 then
+  elseif redis.call('HLEN', p.prefix .. 'classes') + unsaved >= MAX_CLASSES then
     return string.format('a project holds at most %d classes; scores need the task regress',
       MAX_CLASSES)
   end

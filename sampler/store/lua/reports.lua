@@ -54,7 +54,7 @@ read('history', function(p, args)
   end
   local events, last = {}, math.min(args.cursor + PAGE, p.events)
   for i, entry in ipairs(redis.call('XRANGE', p.prefix .. 'log', args.cursor + 1, '+', 'COUNT', PAGE)) do
-    local event = cjson.decode(entry[2][2])
+    local event = cmsgpack.unpack(entry[2][2])
     if (args.annotator or event.by) == event.by then
       events[#events + 1] = show_event(p, args.cursor + i, event)
     end
@@ -72,7 +72,7 @@ end
 local function scan(p, name, cursor, visit)
   local page = redis.call('HSCAN', p.prefix .. name, cursor, 'COUNT', PAGE)
   for i = 1, #page[2], 2 do
-    visit(tonumber(page[2][i]), cjson.decode(page[2][i + 1]))
+    visit(tonumber(page[2][i]), cmsgpack.unpack(page[2][i + 1]))
   end
   return tonumber(page[1]) > 0 and tonumber(page[1]) or nil
 end

@@ -13,7 +13,7 @@ local IMPORT = store.IMPORT
 local EXAMPLE_ROWS = 5
 
 function store.decode_state(group, stored)
-  local state = stored and cjson.decode(stored) or { votes = {} }
+  local state = stored and cmsgpack.unpack(stored) or { votes = {} }
   state.group = group
   return state
 end
@@ -24,7 +24,8 @@ end
 
 local function votes_on(p, state, row)
   if row ~= state.group then
-    return cjson.decode(state.own and redis.call('HGET', p.prefix .. 'copies', row) or '[]')
+    local stored = state.own and redis.call('HGET', p.prefix .. 'copies', row)
+    return stored and cmsgpack.unpack(stored) or {}
   end
   local own = {}
   for _, vote in ipairs(state.votes) do
@@ -86,7 +87,7 @@ function store.put_vote(p, state, row, annotator, new)
   end
   add_count(own, (store.consensus(p, votes)), 1)
   state.own = next(own) and own or nil
-  redis.call('HSET', p.prefix .. 'copies', row, cjson.encode(votes))
+  redis.call('HSET', p.prefix .. 'copies', row, cmsgpack.pack(votes))
 end
 
 -- One row's label or nil, and whether it is inherited. A label that was given stays as given.
@@ -219,6 +220,6 @@ function store.save_state(p, state, returned)
     redis.call('ZREM', p.prefix .. 'queue', group)
   end
   state.queued, state.group = vacant or nil, nil
-  redis.call('HSET', p.prefix .. 'states', group, cjson.encode(state))
+  redis.call('HSET', p.prefix .. 'states', group, cmsgpack.pack(state))
   state.group = group
 end
