@@ -26,6 +26,13 @@ static json_t *params_of(const args_t *args)
     return params;
 }
 
+static int check_annotator(const args_t *args, err_t *err)
+{
+    if (params_string(args->options, "annotator") || params_string(args->options, "token"))
+        return 0;
+    return err_set(err, ERR_USAGE, "--annotator is required");
+}
+
 static void explain_no_items(const json_t *result)
 {
     if (g_strcmp0(params_string(result, "status"), "leased") == 0)
@@ -38,7 +45,7 @@ static void explain_no_items(const json_t *result)
 /* One reply holds only so many items and bytes. */
 static int run_next(const args_t *args, err_t *err)
 {
-    OWNED(client) *client = connection_open(args, err);
+    OWNED(client) *client = check_annotator(args, err) < 0 ? NULL : connection_open(args, err);
     if (!client)
         return -1;
     OWNED(table) *table = table_new(args->json, "id text");
@@ -66,7 +73,8 @@ static int run_next(const args_t *args, err_t *err)
 }
 
 static const param_t next_options[] = {
-    {"number", PARAM_INT, "N", "How many items at most", "1", .min = 1, .max = 10000, .letter = 'n'},
+    {"number", PARAM_INT, "N", "How many items at most", "1", .min = 1, .max = 10000,
+     .letter = 'n'},
     {"resume", PARAM_FLAG, NULL, "Start with the items that the annotator holds already"},
     {0},
 };
@@ -83,10 +91,10 @@ static const command_t next_command = {
 };
 
 /* The command is named after its operation. */
-#define FORWARD(op)                                         \
-    static int run_##op(const args_t *args, err_t *err)     \
-    {                                                       \
-        return print_call(args, #op, params_of(args), err); \
+#define FORWARD(op)                                                                               \
+    static int run_##op(const args_t *args, err_t *err)                                           \
+    {                                                                                             \
+        return check_annotator(args, err) < 0 ? -1 : print_call(args, #op, params_of(args), err); \
     }
 
 FORWARD(skip)
@@ -94,7 +102,11 @@ FORWARD(retract)
 FORWARD(undo)
 FORWARD(renew)
 FORWARD(release)
-FORWARD(second_opinion)
+
+static int run_second_opinion(const args_t *args, err_t *err)
+{
+    return print_call(args, "second_opinion", params_of(args), err);
+}
 
 static const command_t skip_command = {
     .name = "skip",
