@@ -89,6 +89,7 @@ def main():
     parser.add_argument("labeled")
     parser.add_argument("pool")
     parser.add_argument("--processes", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--repeats", type=int, default=1, help="of the fit and scan")
     args = parser.parse_args()
 
     seed_texts, labels = read(args.labeled, "text", "label")
@@ -99,9 +100,12 @@ def main():
     features.resize(len(ids), features.shape[1])
     classes = np.unique(labels, return_inverse=True)[1]
 
-    start = time.perf_counter()
-    picks = TOOLS[args.tool](seed, classes, features)
-    print(json.dumps({"ids": [ids[i] for i in picks], "warm": time.perf_counter() - start}))
+    seconds = []
+    for _ in range(args.repeats):
+        start = time.perf_counter()
+        picks = TOOLS[args.tool](seed, classes, features)
+        seconds.append(time.perf_counter() - start)
+    print(json.dumps({"ids": [ids[i] for i in picks], "warm": np.median(seconds)}))
 
 
 if __name__ == "__main__":

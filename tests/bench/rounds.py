@@ -16,6 +16,7 @@ from stack import Stack, wait_for
 
 MILLION = 1_000_000
 WARM_ROUNDS = 9
+PEER_ROUNDS = 5
 
 
 @dataclass
@@ -42,12 +43,13 @@ def command(stack, *args):
 
 
 def peak_megabytes(stack):
-    """Each process at its own peak, so the sum is more than the stack ever held at once."""
+    """Each process's own peak since the last call, so the sum errs on the high side."""
     server = stack.process.pid
     redis, *workers = Path(f"/proc/{server}/task/{server}/children").read_text().split()
 
     def peak(process):
         status = Path(f"/proc/{process}/status").read_text()
+        Path(f"/proc/{process}/clear_refs").write_text("5")
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
     return {"Redis": peak(redis), "server": peak(server), "workers": sum(map(peak, workers))}
@@ -70,9 +72,11 @@ def warm_rounds(stack, first):
 def measure(workload, *args, **options):
     with running(*args, **options) as stack:
         importing = command(stack, "import", "p", workload.labeled, workload.pool)
+        phases = [peak_megabytes(stack) | {"command": importing.megabytes}]
         first = command(stack, "round", "p", "-n", 50)
         warm_round, steps = warm_rounds(stack, first)
-        megabytes = peak_megabytes(stack) | {"import": importing.megabytes}
+        phases.append(peak_megabytes(stack) | {"command": first.megabytes})
+        megabytes = max(phases, key=lambda phase: sum(phase.values()))
         return Run(importing.seconds, first.seconds, warm_round, steps, megabytes)
 
 
@@ -95,7 +99,8 @@ def warm(*wanted):
     for name in wanted or ("4", "2", "77", "dialogue"):
         workload = dialogue() if name == "dialogue" else generated(MILLION, int(name))
         script = Path(__file__).with_name("peers.py")
-        peer = timed(sys.executable, script, "scikit-learn", workload.labeled, workload.pool)
+        files = (workload.labeled, workload.pool)
+        peer = timed(sys.executable, script, "scikit-learn", *files, "--repeats", PEER_ROUNDS)
         peer_warm = json.loads(peer.output)["warm"]
         run = measure(workload)
         print_row(
