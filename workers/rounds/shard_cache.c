@@ -5,7 +5,7 @@
 #include "workers/rounds/disk_cache.h"
 
 enum {
-    SHARDS_PER_CORE = 2, /* loaded at once */
+    SHARDS_PER_CORE = 4, /* loaded at once */
     MOST_AT_ONCE = 32,
 };
 
@@ -31,11 +31,11 @@ typedef struct {
     job_t *job;
     const char *pool, *vectors;
     sparse_kind_t sparse;
-    GPtrArray *loading;  /* of entries that lack something */
-    GPtrArray *textless; /* those of them whose texts were asked for */
-    message_t *texts;
-    GPtrArray *ready; /* of entries that wait to be visited */
-    size_t n_passing; /* of those, how many the cache cannot keep */
+    GPtrArray *loading; /* of entries that lack something */
+    GPtrArray *ready;   /* of entries that wait to be visited */
+    size_t n_passing;   /* of those, how many the cache cannot keep */
+    GMutex lock;        /* for the job's client, and the failure */
+    err_t failure;
 } walk_t;
 
 static void entry_free(void *data)
@@ -96,68 +96,42 @@ static bool make_room(shard_cache_t *self, const char *pool, size_t size)
     return true;
 }
 
-static message_t *fetch(const walk_t *walk, const GPtrArray *entries, const char *vectors,
-                        err_t *err)
+/* While one thread waits for the server, the others featurize. */
+static message_t *fetch(walk_t *walk, const entry_t *entry, const char *vectors, err_t *err)
 {
-    json_t *numbers = json_array();
-    for (unsigned i = 0; i < entries->len; i++)
-        json_array_append_new(numbers, json_integer(((entry_t *)entries->pdata[i])->number));
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->lock);
+    if (walk->failure.code) {
+        *err = walk->failure;
+        return NULL;
+    }
     const json_t *params = walk->job->params;
-    return client_request(
-        walk->job->client, "worker_fetch",
-        json_pack("{s:s?, s:s?, s:o, s:s*}", "project", params_string(params, "project"), "uid",
-                  params_string(params, "uid"), "shards", numbers, "vectors", vectors),
-        NULL, NULL, err);
+    return client_request(walk->job->client, "worker_fetch",
+                          json_pack("{s:s?, s:s?, s:I, s:s*}", "project",
+                                    params_string(params, "project"), "uid",
+                                    params_string(params, "uid"), "shard",
+                                    (json_int_t)entry->number, "vectors", vectors),
+                          NULL, NULL, err);
 }
 
-static void read_from_disk(void *context, size_t i, unsigned lane G_GNUC_UNUSED)
+static int load_features(walk_t *walk, entry_t *entry, err_t *err)
 {
-    const walk_t *walk = context;
-    entry_t *entry = walk->loading->pdata[i];
     g_autofree char *name = entry_name(entry->pool, entry->number);
-    if (!entry->features)
-        entry->features = disk_cache_read(walk->cache->disk, name);
-}
-
-static void featurize(void *context, size_t i, unsigned lane G_GNUC_UNUSED)
-{
-    const walk_t *walk = context;
-    entry_t *entry = walk->textless->pdata[i];
-    OWNED(strings) *texts = UNPACKED(strings, walk->texts->frames, i, &(err_t){0});
-    if (!texts || texts->n > SHARD_ROWS)
-        return;
-    g_autofree char *name = entry_name(entry->pool, entry->number);
-    entry->features = features_new(texts, walk->sparse);
-    disk_cache_write(walk->cache->disk, name, entry->features);
-}
-
-static int load_features(walk_t *walk, err_t *err)
-{
-    parallel_for(walk->loading->len, read_from_disk, walk);
-    g_autoptr(GPtrArray) textless = g_ptr_array_new();
-    for (unsigned i = 0; i < walk->loading->len; i++)
-        if (!((entry_t *)walk->loading->pdata[i])->features)
-            g_ptr_array_add(textless, walk->loading->pdata[i]);
-    if (textless->len == 0)
+    if (entry->features || (entry->features = disk_cache_read(walk->cache->disk, name)))
         return 0;
-    OWNED(message) *texts = fetch(walk, textless, NULL, err);
+    OWNED(message) *reply = fetch(walk, entry, NULL, err);
+    OWNED(strings) *texts = reply ? UNPACKED(strings, reply->frames, 0, err) : NULL;
     if (!texts)
         return -1;
-    walk->textless = textless;
-    walk->texts = texts;
-    parallel_for(textless->len, featurize, walk);
-    disk_cache_prune(walk->cache->disk);
-    for (unsigned i = 0; i < textless->len; i++)
-        if (!((entry_t *)textless->pdata[i])->features)
-            return err_set(err, ERR_INPUT, "the server sent a damaged shard");
+    if (texts->n > SHARD_ROWS)
+        return err_set(err, ERR_INPUT, "the server sent too large a shard");
+    entry->features = features_new(texts, walk->sparse);
+    disk_cache_write(walk->cache->disk, name, entry->features);
     return 0;
 }
 
-static int load_vectors(const walk_t *walk, entry_t *entry, err_t *err)
+static int load_vectors(walk_t *walk, entry_t *entry, err_t *err)
 {
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, entry);
-    OWNED(message) *reply = fetch(walk, one, walk->vectors, err);
+    OWNED(message) *reply = fetch(walk, entry, walk->vectors, err);
     OWNED(vectors) *vectors = reply ? UNPACKED(vectors, reply->frames, 0, err) : NULL;
     if (!vectors)
         return -1;
@@ -171,22 +145,37 @@ static int load_vectors(const walk_t *walk, entry_t *entry, err_t *err)
     return 0;
 }
 
+static void load_entry(void *context, size_t i, unsigned lane G_GNUC_UNUSED)
+{
+    walk_t *walk = context;
+    entry_t *entry = walk->loading->pdata[i];
+    err_t err;
+    if (load_features(walk, entry, &err) < 0 ||
+        (walk->vectors && load_vectors(walk, entry, &err) < 0)) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&walk->lock);
+        walk->failure = err;
+    }
+}
+
 /* Moves the entries from `loading` to `ready`. */
 static int load(walk_t *walk, err_t *err)
 {
-    if (load_features(walk, err) < 0)
+    parallel_for(walk->loading->len, load_entry, walk);
+    disk_cache_prune(walk->cache->disk);
+    if (walk->failure.code) {
+        *err = walk->failure;
         return -1;
-    while (walk->loading->len > 0) {
-        entry_t *entry = walk->loading->pdata[0];
-        if (walk->vectors && load_vectors(walk, entry, err) < 0)
-            return -1;
-        g_ptr_array_add(walk->ready, g_ptr_array_steal_index(walk->loading, 0));
+    }
+    for (unsigned i = 0; i < walk->loading->len; i++) {
+        entry_t *entry = walk->loading->pdata[i];
+        g_ptr_array_add(walk->ready, entry);
         size_t size = features_size(entry->features);
         if (make_room(walk->cache, walk->pool, size))
             walk->cache->held += entry->size = size;
         else
             walk->n_passing++;
     }
+    g_ptr_array_set_size(walk->loading, 0);
     return 0;
 }
 

@@ -4,7 +4,6 @@
 #include "sampler/store/vectors.h"
 
 enum {
-    SHARDS_PER_FETCH = 32,
     ITEMS_PER_PREDICTION = 1000,
 };
 
@@ -14,20 +13,16 @@ static GBytes *read_texts(const call_t *call, size_t number, err_t *err)
     return shard ? PACKED(strings_pack, shard->texts) : NULL;
 }
 
-static json_t *fetch_shards(call_t *call, err_t *err)
+static json_t *fetch_shard(call_t *call, err_t *err)
 {
     vector_source_t source = {call->store, call->project, params_string(call->params, "uid"),
                               params_string(call->params, "vectors")};
-    size_t i;
-    const json_t *entry;
-    json_array_foreach (json_object_get(call->params, "shards"), i, entry) {
-        size_t number = (uint32_t)json_integer_value(entry);
-        GBytes *frame = source.name ? store_read_shard_vectors(&source, number, err)
-                                    : read_texts(call, number, err);
-        if (!frame)
-            return NULL;
-        g_ptr_array_add(call->output, frame);
-    }
+    size_t number = (size_t)params_int(call->params, "shard");
+    GBytes *frame = source.name ? store_read_shard_vectors(&source, number, err)
+                                : read_texts(call, number, err);
+    if (!frame)
+        return NULL;
+    g_ptr_array_add(call->output, frame);
     /* Last, so that no worker caches another pool's shard under this uid. */
     pool_info_t pool;
     if (store_read_pool(call->store, call->project, &pool, err) < 0)
@@ -40,12 +35,11 @@ static json_t *fetch_shards(call_t *call, err_t *err)
 
 static const operation_t worker_fetch = {
     .name = "worker_fetch",
-    .summary = "Give a worker a frame of texts, or of vectors, for each shard",
+    .summary = "Give a worker one shard's texts, or its vectors, as a frame",
     .params = {project_param,
                (const param_t[]){
                    {"uid", PARAM_STRING, "UID", "The pool, as the job names it", .required = true},
-                   {"shards", PARAM_ARRAY, .help = "Their numbers", .required = true, .min = 1,
-                    .max = SHARDS_PER_FETCH},
+                   {"shard", PARAM_INT, "N", "Its number", .required = true, .max = G_MAXINT32},
                    {"vectors", PARAM_STRING, "NAME", "Which vectors, as the job names them"},
                    {0},
                }},
@@ -53,7 +47,7 @@ static const operation_t worker_fetch = {
     .roles = ROLE_WORKER,
     .read_only = true,
     .binary = true,
-    .work = fetch_shards,
+    .work = fetch_shard,
 };
 
 static const operation_t predict = {
