@@ -36,7 +36,7 @@ void pool_add(pool_t *self, features_t *shard)
 }
 
 typedef struct {
-    const pool_t *pool;
+    features_t *const *shards;
     doc_counts_t **counts; /* one for each lane */
 } counting_t;
 
@@ -45,21 +45,20 @@ static void count_shard(void *context, size_t s, unsigned lane)
     counting_t *counting = context;
     if (!counting->counts[lane])
         counting->counts[lane] = doc_counts_new();
-    features_count(counting->pool->shards[s], counting->counts[lane]);
+    features_count(counting->shards[s], counting->counts[lane]);
 }
 
-static doc_counts_t *count_terms(const pool_t *self)
+void shards_count(features_t *const *shards, size_t n, doc_counts_t *total)
 {
     unsigned lanes = parallel_threads();
     g_autofree doc_counts_t **counts = g_new0(doc_counts_t *, lanes);
-    doc_counts_t *total = counts[0] = doc_counts_new();
-    parallel_for(self->n_shards, count_shard, &(counting_t){self, counts});
+    counts[0] = total;
+    parallel_for(n, count_shard, &(counting_t){shards, counts});
     for (unsigned lane = 1; lane < lanes; lane++) {
         if (counts[lane])
             doc_counts_merge(total, counts[lane]);
         doc_counts_destroy(&counts[lane]);
     }
-    return total;
 }
 
 static void prepare_shard(void *context, size_t s, unsigned lane G_GNUC_UNUSED)
@@ -70,7 +69,9 @@ static void prepare_shard(void *context, size_t s, unsigned lane G_GNUC_UNUSED)
 
 void pool_finish(pool_t *self, sparse_kind_t sparse, uint32_t dense_dim)
 {
-    OWNED(doc_counts) *counts = sparse == SPARSE_NGRAMS ? count_terms(self) : NULL;
+    OWNED(doc_counts) *counts = sparse == SPARSE_NGRAMS ? doc_counts_new() : NULL;
+    if (counts)
+        shards_count(self->shards, self->n_shards, counts);
     pool_use_space(self, space_new(sparse, counts, dense_dim));
 }
 

@@ -26,6 +26,9 @@ pool_t *pool_featurize(const strings_t *texts, const vectors_t *vectors, sparse_
 /* pool_featurize, then pool_finish. */
 pool_t *pool_from_texts(const strings_t *texts, const vectors_t *vectors, sparse_kind_t sparse);
 
+/* features_count for several shards, on all cores. */
+void shards_count(features_t *const *shards, size_t n, doc_counts_t *total);
+
 /* The shard that holds a row. */
 size_t pool_shard_of(const pool_t *self, size_t row);
 /* The n rows at `which`, or the first n where that is NULL. */

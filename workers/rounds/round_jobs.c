@@ -109,8 +109,7 @@ static const fit_t *read_fit(job_t *job, err_t *err)
 static int count_shards(void *counts, features_t *const *shards,
                         const uint32_t *numbers G_GNUC_UNUSED, size_t n, err_t *err G_GNUC_UNUSED)
 {
-    for (size_t i = 0; i < n; i++)
-        features_count(shards[i], counts);
+    shards_count(shards, n, counts);
     return 0;
 }
 
