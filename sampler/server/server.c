@@ -11,6 +11,7 @@
 #include "sampler/stack/local_workers.h"
 
 #include <glib-unix.h>
+#include <glib/gstdio.h>
 #include <zmq.h>
 
 enum {
@@ -35,7 +36,7 @@ const param_t server_params[] = {
 };
 
 typedef struct {
-    char *home, *socket_name, *endpoint;
+    char *home, *socket_name, *socket_path;
     local_redis_t *redis;
     store_t *store;
     service_t *service;
@@ -60,6 +61,8 @@ static void server_destroy(server_t **self_p)
         scheduler_stop(self->scheduler);
     http_destroy(&self->http);
     network_door_destroy(&self->network_door);
+    if (self->door)
+        g_unlink(self->socket_path);
     door_destroy(&self->door);
     service_destroy(&self->service);
     scheduler_destroy(&self->scheduler);
@@ -69,7 +72,7 @@ static void server_destroy(server_t **self_p)
     g_clear_pointer(&self->zmq_context, zmq_ctx_term);
     g_free(self->home);
     g_free(self->socket_name);
-    g_free(self->endpoint);
+    g_free(self->socket_path);
 }
 
 /* A server with a Redis and an address of its own needs the folder only for its workers, so it
@@ -100,11 +103,11 @@ static int open_store(server_t *self, const json_t *options, err_t *err)
 
 static int open_doors(server_t *self, const json_t *options, err_t *err)
 {
-    g_autofree char *path = home_socket(self->home, self->socket_name);
-    self->endpoint = g_strconcat("ipc://", path, NULL);
+    self->socket_path = home_socket(self->home, self->socket_name);
+    g_autofree char *endpoint = g_strconcat("ipc://", self->socket_path, NULL);
     self->zmq_context = zmq_ctx_new();
     self->door = door_new(self->service, self->zmq_context);
-    if (door_bind(self->door, self->endpoint, err) < 0)
+    if (door_bind(self->door, endpoint, err) < 0)
         return -1;
     if (params_string(options, "bind") &&
         !(self->network_door = network_door_new(self->service, options, err)))

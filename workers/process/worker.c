@@ -150,12 +150,14 @@ static void *run_jobs(void *data)
     worker_t *self = data;
     lower_priority(self->options->nice);
     OWNED(message) *done = NULL;
-    for (bool absent = false, idle = true;;) {
+    for (bool first = true, absent = false, idle = true;; first = false) {
         OWNED(message) *order = poll_server(self, done, &self->failure);
         if (!order && self->failure.code != ERR_UNAVAILABLE)
             break;
         if (!order && !absent)
             log_event(LOG_LEVEL_WARNING, "server_absent", "{s:s}", "error", self->failure.message);
+        if (order && (first || absent))
+            log_event(LOG_LEVEL_INFO, "server_reached", "{s:s}", "worker", self->options->name);
         absent = !order;
         if (absent)
             continue;
