@@ -11,7 +11,6 @@ from itertools import cycle
 from pathlib import Path
 
 from harness import CARTAL, dialogue, generated, print_header, print_row, require_data, timed
-
 from stack import Stack, wait_for
 
 MILLION = 1_000_000

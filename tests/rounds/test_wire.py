@@ -206,10 +206,9 @@ def test_a_foreign_worker_embeds_the_pool(start_stack):
         frame = struct.pack("<II", *values.shape) + scales.tobytes() + values.tobytes()
         return {"identity": "word-counts", "dimension": len(WORDS)}, [frame]
 
-    with worker(stack, "embed", embed):
-        with round_worker(stack):
-            done = peer.round(encoder="counts", features="vectors", await_vectors=True)
-            scored = peer.call("predict", project="p", texts=["good good", "poor proof"])
+    with worker(stack, "embed", embed), round_worker(stack):
+        done = peer.round(encoder="counts", features="vectors", await_vectors=True)
+        scored = peer.call("predict", project="p", texts=["good good", "poor proof"])
     assert (done["state"], done["features"]) == ("done", "vectors")
     assert sorted(embedded) == sorted(TEXTS)
     assert [each["label"] for each in scored["predictions"]] == ["True", "False"]
