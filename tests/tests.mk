@@ -46,7 +46,8 @@ sanitize:
 # `make lint FILES='a.c b.py'` checks only those.
 FILES ?= $(shell git ls-files --cached --others --exclude-standard)
 C_FILES = $(filter %.c %.h,$(FILES))
-SCRIPTS = $(shell grep -lsE '^\#!.*\b(ba)?sh$$' $(FILES))
+SCRIPTS = $(shell grep -lsE '^\#!.*\b(ba)?sh$$' $(FILES)) $(filter %.bash,$(FILES))
+TYPED = $(filter proto/%.py workers/%.py,$(FILES))
 when = $(if $(2),$(1) $(2))
 
 lint: $(addprefix tidy/,$(filter %.c,$(FILES))) $(VENVS)/test/ready | $(BUILD)/packages/lint
@@ -55,6 +56,8 @@ lint: $(addprefix tidy/,$(filter %.c,$(FILES))) $(VENVS)/test/ready | $(BUILD)/p
 	@$(call when,NODE_PATH=/usr/share/nodejs eslint -f unix,$(filter %.js,$(FILES)))
 	@$(call when,$(VENVS)/test/bin/ruff check -q,$(filter %.py,$(FILES)))
 	@$(call when,$(VENVS)/test/bin/ruff format -q --check,$(filter %.py,$(FILES)))
+	@$(call when,$(VENVS)/test/bin/mypy --config-file tests/mypy.ini,$(TYPED))
+	@tests/check-includes
 
 tidy/%: | $(BUILD)/packages/build $(BUILD)/packages/test $(BUILD)/packages/lint
 	@clang-tidy --quiet $* -- $(C_DIALECT) -fno-caret-diagnostics

@@ -34,7 +34,7 @@ class _Connection:
             self.socket.set(option, value)
         self._endpoint = endpoint
         self._connected = False
-        self._monitor = self.socket.get_monitor_socket(
+        self._monitor: zmq.Socket[bytes] = self.socket.get_monitor_socket(
             zmq.Event.HANDSHAKE_SUCCEEDED | zmq.Event.DISCONNECTED | _REFUSALS
         )
         self._poller = zmq.Poller()
