@@ -32,3 +32,14 @@ TEST(every_command_is_listed_and_has_help_with_an_example)
         }
     }
 }
+
+TEST(the_manual_points_to_every_command)
+{
+    const char *page = read_file(source_path("docs/commands.md"));
+    for (const command_group_t *const *group = command_groups; *group; group++)
+        for (const command_t *const *command = (*group)->commands; *command; command++) {
+            const char *name = (*command)->name;
+            assert_contains(page,
+                            test_keep(g_strdup_printf("`%.*s`", (int)strcspn(name, " "), name)));
+        }
+}
