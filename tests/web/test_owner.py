@@ -33,6 +33,7 @@ def test_from_a_file_to_a_fixed_label_and_back(browser, shared_stack, tmp_path):
     browser.fill("my reviews", file)
     browser.click("Create")
     browser.see("27 added, 25 with a label.")
+    assert browser.find("input[name=project]:invalid")
     browser.click("Open my-reviews")
     browser.see("local-1")
     browser.click("Data map")

@@ -19,20 +19,25 @@ async function projectCard({project, task, items, labeled, created}) {
 
 export async function projectsPage() {
   const list = h('div.project-list');
+  let taken = [];
   const refresh = async () => {
     const {projects} = await call('projects');
+    taken = projects.map(({project}) => project);
     fill(list, projects.length > 0 ? await Promise.all(projects.map(projectCard)) :
       empty('No projects yet', hint('Upload a file of texts. Rows that have a label become the seed, ' +
         'and cartal tells you which of the others to label next.')));
   };
   await refresh();
 
-  const name = h('input', {name: 'project', required: true, maxLength: 64});
+  // The upload would add to that project.
+  const checkName = () => name.setCustomValidity(taken.includes(name.value) ? 'There is such a project already.' : '');
+  const name = h('input', {name: 'project', required: true, maxLength: 64, oninput: checkName});
   const onChosen = (file) => {
     name.value = name.value || file.name.split('.')[0].replace(/[^\p{L}\p{N}_-]+/gu, '-');
+    checkName();
   };
   const onDone = (project) => {
-    refresh();
+    refresh().then(checkName);
     return button(`Open ${project}`, () => go(address(project, '')));
   };
   const task = select({name: 'task'}, [['', 'As in the file'], ...Object.entries(TASKS)]);
