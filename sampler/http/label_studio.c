@@ -2,20 +2,17 @@
 
 #include "sampler/label_studio/backend.h"
 
-/* Returns the project, which the caller frees, and sets *answer. NULL for a wrong path. */
-static char *parse_path(const char *rest, ls_backend_fn **answer)
+/* The rest of the path is PROJECT/CALL. Caller frees. */
+static char *project_of(const visit_t *visit)
 {
-    const char *slash = strchr(rest, '/');
-    *answer = slash ? ls_backend_find(slash + 1) : NULL;
-    bool valid = *answer && g_utf8_validate(rest, -1, NULL);
-    return valid ? g_strndup(rest, (size_t)(slash - rest)) : NULL;
+    return g_strndup(visit->rest, strcspn(visit->rest, "/"));
 }
 
 static json_t *work(visit_t *visit, err_t *err)
 {
-    ls_backend_fn *answer;
-    g_autofree char *project = parse_path(visit->rest, &answer);
-    return answer(&visit->remote, project, visit->params, err);
+    const ls_backend_call_t *call = visit->target;
+    g_autofree char *project = project_of(visit);
+    return call->answer(&visit->remote, project, visit->params, err);
 }
 
 static void start_work(visit_t *visit)
@@ -25,16 +22,17 @@ static void start_work(visit_t *visit)
 
 void label_studio_serve(visit_t *visit)
 {
-    ls_backend_fn *answer;
-    g_autofree char *project = parse_path(visit->rest, &answer);
-    if (!project) {
+    const char *slash = strchr(visit->rest, '/');
+    const ls_backend_call_t *call = visit->target = slash ? ls_backend_find(slash + 1) : NULL;
+    g_autofree char *project = project_of(visit);
+    if (!call || !g_utf8_validate(project, -1, NULL)) {
         err_set(&visit->err, ERR_NOT_FOUND,
                 "give Label Studio the address /label-studio/PROJECT, below which there are "
                 "health, setup, predict and webhook");
         visit_reply(visit);
     } else if (visit_need_admin(visit, project) < 0) {
         visit_reply(visit);
-    } else if (visit_allows(visit, g_str_has_suffix(visit->rest, "/health") ? "GET" : "POST")) {
+    } else if (visit_allows(visit, call->method)) {
         visit_read_json(visit, start_work);
     }
 }

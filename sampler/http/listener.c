@@ -167,7 +167,8 @@ listener_t *listener_new(const char *address, const char *certificate_file, cons
     }
     g_autoptr(GSocket) socket = open_socket(address, &error);
     if (!socket) {
-        err_set(err, ERR_SYSTEM, "cannot serve HTTP on %s: %s", address, error->message);
+        err_set(err, ERR_SYSTEM, "cannot serve HTTP on %s: %s", address,
+                error ? error->message : "it has no address");
         return NULL;
     }
     if (g_str_has_prefix(address, UNIX_PREFIX))

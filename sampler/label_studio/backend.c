@@ -144,14 +144,16 @@ static json_t *webhook(const remote_t *remote, const char *project, const json_t
     return json_pack("{s:i}", "changed", 0);
 }
 
-ls_backend_fn *ls_backend_find(const char *name)
+const ls_backend_call_t *ls_backend_find(const char *name)
 {
-    static const struct {
-        const char *name;
-        ls_backend_fn *answer;
-    } calls[] = {{"health", health}, {"setup", setup}, {"predict", predict}, {"webhook", webhook}};
+    static const ls_backend_call_t calls[] = {
+        {"health", "GET", health},
+        {"setup", "POST", setup},
+        {"predict", "POST", predict},
+        {"webhook", "POST", webhook},
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
         if (g_str_equal(name, calls[i].name))
-            return calls[i].answer;
+            return &calls[i];
     return NULL;
 }
