@@ -25,14 +25,15 @@ static void choose_strategy(fit_t *self, const round_spec_t *spec, const targets
                                      wanted->name, reason);
 }
 
-static quota_t plan_quota(const fit_t *self, const round_spec_t *spec)
+static quota_t plan_quota(const fit_t *self, const round_spec_t *spec, size_t n_labeled)
 {
     const strategy_t *strategy = self->strategy;
-    size_t head = strategy->head_size ? strategy->head_size(spec, self->task) : 0;
+    size_t head = strategy->head_size ? strategy->head_size(spec, n_labeled) : 0;
+    size_t sample = strategy->sample_size ? strategy->sample_size(n_labeled) : 0;
     size_t kept = (size_t)MAX(spec->depth, spec->count);
     size_t top_up = spec->top_up > spec->count ? (size_t)spec->top_up : 0;
-    return (quota_t){MAX(kept, head), head, MAX(top_up, strategy->sample_size),
-                     strategy->sample_size, spec->gauge && self->model ? GAUGE_ROWS : 0};
+    return (quota_t){MAX(kept, head), head, MAX(top_up, sample), sample,
+                     spec->gauge && self->model ? GAUGE_ROWS : 0};
 }
 
 static int train(fit_t *self, const round_spec_t *spec, const examples_t *labeled,
@@ -89,7 +90,7 @@ fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const lear
         return NULL;
     if (self->map)
         restore_order(self->map, order);
-    self->quota = plan_quota(self, spec);
+    self->quota = plan_quota(self, spec, labeled->rows->n);
     return g_steal_pointer(&self);
 }
 

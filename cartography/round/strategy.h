@@ -40,8 +40,6 @@ struct strategy {
     bool needs_model;
     /* Whether it can work with scores as labels. Where not, `cal` stands in. */
     bool takes_scores;
-    /* How large a uniform sample `select` wants beside the head. */
-    size_t sample_size;
 
     /* Each of these may be NULL. */
 
@@ -55,7 +53,9 @@ struct strategy {
      * Without it, the scan keeps a uniform random sample. */
     void (*score)(const shard_view_t *view, float *keys);
     /* How many of the best candidates `select` wants. */
-    size_t (*head_size)(const round_spec_t *spec, task_t task);
+    size_t (*head_size)(const round_spec_t *spec, size_t n_labeled);
+    /* How large a uniform sample it wants beside them. */
+    size_t (*sample_size)(size_t n_labeled);
     /* Reorders the head. Without it the ranking is the scan's, and a score is minus the key. */
     int (*select)(const selection_t *selection, choice_t *choice, err_t *err);
 };

@@ -16,6 +16,8 @@ enum {
     MAX_LABELED = 512, /* that the design takes into account */
     MAX_GROUP = 128,   /* picks made together; a larger batch is dealt into groups */
     RESERVE = 256,
+    FEW_LABELS = 500,
+    MANY_LABELS = 2000,
 };
 
 /* The candidates are the shortlist, and after it a reserve from the sample that has no weight: it
@@ -31,10 +33,21 @@ typedef struct {
     float *gains;
 } plan_t;
 
-static size_t head_size(const round_spec_t *spec, task_t task G_GNUC_UNUSED)
+/* The design gains most while labels are few, so it gets less of the time as they grow. */
+static size_t scaled(size_t size, size_t n_labeled)
+{
+    return size * FEW_LABELS / CLAMP(n_labeled, FEW_LABELS, MANY_LABELS);
+}
+
+static size_t head_size(const round_spec_t *spec, size_t n_labeled)
 {
     size_t count = (size_t)spec->count;
-    return MAX(3 * count, CLAMP(8 * count, SHORTLIST, 1024));
+    return MAX(3 * count, scaled(CLAMP(8 * count, SHORTLIST, 1024), n_labeled));
+}
+
+static size_t sample_size(size_t n_labeled)
+{
+    return scaled(SAMPLE, n_labeled);
 }
 
 /* The rows from the model's least sure to its surest. */
@@ -77,7 +90,7 @@ static void list_candidates(plan_t *self)
         self->places[self->n] = (uint32_t)self->n;
         self->twins[self->n] = twin ? (uint32_t)(twin - sample->fingerprints) : DESIGN_NO_TWIN;
     }
-    size_t end = head->rows->n + CLAMP(2 * choose_count(self->selection), RESERVE / 8, RESERVE);
+    size_t end = head->rows->n + CLAMP(choose_count(self->selection), RESERVE / 8, RESERVE);
     for (uint32_t s = 0; s < sample->rows->n && self->n < end; s++) {
         if (g_hash_table_contains(outside, &sample->fingerprints[s])) {
             self->places[self->n] = (uint32_t)head->rows->n + s;
@@ -117,7 +130,7 @@ static int select_at_border(const selection_t *selection, choice_t *choice, err_
     /* The labels nearest to the model's boundary are those that pin it down. */
     const rows_t *all = selection->labeled->rows;
     g_autofree uint32_t *nearest = order_by_margin(selection->fit, all);
-    OWNED(rows) *labeled = rows_select(all, nearest, MIN(all->n, MAX_LABELED));
+    OWNED(rows) *labeled = rows_select(all, nearest, MIN(all->n, scaled(MAX_LABELED, all->n)));
 
     g_autofree uint32_t *places = g_new(uint32_t, room), *twins = g_new(uint32_t, room);
     plan_t plan = {
@@ -137,7 +150,7 @@ const strategy_t cal_strategy = {
     .summary = "Cartography Active Learning: the border between ambiguous and hard (the default)",
     .needs_model = true,
     .takes_scores = true,
-    .sample_size = SAMPLE,
+    .sample_size = sample_size,
     .score = margin_score,
     .head_size = head_size,
     .select = select_at_border,

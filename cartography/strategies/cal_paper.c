@@ -108,7 +108,7 @@ static void score(const shard_view_t *view, float *keys)
     }
 }
 
-static size_t head_size(const round_spec_t *spec, task_t task G_GNUC_UNUSED)
+static size_t head_size(const round_spec_t *spec, size_t n_labeled G_GNUC_UNUSED)
 {
     return SHORTLIST_BATCHES * (size_t)spec->count;
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-size_t choose_sample_size(const round_spec_t *spec, task_t task G_GNUC_UNUSED)
+size_t choose_sample_size(const round_spec_t *spec, size_t n_labeled G_GNUC_UNUSED)
 {
     size_t count = (size_t)spec->count;
     return MAX(count, CLAMP(10 * count, 2000, 10000));

@@ -4,7 +4,7 @@
 #include "cartography/round/strategy.h"
 
 /* A head_size for strategies that work on a uniform sample of the pool. */
-size_t choose_sample_size(const round_spec_t *spec, task_t task);
+size_t choose_sample_size(const round_spec_t *spec, size_t n_labeled);
 /* The batch, or the whole head where that is smaller. */
 size_t choose_count(const selection_t *selection);
 

@@ -47,9 +47,9 @@ static void score(const shard_view_t *view, float *keys)
     }
 }
 
-static size_t head_size(const round_spec_t *spec, task_t task)
+static size_t head_size(const round_spec_t *spec, size_t n_labeled)
 {
-    return spec->target ? (size_t)spec->count : choose_sample_size(spec, task);
+    return spec->target ? (size_t)spec->count : choose_sample_size(spec, n_labeled);
 }
 
 static int take_turns(const selection_t *selection, choice_t *choice, err_t *err G_GNUC_UNUSED)
