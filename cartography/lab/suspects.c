@@ -12,10 +12,12 @@ enum {
 };
 
 /* What a class without a vote gets, so that neighbors alone can rule nothing out. */
-static const float least_share = 0.02f;
+static const float least_share = 0.05f;
+/* How much the neighbors count beside the model. */
+static const float neighbors_say = 0.7f;
 
 /* A weak model often prefers another class a little, and that is no reason to relabel. */
-static const float disputed_odds = 10;
+static const float disputed_odds = 5;
 
 typedef struct {
     const targets_t *targets;
@@ -57,6 +59,11 @@ static float count_votes(const hearing_t *self, size_t item, const float *cosine
     return total;
 }
 
+static float testimony(float share)
+{
+    return powf(fmaxf(0, share) + least_share, neighbors_say);
+}
+
 static void hear_neighbors(void *context, size_t item, const float *cosines)
 {
     const hearing_t *self = context;
@@ -67,11 +74,11 @@ static void hear_neighbors(void *context, size_t item, const float *cosines)
         return;
     float sum = 0;
     for (uint32_t c = 0; c < width; c++) {
-        float share = votes[c] / total, yes = belief[c] * (share + least_share);
+        float share = votes[c] / total, yes = belief[c] * testimony(share);
         if (self->targets->task == TASK_CLASSIFY)
             sum += belief[c] = yes;
         else if (self->targets->task == TASK_MULTILABEL)
-            belief[c] = yes / (yes + (1 - belief[c]) * (1 - share + least_share));
+            belief[c] = yes / (yes + (1 - belief[c]) * testimony(1 - share));
         else
             belief[c] = (belief[c] + share) / 2;
     }
