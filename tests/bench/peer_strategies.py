@@ -84,7 +84,10 @@ class SmallText:
         present, y = np.unique(self.pool.y[labeled], return_inverse=True)
         self.model = st.SklearnClassifier(self.Svm(), len(present))
         self.model.fit(st.SklearnDataset(self.pool.x[labeled], y, target_labels=np.unique(y)))
-        self.model.embed = lambda items, **_: (self.pool.embed(items.x), None)
+        self.model.embed = self.embed
+
+    def embed(self, items, **_):
+        return self.pool.embed(items.x), self.model.predict_proba(items)
 
     def pick(self, labeled, count):
         free = np.setdiff1d(np.arange(len(self.pool.y)), labeled)
@@ -137,7 +140,7 @@ SMALL_TEXT = {
     "margin": st.BreakingTies,
     "least-confidence": st.LeastConfidence,
     "entropy": st.PredictionEntropy,
-    "coreset": st.GreedyCoreset,
+    "contrastive": lambda: st.ContrastiveActiveLearning(pbar=None),
     "dal": discriminative,
 }
 ACTIVE_ML = {

@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness import CARTAL, DATA, INPUTS, print_header, print_row, require_data
@@ -20,7 +20,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2:int8"
 FIVE_SETS = ["trec", "agnews", "disapere", "subj", "offensive"]
 SMALL_TEXT = ["small-text/margin", "small-text/least-confidence"]
 ACTIVE_ML = [f"scikit-activeml/{name}" for name in ("margin", "falcun", "badge", "clue")]
-IN_BOTH = ["random", "margin", "least-confidence", "entropy", "dal", "coreset"]
+IN_BOTH = ["random", "margin", "least-confidence", "entropy", "dal", "contrastive"]
 
 
 @dataclass
@@ -161,8 +161,17 @@ def bench_noise():
 
 
 def bench_vectors():
-    strategies = ["cal", "cal:g=none", "cal-paper", "margin", "random"]
+    strategies = ["cal", "cal:g=none", "margin", "random"]
     print_results("Low budget, the encoder's vectors", on_five_sets(strategies, vector_options))
+
+
+def bench_cal_paper():
+    strategies = ["cal", "cal-paper", "random"]
+    results = {
+        d: compare(d, replace(low_budget(d), seeds=3), strategies, *vector_options(d))
+        for d in FIVE_SETS
+    }
+    print_results("Low budget, the encoder's vectors, 3 seeds", results)
 
 
 def bench_both():
@@ -195,6 +204,7 @@ PARTS = {
     "paper": bench_paper,
     "noise": bench_noise,
     "vectors": bench_vectors,
+    "cal-paper": bench_cal_paper,
     "both": bench_both,
     "speed": bench_speed,
 }
