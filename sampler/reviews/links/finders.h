@@ -14,6 +14,8 @@ typedef struct {
 /* `target` is NULL for the node itself. */
 void scan_add(const scan_t *self, link_type_t type, size_t start, size_t end, const node_t *node,
               const char *target);
+/* Takes back the links of a type whose mentions start in this range. */
+void scan_drop(const scan_t *self, link_type_t type, size_t start, size_t end);
 /* The sentence's last link of this type so far, or NULL. */
 const link_t *scan_find(const scan_t *self, link_type_t type);
 /* A pattern of ours, compiled on first use into `*cache`. Ignores letter case. */
@@ -25,13 +27,14 @@ numbered_t *numbered_new(const document_t *document);
 void numbered_destroy(numbered_t **self_p);
 void numbered_find(const numbered_t *self, const scan_t *scan);
 
-/* Words between quotation marks, even where they are not copied exactly. */
+/* Words between quotation marks, even where they are not copied exactly. Run it after
+ * headings_find, whose links it takes back where they are only part of a quotation. */
 typedef struct quotes quotes_t;
 quotes_t *quotes_new(const document_t *document);
 void quotes_destroy(quotes_t **self_p);
 void quotes_find(const quotes_t *self, const scan_t *scan);
 
-/* "in the Methods", "Abstract:". Run it after quotes_find: quoted words name no section. */
+/* "in the Methods", "Abstract:". */
 typedef struct headings headings_t;
 headings_t *headings_new(const document_t *document);
 void headings_destroy(headings_t **self_p);

@@ -21,10 +21,10 @@ static const struct {
     const char *stem;
     cue_t singular, plural;
 } usual[] = {
-    {"abstract", CUE_NONE, CUE_NAMED},      {"introduction", CUE_NONE, CUE_NAMED},
-    {"title", CUE_ARTICLE, CUE_NAMED},      {"discussion", CUE_ARTICLE, CUE_PLACE},
-    {"conclusion", CUE_PLACE, CUE_ARTICLE}, {"result", CUE_NAMED, CUE_ARTICLE},
-    {"method", CUE_NAMED, CUE_ARTICLE},     {"background", CUE_PLACE, CUE_NAMED},
+    {"abstract", CUE_NONE, CUE_NAMED},        {"introduction", CUE_NONE, CUE_NAMED},
+    {"title", CUE_ARTICLE, CUE_NAMED},        {"discussion", CUE_ARTICLE, CUE_PLACE},
+    {"conclusion", CUE_ARTICLE, CUE_ARTICLE}, {"result", CUE_NAMED, CUE_PLACE},
+    {"method", CUE_NAMED, CUE_ARTICLE},       {"background", CUE_PLACE, CUE_NAMED},
     {"experiment", CUE_NAMED, CUE_CAPITAL},
 };
 
@@ -137,6 +137,17 @@ static bool opens(const GArray *words, size_t i)
     return true;
 }
 
+static bool is_quotation_mark(const char *at)
+{
+    return *at && g_utf8_strchr("\"'“”‘’", -1, g_utf8_get_char(at));
+}
+
+static bool is_in_quotation_marks(const char *text, size_t start, size_t end)
+{
+    return start > 0 && is_quotation_mark(g_utf8_prev_char(text + start)) &&
+           is_quotation_mark(text + end);
+}
+
 static cue_t cue_of(const char *text, const GArray *words, size_t first, size_t end)
 {
     const char *after = text + word_at(words, end - 1)->end;
@@ -144,13 +155,17 @@ static cue_t cue_of(const char *text, const GArray *words, size_t first, size_t 
     if (opens(words, first) && (end == words->len || strchr(":,.;(/-", *after) ||
                                 g_str_has_prefix(after, "–") || g_str_has_prefix(after, "—")))
         return CUE_HEADING;
-    if (WORD_IS(words, end, "section", "subsection", "sub", "part", "paragraph", "chapter") ||
+    if (is_in_quotation_marks(text, word_at(words, first)->start, word_at(words, end - 1)->end) ||
+        WORD_IS(words, end, "section", "subsection", "sub", "part", "paragraph", "chapter") ||
         WORD_IS(words, first - 1, "section", "subsection", "heading"))
         return CUE_NAMED;
     if (!opens(words, first) &&
         g_unichar_isupper(g_utf8_get_char(text + word_at(words, first)->start)))
         return CUE_CAPITAL;
     bool article = WORD_IS(words, first - 1, "the", "your", "their");
+    /* "In conclusion" */
+    if (first == 1 && *after == ',' && !article)
+        return CUE_NONE;
     if (WORD_IS(words, end, "of", "that", "in", "from", "for") && word_at(words, end - 1)->plural)
         return CUE_NONE;
     if (WORD_IS(words, first - 1 - article, "in", "under", "within"))
@@ -164,18 +179,7 @@ static cue_t cue_needed(const GArray *words, size_t first, size_t end)
     for (size_t i = 0; end == first + 1 && i < G_N_ELEMENTS(usual); i++)
         if (g_str_equal(word->stem, usual[i].stem))
             return word->plural ? usual[i].plural : usual[i].singular;
-    return end == first + 1 ? CUE_CAPITAL : CUE_PLACE;
-}
-
-static bool is_quoted(const scan_t *scan, const word_t *word)
-{
-    size_t at = scan->sentence->start + word->start;
-    for (size_t i = 0; i < scan->links->len; i++) {
-        const link_t *link = &g_array_index(scan->links, link_t, i);
-        if (link->type == LINK_QUOTE && link->node && link->start <= at && at < link->end)
-            return true;
-    }
-    return false;
+    return end == first + 1 ? CUE_CAPITAL : end == first + 2 ? CUE_PLACE : CUE_ARTICLE;
 }
 
 /* The longest name that starts at word `first`. */
@@ -198,17 +202,21 @@ const node_t *headings_find(const headings_t *self, const scan_t *scan)
 {
     const node_t *headed = NULL;
     g_autoptr(GArray) words = split_words(scan->text);
-    for (size_t first = 0, end = 0; first < words->len; first++) {
+    for (size_t first = 0, end = 0, linked_end = 0; first < words->len; first++) {
         const node_t *node = name_at(self, words, first, &end);
-        if (!node || is_quoted(scan, word_at(words, first)))
+        if (!node)
             continue;
         cue_t cue = cue_of(scan->text, words, first, end);
+        /* "The abstract and methods" */
+        if (linked_end && first == linked_end + WORD_IS(words, linked_end, "and", "or"))
+            cue = MAX(cue, CUE_PLACE);
         /* A capital makes "Title" a job's or a column's. */
         if (cue < cue_needed(words, first, end) || (node->type == NODE_TITLE && cue == CUE_CAPITAL))
             continue;
         scan_add(scan, LINK_SECTION_NAME, word_at(words, first)->start,
                  word_at(words, end - 1)->end, node, NULL);
         headed = cue == CUE_HEADING ? node : headed;
+        linked_end = end;
         first = end - 1;
     }
     return headed;

@@ -40,6 +40,16 @@ void scan_add(const scan_t *self, link_type_t type, size_t start, size_t end, co
         g_array_append_val(self->links, link);
 }
 
+void scan_drop(const scan_t *self, link_type_t type, size_t start, size_t end)
+{
+    for (unsigned i = self->links->len; i-- > 0;) {
+        const link_t *link = &g_array_index(self->links, link_t, i);
+        size_t at = link->start - self->sentence->start;
+        if (link->type == type && start <= at && at < end)
+            g_array_remove_index(self->links, i);
+    }
+}
+
 const link_t *scan_find(const scan_t *self, link_type_t type)
 {
     for (size_t i = self->links->len; i-- > 0;)
@@ -103,8 +113,8 @@ GArray *linker_find(const linker_t *self, const review_t *review)
             g_autofree char *text = text_to_scan(field, sentence);
             scan_t scan = {field, sentence, text, g_array_set_size(found, 0)};
             numbered_find(self->numbered, &scan);
-            quotes_find(self->quotes, &scan);
             context = headings_find(self->headings, &scan) ?: context;
+            quotes_find(self->quotes, &scan);
             paragraphs_find(self->document, context, &scan);
             g_array_sort(found, by_start);
             g_array_append_vals(all, found->data, found->len);

@@ -28,7 +28,7 @@ static const struct {
     {"cit", "reference", LINK_REFERENCE},
     {"s", "section", LINK_SECTION_NUMBER},
     {"§", "section", LINK_SECTION_NUMBER},
-    {"app", "section", LINK_SECTION_NUMBER},
+    {"pan", "panel", LINK_BOX},
     {"p", "page", LINK_PAGE},
     {"l", "line", LINK_LINE},
 };
@@ -37,13 +37,13 @@ static const struct {
 static const GRegex *mention_pattern(void)
 {
     static GRegex *cache;
-    return scan_pattern(&cache,
-                        "(?<![\\w.'’/])(supp(?:l|lement(?:al|ary)?)?\\.?\\s+|extended data\\s+)?"
-                        "(fig(?:ure)?s?|tab(?:le)?s?|box(?:es)?|alg(?:orithm)?s?|listings?|"
-                        "eq(?:n|uation)?s?|formula[se]?|ref(?:erence)?s?|citations?|"
-                        "(?:sub-?)?sec(?:t|tion)?s?|§|appendix|pages?|pg|pp|p(?=\\.|\\s?\\d+[,:])|"
-                        "lines?|ll|l(?=\\.|\\d\\d))\\.?\\s*(?:#|no\\.|number)?\\s*[(\\[]?\\s*"
-                        "(" NUMBER PANELS "(?:" JOINT NUMBER PANELS ")*)(?![\\d%])");
+    return scan_pattern(
+        &cache, "(?<![\\w.'’/])(supp(?:l|lement(?:al|ary)?)?\\.?\\s+|extended data\\s+)?"
+                "(fig(?:ure)?s?|tab(?:le)?s?|box(?:es)?|alg(?:orithm)?s?|listings?|"
+                "eq(?:n|uation)?s?|formula[se]?|ref(?:erence)?s?|citations?|"
+                "(?:sub-?)?sec(?:t|tion)?s?|§|panels?|pages?|pg|pp|p(?=\\.|\\s?\\d+[,:])|"
+                "lines?|ll|l(?=\\.|\\d\\d))\\.?\\s*(?:#|no\\.|number)?\\s*[(\\[]?\\s*"
+                "(" NUMBER PANELS "(?:" JOINT NUMBER PANELS ")*)(?![\\d%]|\\s?(?:st|nd|rd|th)\\b)");
 }
 
 typedef struct {
@@ -53,6 +53,7 @@ typedef struct {
 
 struct numbered {
     GHashTable *places; /* from a key such as "figure 2" */
+    GPtrArray *figures, *tables;
 };
 
 static size_t keyword_of(const char *word)
@@ -79,8 +80,11 @@ static char *key_of(const char *kind, const char *number)
 static void remember(numbered_t *self, const char *kind, const char *number, place_t place)
 {
     g_autofree char *key = key_of(kind, number);
-    if (!g_hash_table_contains(self->places, key))
-        g_hash_table_insert(self->places, g_steal_pointer(&key), g_memdup2(&place, sizeof place));
+    if (g_hash_table_contains(self->places, key))
+        return;
+    g_hash_table_insert(self->places, g_steal_pointer(&key), g_memdup2(&place, sizeof place));
+    if (g_str_equal(kind, "figure") || g_str_equal(kind, "table"))
+        g_ptr_array_add(*kind == 'f' ? self->figures : self->tables, (void *)place.node);
 }
 
 static void remember_count(numbered_t *self, const char *kind, double number, place_t place)
@@ -148,6 +152,8 @@ numbered_t *numbered_new(const document_t *document)
 {
     numbered_t *self = g_new(numbered_t, 1);
     self->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    self->figures = g_ptr_array_new();
+    self->tables = g_ptr_array_new();
     unsigned references = 0;
     for (size_t i = 0; i < document->nodes->len; i++) {
         const node_t *node = document_get(document, i);
@@ -177,9 +183,13 @@ numbered_t *numbered_new(const document_t *document)
 
 void numbered_destroy(numbered_t **self_p)
 {
-    if (*self_p)
-        g_hash_table_unref((*self_p)->places);
-    g_clear_pointer(self_p, g_free);
+    numbered_t *self = g_steal_pointer(self_p);
+    if (!self)
+        return;
+    g_hash_table_unref(self->places);
+    g_ptr_array_unref(self->figures);
+    g_ptr_array_unref(self->tables);
+    g_free(self);
 }
 
 typedef struct {
@@ -235,6 +245,27 @@ static void resolve_list(const mention_t *self, const char *list, bool plural)
     }
 }
 
+/* "The tables" are all of them, and "the table" is the only one. */
+static void find_unnumbered(const numbered_t *self, const scan_t *scan)
+{
+    static GRegex *cache;
+    const GRegex *pattern = scan_pattern(
+        &cache, "(?:^\\W*|\\b(?:the|all|and) )((?:figure|table)s?)\\b(?! *(?:\\d|S\\d|of\\b))");
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(pattern, scan->text, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int start, end;
+        g_match_info_fetch_pos(match, 1, &start, &end);
+        bool figure = g_ascii_tolower(scan->text[start]) == 'f';
+        bool plural = g_ascii_tolower(scan->text[end - 1]) == 's';
+        const GPtrArray *all = figure ? self->figures : self->tables;
+        link_type_t type = figure ? LINK_FIGURE : LINK_TABLE;
+        size_t count = scan_find(scan, type) || (!plural && all->len > 1) ? 0 : all->len;
+        for (size_t i = 0; i < MIN(count, LONGEST_RANGE); i++)
+            scan_add(scan, type, (size_t)start, (size_t)end, all->pdata[i], NULL);
+    }
+}
+
 void numbered_find(const numbered_t *self, const scan_t *scan)
 {
     g_autoptr(GMatchInfo) match = NULL;
@@ -244,6 +275,9 @@ void numbered_find(const numbered_t *self, const scan_t *scan)
         g_autofree char *list = g_match_info_fetch(match, 3);
         mention_t mention = {self, scan, keyword_of(word), *extra};
         g_match_info_fetch_pos(match, 0, &mention.start, &mention.end);
-        resolve_list(&mention, list, g_ascii_tolower(word[strlen(word) - 1]) == 's');
+        /* "In this section I would" */
+        if (*list != 'I' || list[1] || keywords[mention.keyword].type == LINK_TABLE)
+            resolve_list(&mention, list, g_ascii_tolower(word[strlen(word) - 1]) == 's');
     }
+    find_unnumbered(self, scan);
 }

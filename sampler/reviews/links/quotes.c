@@ -54,7 +54,7 @@ quotes_t *quotes_new(const document_t *document)
             g_autofree char *text = passage_text(passages_get(node->sentences, s), node->text);
             add_words(self, text, node, passages_get(node->sentences, s)->id);
         }
-        if (node_meta(node, "caption"))
+        if (node->type != NODE_MEDIA && node_meta(node, "caption"))
             add_words(self, node_meta(node, "caption"), node, node->id);
     }
     return self;
@@ -151,7 +151,8 @@ static best_places_t locate(const quotes_t *self, const strings_t *words)
 static strings_t *longest_part(const char *quotation)
 {
     static GRegex *cache;
-    g_auto(GStrv) parts = g_regex_split(scan_pattern(&cache, "…|\\.\\s?\\.\\.?"), quotation, 0);
+    g_auto(GStrv) parts =
+        g_regex_split(scan_pattern(&cache, "…|\\.\\s?\\.\\.?|\\[[^]]*\\]?"), quotation, 0);
     strings_t *longest = strings_new();
     for (char **part = parts; *part; part++) {
         strings_t *words = words_of(*part);
@@ -164,25 +165,65 @@ static strings_t *longest_part(const char *quotation)
     return longest;
 }
 
+/* Whether the words before a quotation offer it as better wording. */
+static bool is_proposal(const char *text, int start)
+{
+    static GRegex *cache;
+    const GRegex *pattern = scan_pattern(
+        &cache, "\\b(?:(?:should|could|must) (?:be|read|say)|how about|maybe|but|say(?:ing)? just|"
+                "(?:replaced?|substituted?) (?:by|with|for)|changed? (?:it )?to)[\\s:]*$");
+    return g_regex_match_full(pattern, text, start, 0, 0, NULL, NULL);
+}
+
+/* A section's name in quotation marks is a mention of the section. */
+static bool names_section(const scan_t *scan, int start, int end)
+{
+    enum {
+        MARKS = 8 /* bytes */
+    };
+    for (size_t i = 0; i < scan->links->len; i++) {
+        const link_t *link = &g_array_index(scan->links, link_t, i);
+        size_t offset = scan->sentence->start;
+        if (link->type == LINK_SECTION_NAME && link->start >= offset + (size_t)start &&
+            link->end <= offset + (size_t)end &&
+            link->end - link->start + MARKS >= (size_t)(end - start))
+            return true;
+    }
+    return false;
+}
+
+static void add_quotation(const quotes_t *self, const scan_t *scan, const char *quotation,
+                          int start, int end)
+{
+    OWNED(strings) *words = longest_part(quotation);
+    best_places_t best = locate(self, words);
+    bool brief = words->n < FEWEST_TO_DIFFER;
+    if (best.n && !brief)
+        scan_drop(scan, LINK_SECTION_NAME, (size_t)start, (size_t)end);
+    for (size_t i = 0; best.n <= MIN(words->n, MOST_TARGETS) && i < best.n; i++)
+        if (!brief || best.words[i]->node->sentences->len)
+            scan_add(scan, LINK_QUOTE, (size_t)start, (size_t)end, best.words[i]->node,
+                     best.words[i]->target);
+    if (!best.n && !brief)
+        scan_add(scan, LINK_QUOTE, (size_t)start, (size_t)end, NULL, NULL);
+}
+
 void quotes_find(const quotes_t *self, const scan_t *scan)
 {
-    /* A quotation of several sentences is still open at the end of its first. */
+    /* A quotation of several sentences is open at the end of its first, and at the start of its
+     * last. */
     static GRegex *cache;
     const GRegex *pattern =
-        scan_pattern(&cache, "(?|(?:[“„«]|``|(?<![\\w.,])[\"”])([^“”\"»]++)(?:[“”\"»]|$)|"
-                             "(?<!\\w)[‘'`]((?:[^‘’']|(?<=\\w)[’'](?=\\w))++)[’'])");
+        scan_pattern(&cache, "(?|^([^“”\"]++)[”\"]\\W*$|"
+                             "(?:[“„«]|``|(?<!\\w)[\"”])([^“”\"»]++)(?:[“”\"»]|$)|"
+                             "(?<!\\w)[‘’'`]((?:[^‘’']|(?<=\\w)[’'](?=\\w))++)[’'])");
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(pattern, scan->text, 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int start, end;
         g_match_info_fetch_pos(match, 0, &start, &end);
         g_autofree char *quotation = g_match_info_fetch(match, 1);
-        OWNED(strings) *words = longest_part(quotation);
-        best_places_t best = locate(self, words);
-        for (size_t i = 0; best.n <= MOST_TARGETS && i < best.n; i++)
-            scan_add(scan, LINK_QUOTE, (size_t)start, (size_t)end, best.words[i]->node,
-                     best.words[i]->target);
-        if (!best.n && words->n >= FEWEST_TO_DIFFER)
-            scan_add(scan, LINK_QUOTE, (size_t)start, (size_t)end, NULL, NULL);
+        if (!is_proposal(scan->text, start) && !names_section(scan, start, end))
+            add_quotation(self, scan, quotation, start, end);
     }
 }
