@@ -97,19 +97,27 @@ examples_t *trainer_examples(const trainer_t *self, const strings_t *texts, cons
     return examples;
 }
 
-model_t *trainer_train(const trainer_t *self, const strings_t *texts, const vectors_t *given,
-                       const targets_t *targets, const strings_t *classes, const uint32_t *groups,
-                       err_t *err)
+int trainer_finish(const trainer_t *self, model_t *model, const examples_t *examples,
+                   const uint32_t *groups, err_t *err)
 {
-    OWNED(model) *model = model_new(targets, classes);
-    OWNED(examples) *examples = trainer_examples(self, texts, given, targets, &model->space, err);
-    if (!examples || !(model->predictor = predictor_train(&self->training, examples, groups, err)))
-        return NULL;
+    if (!(model->predictor = predictor_train(&self->training, examples, groups, err)))
+        return -1;
     if (!self->featurizer) {
         model->learner = learner_absolute_name(self->learner_name);
     } else if (self->featurizer->encoder) {
         model->encoder = encoder_absolute_spec(self->featurizer->choice.encoder);
         model->encoder_identity = g_strdup(encoder_identity(self->featurizer->encoder));
     }
+    return 0;
+}
+
+model_t *trainer_train(const trainer_t *self, const strings_t *texts, const vectors_t *given,
+                       const targets_t *targets, const strings_t *classes, const uint32_t *groups,
+                       err_t *err)
+{
+    OWNED(model) *model = model_new(targets, classes);
+    OWNED(examples) *examples = trainer_examples(self, texts, given, targets, &model->space, err);
+    if (!examples || trainer_finish(self, model, examples, groups, err) < 0)
+        return NULL;
     return g_steal_pointer(&model);
 }

@@ -29,3 +29,6 @@ examples_t *trainer_examples(const trainer_t *self, const strings_t *texts, cons
 model_t *trainer_train(const trainer_t *self, const strings_t *texts, const vectors_t *given,
                        const targets_t *targets, const strings_t *classes, const uint32_t *groups,
                        err_t *err);
+/* Its last step, for a model that has only its space and examples that were made elsewhere. */
+int trainer_finish(const trainer_t *self, model_t *model, const examples_t *examples,
+                   const uint32_t *groups, err_t *err);
