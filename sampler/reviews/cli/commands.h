@@ -6,7 +6,8 @@
 #include "sampler/reviews/corpus/corpus.h"
 
 extern const command_t reviews_export_command, reviews_stats_command, reviews_convert_command,
-    reviews_match_command, reviews_links_command;
+    reviews_match_command, reviews_links_command, reviews_score_command, reviews_pragmatics_command,
+    reviews_skim_command, reviews_check_command;
 
 #define CORPUS_HELP                                                                                \
     "A CORPUS is a folder in the layout of NLPeer or F1000RD; ITG, JATS, GROBID TEI, PeerRead or " \
