@@ -13,8 +13,7 @@ struct local_workers {
 
 const param_t local_worker_params[] = {
     {"workers", PARAM_INT, "N", "Workers to run, which share the cores", "1", .max = 256},
-    {"worker_memory", PARAM_INT, "MB", "Features that they keep in memory, together", "4096",
-     .max = 1e8},
+    {"worker_memory", PARAM_INT, "MB", "Their memory budget, together", "4096", .max = 1e8},
     {"worker_nice", PARAM_INT, "N", "How far below the server's their priority is", "10", .max = 19,
      .env = "CARTAL_WORKER_NICE"},
     {"model", PARAM_STRINGS, "FILE",

@@ -1,5 +1,5 @@
 # Rounds through the service. See docs/scaling-out.md.
-ROUND_BENCHMARKS := $(addprefix bench-rounds-,warm workers fairness scale)
+ROUND_BENCHMARKS := $(addprefix bench-rounds-,warm workers fairness memory scale)
 .PHONY: $(ROUND_BENCHMARKS)
 # Not `scale`, which takes 6 GB of memory and 8 GB of disk.
 bench: $(filter-out %-scale,$(ROUND_BENCHMARKS))

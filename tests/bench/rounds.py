@@ -1,4 +1,4 @@
-"""Rounds through the service: rounds.py warm|workers|fairness|scale. See docs/scaling-out.md."""
+"""Rounds through the service: rounds.py warm|workers|fairness|memory|scale."""
 
 import json
 import statistics
@@ -140,20 +140,28 @@ def fairness():
         )
 
 
+def memory():
+    print_header("Pool", "Workers' budget", *RUN_COLUMNS)
+    for classes, budget in ((4, 200), (77, 400)):
+        workload = generated(MILLION, classes)
+        run = measure(workload, "--worker-memory", budget)
+        print_row(workload.name, f"{budget} MB", *describe(run))
+
+
 def scale():
-    print_header("Texts", "Workers' budget", *RUN_COLUMNS)
+    print_header("Texts", *RUN_COLUMNS)
     runs = []
-    for rows, budget in ((MILLION, 4096), (10 * MILLION, 4096), (MILLION, 100)):
-        runs.append(measure(generated(rows, 4), "--worker-memory", budget))
-        print_row(f"{rows:,}", f"{budget} MB", *describe(runs[-1]))
+    for rows in (MILLION, 10 * MILLION):
+        runs.append(measure(generated(rows, 4)))
+        print_row(f"{rows:,}", *describe(runs[-1]))
     ratios = (
         f"{getattr(runs[1], step) / getattr(runs[0], step):.1f} times"
         for step in ("importing", "first_round", "warm_round")
     )
-    print_row("Ten million against one", "", *ratios, "")
+    print_row("Ten million against one", *ratios, "")
 
 
 if __name__ == "__main__":
     require_data()
-    benchmarks = {run.__name__: run for run in (warm, workers, fairness, scale)}
+    benchmarks = {run.__name__: run for run in (warm, workers, fairness, memory, scale)}
     benchmarks[sys.argv[1]](*sys.argv[2:])

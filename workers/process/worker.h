@@ -8,7 +8,7 @@ typedef struct {
     const char *name;
     const json_t *without;    /* an array of kinds of job that it leaves to others, or NULL */
     int nice;                 /* added to the niceness of the threads that compute */
-    size_t memory;            /* bytes of shards to keep in memory */
+    size_t memory;            /* bytes that the process should keep to */
     const char *cache_folder; /* for features on disk */
     size_t cache_size;        /* bytes; 0 for no cache on disk */
     GHashTable *models;       /* name to trained_t. With any, it serves them and does no more. */

@@ -7,6 +7,11 @@
 enum {
     SHARDS_PER_CORE = 4, /* loaded at once */
     MOST_AT_ONCE = 32,
+    /* Of the budget, for what is not a shard: the program, each thread's scratch space, and the
+     * forms that a job makes of its input, which is mostly the model. */
+    BASE_BYTES = 96 << 20,
+    BYTES_PER_CORE = 8 << 20,
+    COPIES_OF_INPUT = 8,
 };
 
 typedef struct {
@@ -21,7 +26,7 @@ typedef struct {
 struct shard_cache {
     GHashTable *entries; /* by entry_name */
     disk_cache_t *disk;
-    size_t memory, held;
+    size_t budget, room, held; /* `room` is the part of the budget that shards may take */
     uint64_t n_visits;
 };
 
@@ -57,7 +62,7 @@ shard_cache_t *shard_cache_new(size_t memory, const char *folder, size_t folder_
     shard_cache_t *self = g_new0(shard_cache_t, 1);
     self->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
     self->disk = disk_cache_new(folder, folder_size);
-    self->memory = memory;
+    self->budget = memory;
     return self;
 }
 
@@ -78,22 +83,31 @@ static void evict(shard_cache_t *self, const entry_t *entry)
     g_hash_table_remove(self->entries, name);
 }
 
-/* A pool never displaces its own shards: a scan reads them all in turn, so each would be dropped
- * just before it is needed again. */
+/* Spares the shards of `pool`, unless that is NULL. A pool must not displace its own: a scan reads
+ * them all in turn, so each would be dropped just before it is needed again. */
 static bool make_room(shard_cache_t *self, const char *pool, size_t size)
 {
-    while (self->held + size > self->memory) {
+    while (self->held + size > self->room) {
         entry_t *entry, *oldest = NULL;
         GHashTableIter entries;
         g_hash_table_iter_init(&entries, self->entries);
         while (g_hash_table_iter_next(&entries, NULL, (void **)&entry))
-            if (strcmp(entry->pool, pool) != 0 && (!oldest || entry->used < oldest->used))
+            if (g_strcmp0(entry->pool, pool) != 0 && (!oldest || entry->used < oldest->used))
                 oldest = entry;
         if (!oldest)
             return false;
         evict(self, oldest);
     }
     return true;
+}
+
+static void set_room(shard_cache_t *self, const job_t *job)
+{
+    size_t reserved = BASE_BYTES + (size_t)parallel_threads() * BYTES_PER_CORE;
+    for (size_t i = 0; i < job->inputs->len; i++)
+        reserved += COPIES_OF_INPUT * job_input(job, i).left;
+    self->room = self->budget - MIN(reserved, self->budget);
+    make_room(self, NULL, 0);
 }
 
 /* While one thread waits for the server, the others featurize. */
@@ -259,6 +273,7 @@ int shard_cache_visit(shard_cache_t *self, job_t *job, shard_visit_fn *visit, vo
                    .sparse = (sparse_kind_t)sparse,
                    .loading = loading,
                    .ready = ready};
+    set_room(self, job);
     self->n_visits++;
     int status = walk_units(&walk, visit, context, err);
     release(&walk, loading);

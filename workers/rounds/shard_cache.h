@@ -7,7 +7,7 @@
 
 typedef struct shard_cache shard_cache_t;
 
-/* Keeps at most `memory` bytes of shards. A few more per core pass through while a job runs. */
+/* `memory` is the whole worker's budget. Shards that do not fit pass through, a few at a time. */
 shard_cache_t *shard_cache_new(size_t memory, const char *folder, size_t folder_size);
 void shard_cache_destroy(shard_cache_t **self_p);
 
