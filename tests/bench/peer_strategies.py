@@ -6,6 +6,7 @@ cartal's, and asks the judge's own kind of model, a linear SVM.
 
 import argparse
 import csv
+import itertools
 import json
 import re
 import sys
@@ -181,7 +182,7 @@ def read_starts(path, pool):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("strategy", help="such as small-text/margin or scikit-activeml/badge")
+    parser.add_argument("strategies", help="such as small-text/margin,scikit-activeml/badge")
     parser.add_argument("train")
     parser.add_argument("starts")
     parser.add_argument("--batch", type=int, required=True)
@@ -193,10 +194,11 @@ def main():
     pool = Pool(args.train)
     test = pool.featurize(read(args.test)) if args.test else None
     out = csv.writer(sys.stdout)
-    for seed, start in read_starts(args.starts, pool).items():
-        peer = open_peer(args.strategy, pool, seed)
+    starts = read_starts(args.starts, pool).items()
+    for name, (seed, start) in itertools.product(args.strategies.split(","), starts):
+        peer = open_peer(name, pool, seed)
         for row in simulate(peer, np.array(start), args.batch, args.rounds, test):
-            out.writerow([args.strategy, seed, pool.ids[row]])
+            out.writerow([name, seed, pool.ids[row]])
 
 
 if __name__ == "__main__":

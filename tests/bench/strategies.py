@@ -20,7 +20,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2:int8"
 FIVE_SETS = ["trec", "agnews", "disapere", "subj", "offensive"]
 SMALL_TEXT = ["small-text/margin", "small-text/least-confidence"]
 ACTIVE_ML = [f"scikit-activeml/{name}" for name in ("margin", "falcun", "badge", "clue")]
-IN_BOTH = ["random", "margin", "least-confidence", "entropy", "dal", "contrastive"]
+IN_BOTH = [["random", "margin", "least-confidence", "entropy"], ["dal", "contrastive"]]
 
 
 @dataclass
@@ -155,6 +155,11 @@ def bench_paper():
     print_results("Paper protocol", results)
 
 
+def bench_trec():
+    results = compare("trec", replace(paper("trec"), seeds=10), ["cal", "random"])
+    print_results("Paper protocol, 10 seeds", {"trec": results})
+
+
 def bench_noise():
     results = on_five_sets(["cal", "cal:g=none", "margin", "random"], lambda _: ("--noise", 0.2))
     print_results("Low budget, 20% of labels wrong", results)
@@ -189,11 +194,14 @@ def cpu_seconds(function, *arguments):
 def bench_speed():
     """In CPU time, because cartal uses all cores and small-text one."""
     print("\nThe paper protocol on trec, 5 seeds, in CPU-seconds\n")
-    print_header("Strategy", "cartal", "small-text", "Ratio")
+    print_header("Strategies", "cartal", "small-text", "Ratio")
     protocol, times = paper("trec"), {}
-    for name in IN_BOTH:
-        peer = (f"small-text/{name}", "trec", protocol, "--test", split("trec", "test"))
-        times[name] = cpu_seconds(compare, "trec", protocol, [name]), cpu_seconds(run_peer, *peer)
+    for names in IN_BOTH:
+        peers = ",".join(f"small-text/{name}" for name in names)
+        times[", ".join(names)] = (
+            cpu_seconds(compare, "trec", protocol, names),
+            cpu_seconds(run_peer, peers, "trec", protocol, "--test", split("trec", "test")),
+        )
     times["all six"] = tuple(map(sum, zip(*times.values(), strict=True)))
     for name, (ours, theirs) in times.items():
         print_row(name, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}")
@@ -202,6 +210,7 @@ def bench_speed():
 PARTS = {
     "low": bench_low,
     "paper": bench_paper,
+    "trec": bench_trec,
     "noise": bench_noise,
     "vectors": bench_vectors,
     "cal-paper": bench_cal_paper,

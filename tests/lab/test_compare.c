@@ -127,3 +127,22 @@ TEST(wrong_calls_and_unsuitable_data_are_named)
         ck_assert_int_eq(result.status, cases[i].status);
     }
 }
+
+DATA_TEST(chinese_reviews_are_learned_far_beyond_the_majority_class)
+{
+    json_t *rows = run_json("cartal compare --train %s --strategies cal --initial 1900 --batch 100 "
+                            "--rounds 1 --seeds 1 --json",
+                            data_path("as-published/waimai_10k.csv"));
+    /* 7,987 of its 11,987 reviews are negative. */
+    ck_assert_double_gt(row_number(rows, 0, "final"), 7987.0 / 11987 + 0.15);
+}
+
+/* The first seeds of `make bench-strategies PARTS=trec`, which takes too long for a test. */
+DATA_TEST(cal_beats_random_on_trec_under_the_paper_protocol)
+{
+    json_t *rows =
+        run_json("cartal compare --train %s --test %s --strategies cal,random --initial 500 "
+                 "--batch 50 --rounds 30 --seeds 2 --json",
+                 data_path("suite/trec/train.jsonl"), data_path("suite/trec/test.jsonl"));
+    ck_assert_double_ge(row_number(rows, 0, "gain"), 0.02);
+}
