@@ -70,7 +70,7 @@ grid_t *grid_read(const char *path, const read_options_t *options, err_t *err)
     }
     if (found < 0)
         return NULL;
-    for (size_t i = 0; i < self->names->n; i++)
+    for (size_t i = 0; self->columns && i < self->names->n; i++)
         pad(self->columns[i], self->n_rows);
     self->lines = g_array_steal(lines, NULL);
     return g_steal_pointer(&self);

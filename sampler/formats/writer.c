@@ -24,12 +24,11 @@ static const char *const loss_sentences[N_LOSSES] = {
     [LOSS_KEY_NAMES] = "needs some metadata keys for itself, so those get \"source_\" in front",
     [LOSS_SPACING] = "has one text a line, so line breaks and other spacing are changed",
     [LOSS_LABEL_SPACES] = "has no spaces in labels, so they become \"_\"",
-    [LOSS_LABEL_WORDS] = "takes a word that starts with __label__ or __comment__ out of the text, "
-                         "so such words get \"\\\" in front",
+    [LOSS_LABEL_WORDS] =
+        "reserves words that start with __label__ or __comment__, so they get \"\\\"",
     [LOSS_TEXTS] = "has no texts, so they become hashed n-gram features",
     [LOSS_UNLABELED] = "lines without a label are written, but liblinear and libsvm refuse them",
-    [LOSS_USERS] = "takes a label only from one of its users, so put a user's id in place of the "
-                   "user_id of zeros",
+    [LOSS_USERS] = "takes labels only from its users, so replace the user_id of zeros by one",
 };
 
 const param_t write_params[] = {

@@ -77,9 +77,9 @@ const char *xlsx_write(const char *path, const char *rows, const char *shared_st
         "xl/workbook.xml",
         "<workbook><sheets><sheet name='Data' id='a'/></sheets></workbook>",
         "xl/_rels/workbook.xml.rels",
-        "<Relationships><Relationship Id='a' Target='sheet.xml'/>"
-        "<Relationship Type='/sharedStrings' Target='/xl/strings.xml'/>"
-        "<Relationship Type='/styles' Target='styles.xml'/></Relationships>",
+        ("<Relationships><Relationship Id='a' Target='sheet.xml'/>"
+         "<Relationship Type='/sharedStrings' Target='/xl/strings.xml'/>"
+         "<Relationship Type='/styles' Target='styles.xml'/></Relationships>"),
         "xl/styles.xml",
         "<styleSheet><cellXfs><xf numFmtId='0'/><xf numFmtId='14'/></cellXfs></styleSheet>",
         "xl/sheet.xml",

@@ -214,9 +214,8 @@ static int choose_label(columns_t *self, err_t *err)
     read_mode_t mode = self->options->mode;
     if (name && *name && mode == READ_POOL)
         self->label = column_named(self, name);
-    else if (name && *name && find_named(self, ROLE_LABEL, name, &self->label, err) < 0)
-        return -1;
-    else if (!name && find_fittest(self, ROLE_LABEL, &self->label, err) < 0)
+    else if (name ? *name && find_named(self, ROLE_LABEL, name, &self->label, err) < 0
+                  : find_fittest(self, ROLE_LABEL, &self->label, err) < 0)
         return -1;
     if (self->label && self->label->role == ROLE_TEXT)
         return err_set(err, ERR_USAGE, "--text and --label name the same column");

@@ -70,7 +70,7 @@ int row_fill(row_t *self, columns_t *columns, err_t *err)
 {
     const record_t *record = columns->records->record;
     const char *file = columns->records->source->name;
-    span_t parts[COLUMNS_MAX_JOINED];
+    span_t *parts = self->parts;
     for (size_t i = 0; i < columns->n_texts; i++)
         parts[i] = span_of("");
     self->id = self->annotator = span_of("");

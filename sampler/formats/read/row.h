@@ -7,6 +7,7 @@ typedef struct {
     span_t id, text, annotator; /* empty where absent */
     const field_t *label;       /* NULL where absent */
     bool inherited;
+    span_t parts[COLUMNS_MAX_JOINED]; /* of the text */
     GString *joined;
     GString *metadata; /* a JSON object, or empty */
 } row_t;

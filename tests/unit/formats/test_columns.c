@@ -152,7 +152,7 @@ TEST(labels_show_their_task_and_become_targets)
     err_t err;
     OWNED(strings) *classes = labels_classes(stars);
     OWNED(targets) *targets = labels_to_targets(stars, NULL, TASK_CLASSIFY, classes, &err);
-    ck_assert_mem_eq(targets->classes, ((uint32_t[]){2, 0, 1, 0}), 4 * sizeof(uint32_t));
+    ck_assert(memcmp(targets->classes, (uint32_t[]){2, 0, 1, 0}, 4 * sizeof(uint32_t)) == 0);
     ck_assert_ptr_null(labels_to_targets(sets, (size_t[]){7, 9}, TASK_REGRESS, NULL, &err));
     assert_contains(err.message, "line 7: the label \"a\" is not a number");
 }

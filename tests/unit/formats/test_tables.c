@@ -14,15 +14,13 @@ TEST(every_way_of_saving_a_table_gives_the_clean_result)
         "id\ttext\tlabel\na\tToo vague\tharsh\nb\tCafé, thanks\tmild\n",
         "sep=|\nid|text|label\na|Too vague|harsh\nb|Café, thanks|mild\n",
         "\n,,\nid,text,label\n\na,Too vague,harsh\n , ,\nb,\"Café, thanks\",mild\n,,\n",
-        "Reviews of spring,,\nSaved on Monday\n\nid,text,label\na,Too vague,harsh\n"
-        "b,\"Café, thanks\",mild\n",
+        "Reviews,,\nMonday\n\nid,text,label\na,Too vague,harsh\nb,\"Café, thanks\",mild\n",
         ",id,text,label\n0,a,Too vague,harsh\n1,b,\"Café, thanks\",mild\n",
         "Unnamed: 0,id,text,label\n0,a,Too vague,harsh\n1,b,\"Café, thanks\",mild\n",
         "ID ,TEXT\u00a0,Label \na,Too vague, harsh\nb,\"Café, thanks\",mild\u00a0\n",
         "id, text, label\na, Too vague, harsh\nb, \"Café, thanks\", mild\n",
         "label,text,id,,\nharsh,Too vague,a,,\nmild,\"Café, thanks\",b,,\n",
-        "\"id\",\"text\",\"label\"\n\"a\",\"Too vague\",\"harsh\"\n\"b\",\"Café, "
-        "thanks\",\"mild\"\n",
+        "\"id\",\"text\",label\n\"a\",\"Too vague\",harsh\nb,\"Café, thanks\",\"mild\"\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         assert_rows(READ("a.csv", files[i]), CLEAN);
