@@ -57,7 +57,7 @@ typedef struct {
 static void add_evidence(bootstrap_t *self, const bws_judgment_t *judgment, uint32_t group,
                          const double *utility)
 {
-    double pull[BWS_MAX_SIZE], weight[BWS_MAX_SIZE];
+    double pull[BWS_MAX_SIZE] = {0}, weight[BWS_MAX_SIZE] = {0};
     if (self->method == BWS_LUCE)
         bws_luce_terms(judgment, utility, pull, weight);
     for (size_t i = 0; i < judgment->size; i++) {
