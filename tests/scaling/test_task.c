@@ -243,8 +243,7 @@ TEST(a_restored_task_goes_on_where_it_was)
     for (int i = 0; i < 4; i++)
         judge("bo", tuples_of(next("bo", 5)), false);
     const json_t *before = status();
-    run_ok(
-        "cartal backup p -o p.backup && cartal project delete p && cartal restore p.backup");
+    run_ok("cartal backup p -o p.backup && cartal project delete p && cartal restore p.backup");
     stack_stop();
     stack_start("--workers 0");
     ck_assert(json_equal(status(), before));
