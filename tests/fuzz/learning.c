@@ -17,6 +17,14 @@ static strings_t *some_texts(void)
         (const char *[]){"1:1", "2:1", "1:1 3:1", "2:1 3:1", "1:2", "2:2", "1:1 2:1", "3:1", NULL});
 }
 
+static vectors_t *some_vectors(size_t n, uint32_t dim)
+{
+    g_autofree float *values = g_new(float, n *dim);
+    for (size_t i = 0; i < n * dim; i++)
+        values[i] = (float)(i % 3);
+    return dim ? vectors_new(values, n, dim) : NULL;
+}
+
 static targets_t *some_targets(task_t task)
 {
     targets_t *targets = targets_new(task, N_LABELED, task == TASK_REGRESS ? 1 : 2);
@@ -32,7 +40,8 @@ static void add_models(void)
 {
     OWNED(strings) *texts = some_texts();
     OWNED(strings) *classes = strings_of((const char *[]){"a", "b", NULL});
-    OWNED(pool) *pool = pool_from_texts(texts, NULL, SPARSE_PAIRS);
+    OWNED(vectors) *vectors = some_vectors(texts->n, 2);
+    OWNED(pool) *pool = pool_from_texts(texts, vectors, SPARSE_PAIRS);
     for (task_t task = TASK_CLASSIFY; task <= TASK_REGRESS; task++)
         for (method_t method = METHOD_LINEAR; method <= METHOD_RBF; method++) {
             OWNED(examples) *labeled =
@@ -59,10 +68,11 @@ FUZZ_TARGET(model, add_models)
     OWNED(model) *model = model_unpack(bytes, size, &err);
     if (!model && !(model = model_unpack_body(bytes, size, &err)))
         fuzz_check_refusal(&err);
-    if (!model || model->encoder || model->learner)
+    if (!model || model->learner)
         return;
     OWNED(strings) *texts = some_texts();
-    OWNED(examples) *examples = examples_from_texts(model->space, texts, NULL, NULL);
+    OWNED(vectors) *vectors = some_vectors(texts->n, model->space->dense_dim);
+    OWNED(examples) *examples = examples_from_texts(model->space, texts, vectors, NULL);
     g_free(predictor_apply(model->predictor, NULL, examples, &err));
 }
 
@@ -105,7 +115,7 @@ static void add_round(const pool_t *pool, const char *strategy, task_t task)
 static void add_frames(void)
 {
     OWNED(strings) *texts = some_texts();
-    OWNED(vectors) *vectors = vectors_new((float[]){1, 2, 3, 4}, 2, 2);
+    OWNED(vectors) *vectors = some_vectors(2, 2);
     OWNED(features) *ngrams = features_new(texts, SPARSE_NGRAMS);
     OWNED(pool) *pool = pool_from_texts(texts, NULL, SPARSE_PAIRS);
     OWNED(items) *items = items_new();
