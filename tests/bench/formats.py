@@ -36,7 +36,7 @@ def measure(stack):
     print_header("Input", "CPU-s, 1M rows", "Times that of 100k", "MB, 100k", "MB, 1M")
     for rows, pool in pools.items():
         stack.cartal("import", f"p{rows}", pool, timeout=None)
-    for name in ("jsonl", "json", "csv", "lines", "label-studio"):
+    for name in ("jsonl", "json", "csv", "lines"):
         paths = [stack.home / f"{rows}.export" for rows in pools]
         for rows, path in zip(pools, paths, strict=True):
             stack.cartal("export", f"p{rows}", "--format", name, "-o", path, timeout=None)
