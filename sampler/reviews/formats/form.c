@@ -1,5 +1,6 @@
 #include "sampler/reviews/formats/form.h"
 
+#include "sampler/formats/span.h"
 #include "sampler/reviews/formats/values.h"
 
 #include <math.h>
@@ -58,7 +59,7 @@ void form_read(const json_t *entries, review_t *review)
         json_object_set(by_key, key, value);
         bool main = g_str_equal(key, "review") || g_str_equal(key, MAIN_FIELD);
         bool prose = main || has_part(key, prose_names, G_N_ELEMENTS(prose_names));
-        if (is_score(text, value) && (!prose || json_is_number(value)))
+        if (is_score(text, value) && (!prose || span_is_number(span_of(text))))
             json_object_set(review->scores, key, value);
         else if ((prose || strlen(text) >= SHORTEST_PROSE) &&
                  !has_part(key, private_names, G_N_ELEMENTS(private_names)))

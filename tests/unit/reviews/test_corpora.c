@@ -128,6 +128,16 @@ TEST(a_table_has_a_review_in_each_row)
     assert_refused(run("cartal reviews stats t.csv --scale 3:5"), 1, "outside the scale");
 }
 
+TEST(a_table_may_hold_only_the_fields_of_a_form)
+{
+    write_file("t.csv", "Title,Strengths,Questions\nFrogs,Neat.,Why?\nToads,,\n");
+    ck_assert_str_eq(column(sentences("t.csv"), "field"), "strengths|questions");
+    assert_contains(run_ok("cartal reviews stats t.csv").err, "line 3 has no review text");
+    write_file("u.csv", "title,opinion\nFrogs,Neat.\n");
+    assert_refused(run("cartal reviews stats u.csv"), 1, "--text");
+    ck_assert_str_eq(column(sentences("u.csv --text Opinion"), "text"), "Neat.");
+}
+
 static const char *const corpora[] = {
     "frogs.xml", "nlpeer", "f1000rd", "peerread", "openreview-1.json", "openreview-2.json"};
 
