@@ -7,16 +7,9 @@ import json
 from selenium.webdriver import ActionChains, Keys
 
 from tests.support.label_studio import ITEMS, tone_of
-from tests.support.stack import ROOT, wait_for
+from tests.support.stack import wait_for
 
-MARKUP = "<img src=x onerror=\"document.title='run'\"><b>&amp;" + "w" * 80
 WRONG = "the summary is dreadful"
-
-
-def test_every_file_of_the_app_is_served(shared_stack):
-    folder = ROOT / "sampler/web"
-    for path in [*folder.rglob("*.js"), *folder.rglob("*.css")]:
-        assert shared_stack.request("GET", f"/{path.relative_to(folder)}").body == path.read_bytes()
 
 
 def test_from_a_file_to_a_fixed_label_and_back(browser, shared_stack, tmp_path):
@@ -143,34 +136,3 @@ def test_from_a_project_to_scores(browser, shared_stack):
     assert len([json.loads(s) for s in browser.download("pool-scale.jsonl").splitlines()]) == 24
     browser.click("Exclude")
     browser.see("excluded", ".badge")
-
-
-def test_text_stays_text_and_every_page_fits_a_phone(browser, shared_stack):
-    def call(op, **params):
-        return shared_stack.call(op, **{"project": "marked", **params})
-
-    items = [{"id": f"{MARKUP}{i}", "text": f"{MARKUP} {i}"} for i in range(24)]
-    call("project_create", guidelines=MARKUP, retrain_every=0)
-    call("import", items=items)
-    for annotator, shift, n in [(MARKUP, 0, 6), ("bo", 1, 1)]:
-        labels = [{"id": items[i]["id"], "label": f"{MARKUP}{(i + shift) % 2}"} for i in range(n)]
-        call("label", annotator=annotator, labels=labels)
-    call("token_create", role="annotator", annotator=MARKUP)
-    shared_stack.cartal("round", "marked", "-n", 2)
-    call("bws_create", project="scale", items=items, quality="<b>")
-    (leased,) = call("bws_next", project="scale", annotator=MARKUP)["items"]
-    judgments = [{"id": leased["id"], "best": 0, "worst": 1}]
-    call("bws_judge", project="scale", annotator=MARKUP, judgments=judgments)
-
-    browser.screen(360, 700, phone=True)
-    browser.open(shared_stack.url)
-    browser.script("localStorage.setItem('cartal.name', arguments[0])", MARKUP)
-    pages = ["overview", "annotate", "map", "agreement", "people"]
-    for route in [*(f"marked/{page}" for page in pages), "scale/scores", "scale/annotate"]:
-        browser.script("location.hash = arguments[0]", f"#/{route}")
-        wait_for(lambda route=route: browser.texts(f"[aria-current=page][href='#/{route}']"))
-        browser.see(MARKUP, "main")
-        assert browser.texts("main img") == []
-        assert browser.script("return document.documentElement.scrollWidth") == 360, route
-    loaded = browser.script("return performance.getEntriesByType('resource').map((e) => e.name)")
-    assert all(url.startswith(shared_stack.url) for url in loaded)

@@ -1,0 +1,93 @@
+"""The web app in brief. tests/slow/web has the rest."""
+
+from selenium.webdriver import Keys
+
+from tests.support.stack import ROOT, wait_for
+from tests.support.web import shown, votes
+
+MARKUP = "<img src=x onerror=\"document.title='run'\"><b>&amp;" + "w" * 80
+
+
+def test_every_file_of_the_app_is_served(shared_stack):
+    folder = ROOT / "sampler/web"
+    for path in [*folder.rglob("*.js"), *folder.rglob("*.css")]:
+        assert shared_stack.request("GET", f"/{path.relative_to(folder)}").body == path.read_bytes()
+
+
+def test_labeling_by_keyboard(invited, browser, shared_stack):
+    invited(classes=["harsh", "mild"], guidelines="Judge the tone.")
+    assert "token" not in browser.driver.current_url
+    assert browser.texts("nav a") == []
+    assert browser.find(".guidelines p", "Judge the tone.").is_displayed()
+    browser.press("g")
+    assert not browser.find(".guidelines p").is_displayed()
+
+    first = shown(browser)
+    browser.press("1")
+    assert votes(shared_stack) == {first: "harsh"}
+    browser.press("u")
+    assert (shown(browser), votes(shared_stack)) == (first, {})
+    browser.press("2")
+    skipped = shown(browser)
+    browser.press("s")
+    third = shown(browser)
+    browser.driver.refresh()
+    browser.settle()
+    assert shown(browser) == third != skipped
+    browser.see("ana: 1 answer, 1 skipped1 of 4 labeled")
+
+    browser.press("/", "sus 1", Keys.ENTER)
+    last = shown(browser)
+    browser.press("3")
+    assert votes(shared_stack) == {first: "mild", third: "sus 1", last: "sus 1"}
+    browser.see("All done")
+    assert shared_stack.call("status", project="p")["leased"] == 0
+
+
+def judgments(stack):
+    return [(j["best"], j["worst"]) for j in stack.call("bws_judgments", project="p")["judgments"]]
+
+
+def test_judging_by_keyboard(invited, browser, shared_stack):
+    invited(quality="harsh")
+    browser.see("Which is the most harsh?")
+    texts = browser.texts(".tuple p")
+    browser.press("3", "3", "2")
+    browser.see("Which is the least harsh?")
+    browser.press("4")
+    assert (judgments(shared_stack), browser.texts(".tuple p") != texts) == ([(1, 3)], True)
+    browser.press("u")
+    assert (judgments(shared_stack), browser.texts(".tuple p")) == ([], texts)
+    browser.press("s")
+    assert browser.texts(".tuple p") != texts
+
+
+def test_text_stays_text_and_every_page_fits_a_phone(browser, shared_stack):
+    def call(op, **params):
+        return shared_stack.call(op, **{"project": "marked", **params})
+
+    items = [{"id": f"{MARKUP}{i}", "text": f"{MARKUP} {i}"} for i in range(24)]
+    call("project_create", guidelines=MARKUP, retrain_every=0)
+    call("import", items=items)
+    for annotator, shift, n in [(MARKUP, 0, 6), ("bo", 1, 1)]:
+        labels = [{"id": items[i]["id"], "label": f"{MARKUP}{(i + shift) % 2}"} for i in range(n)]
+        call("label", annotator=annotator, labels=labels)
+    call("token_create", role="annotator", annotator=MARKUP)
+    shared_stack.cartal("round", "marked", "-n", 2)
+    call("bws_create", project="scale", items=items, quality="<b>")
+    (leased,) = call("bws_next", project="scale", annotator=MARKUP)["items"]
+    judgments = [{"id": leased["id"], "best": 0, "worst": 1}]
+    call("bws_judge", project="scale", annotator=MARKUP, judgments=judgments)
+
+    browser.screen(360, 700, phone=True)
+    browser.open(shared_stack.url)
+    browser.script("localStorage.setItem('cartal.name', arguments[0])", MARKUP)
+    pages = ["overview", "annotate", "map", "agreement", "people"]
+    for route in [*(f"marked/{page}" for page in pages), "scale/scores", "scale/annotate"]:
+        browser.script("location.hash = arguments[0]", f"#/{route}")
+        wait_for(lambda route=route: browser.texts(f"[aria-current=page][href='#/{route}']"))
+        browser.see(MARKUP, "main")
+        assert browser.texts("main img") == []
+        assert browser.script("return document.documentElement.scrollWidth") == 360, route
+    loaded = browser.script("return performance.getEntriesByType('resource').map((e) => e.name)")
+    assert all(url.startswith(shared_stack.url) for url in loaded)
