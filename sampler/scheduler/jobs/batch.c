@@ -23,6 +23,8 @@ batch_t *batch_new(const job_request_t *request, const spread_t *spread)
     self->losses = g_new0(uint8_t, self->n_units);
     if (spread && spread->cache_name)
         self->cache_seed = XXH3_64bits(spread->cache_name, strlen(spread->cache_name));
+    if (request->inputs)
+        frames_check(request->inputs, &self->failure);
     self->served_at = self->staffed_at = g_get_monotonic_time();
     return self;
 }

@@ -24,6 +24,7 @@ typedef struct {
     size_t stage_done, stage_total;
 } batch_t;
 
+/* It has failed already where no message can carry the inputs. */
 batch_t *batch_new(const job_request_t *request, const spread_t *spread);
 void batch_destroy(batch_t **self_p);
 void finished_job_destroy(finished_job_t **self_p);

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+#define SHORTLIST_EXCESS \
+    "the shortlist is too large, so ask for fewer items or use --strategy margin"
+
 /* What the steps of a round pass on. */
 typedef struct {
     fitting_t fitting;
@@ -246,11 +249,17 @@ static int run_steps(round_run_t *self, round_t *round, err_t *err)
     static const struct {
         const char *name;
         int (*run)(round_t *round, err_t *err);
-    } steps[] = {{"prepare", prepare}, {"fit", fit}, {"scan", scan}, {"select", choose}};
+        const char *excess; /* what a limit means here */
+    } steps[] = {
+        {"prepare", prepare, "the labels are past a limit"},
+        {"fit", fit, "the labels or their model are too large for a worker"},
+        {"scan", scan, SHORTLIST_EXCESS},
+        {"select", choose, SHORTLIST_EXCESS},
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         int64_t started = g_get_monotonic_time();
         if (steps[i].run(round, err) < 0)
-            return -1;
+            return err->code == ERR_LIMIT ? err_prefix(err, "%s", steps[i].excess) : -1;
         json_object_set_new(round->seconds, steps[i].name, json_real(seconds_since(started)));
     }
     json_object_set_new(round->seconds, "total", json_real(seconds_since(self->started_at)));
