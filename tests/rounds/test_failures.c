@@ -102,6 +102,17 @@ TEST(a_job_that_kills_the_only_worker_fails_with_a_reason)
     assert_round_fails("no worker is left for the count job: worker only stopped answering");
 }
 
+/* Opening a pipe that nobody writes to never returns. */
+TEST(a_job_that_hangs_real_workers_ends_them_and_fails)
+{
+    stack_start("--job-timeout 1 --heartbeat-timeout 5");
+    import_corpus(50);
+    run_ok("mkfifo words.txt && " ROUND "--encoder words.txt --no-wait");
+    assert_round_fails("given up after 3 tries; last, worker local-1 made no progress");
+    assert_contains(read_file("stack.log"), "job_hung");
+    assert_round_is_sample("");
+}
+
 TEST(a_local_worker_that_dies_is_replaced)
 {
     GPid server = stack_start("");

@@ -190,6 +190,24 @@ def test_a_worker_of_another_release_gets_no_round(start_stack):
     assert peer.call("round_show", project="p")["state"] == "queued"
 
 
+def test_a_worker_for_one_project_sees_no_other(start_stack):
+    stack = start_stack(workers=0)
+    peer = Peer(stack)
+    for project in ("other", "own"):
+        peer.call("import", project=project, items=ITEMS)
+        peer.call("round_start", project=project)
+    token = stack.token("worker", project="own")
+    offer = {"worker": "w", "can": ["count", "rounds:1"]}
+    job = wait_for(lambda: peer.ask("worker_poll", offer, token=token)["result"])["params"]
+    assert job["project"] == "own"
+
+    wanted = {"project": "own", "uid": job["uid"], "shard": job["units"][0]}
+    assert "result" in peer.ask("worker_fetch", wanted, token=token)
+    assert unpack_strings(peer.frames[0]) == TEXTS
+    refused = peer.ask("worker_fetch", wanted | {"project": "other"}, token=token)
+    assert refused["error"]["code"] == "denied"
+
+
 def test_a_foreign_worker_embeds_the_pool(start_stack):
     stack = start_stack(workers=0)
     peer = Peer(stack)
