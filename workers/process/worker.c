@@ -170,6 +170,7 @@ static void *run_jobs(void *data)
         else if (!was_idle)
             malloc_trim(0);
     }
+    set_job(self, NULL);
     eventfd_write(self->ended_fd, 1);
     return NULL;
 }
