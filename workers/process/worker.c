@@ -277,6 +277,8 @@ int worker_run(const worker_options_t *options, err_t *err)
     }
     client_destroy(&self.job_client);
     client_destroy(&self.beat_client);
+    g_free(self.job);
+    g_free(self.stage);
     const int descriptors[] = {signal_fd, self.stop_fd, self.ended_fd, self.started_fd};
     for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
         close(descriptors[i]);
