@@ -7,7 +7,6 @@ from pathlib import Path
 
 from harness import CARTAL, DATA, generated, print_header, print_row, require_data, timed
 from rounds import MILLION, command, peak_megabytes, running
-
 from stack import wait_for
 
 LOAD = Path(CARTAL).parent / "tests/bench/annotation_load"
@@ -80,15 +79,18 @@ def importing(*sizes):
             run = command(stack, "import", "p", file)
             summary = json.loads(run.output)
             server, held = peak_megabytes(stack)["server"], redis_megabytes(stack)
-            export = command(stack, "export", "p", "-o", "/dev/null")
-            backup = command(stack, "backup", "p", "-o", "/dev/null")
+            writing = (
+                f"{command(stack, name, 'p', '-o', '/dev/null').seconds:.1f} s"
+                if summary["added"] <= MILLION
+                else ""
+                for name in ("export", "backup")
+            )
             print_row(
                 f"{summary['added']:,}, {summary['labels']:,} with labels",
                 f"{file.stat().st_size / 2**20:,.0f} MB",
                 f"{run.seconds:.2f} s",
                 *(f"{size:,.0f} MB" for size in (run.megabytes, server, held)),
-                f"{export.seconds:.2f} s",
-                f"{backup.seconds:.2f} s",
+                *writing,
             )
 
 
