@@ -106,7 +106,8 @@ TEST(tied_scores_give_one_batch_across_workers_and_a_restart)
         g_string_append_printf(pool, "{\"id\": \"%u\", \"text\": \"\\u%04x\"}\n", letter, letter);
     write_file("pool.jsonl", pool->str);
     GPid server = stack_start("--workers 0 --heartbeat-timeout 1");
-    run_ok("cartal import p seed.jsonl pool.jsonl && " ROUND "--seed 7 --no-wait");
+    run_ok("cartal import p seed.jsonl pool.jsonl && " ROUND
+           "--strategy margin --seed 7 --no-wait");
     OWNED(puppet) *puppet = puppet_new("puppet");
     puppet_work_until(puppet, "scan");
     stack_kill(server, SIGKILL);
@@ -114,8 +115,9 @@ TEST(tied_scores_give_one_batch_across_workers_and_a_restart)
     stack_start("--workers 4 --heartbeat-timeout 3");
     json_t *resumed = run_json("cartal rounds wait p 1 --json");
     ck_assert_double_eq(row_number(resumed, 0, "score"), row_number(resumed, 19, "score"));
-    ck_assert(json_equal(resumed, run_json(SAMPLE "--seed 7")));
-    ck_assert(!json_equal(resumed, run_json(ROUND "--seed 8")));
+    ck_assert(json_equal(resumed, run_json(SAMPLE "--strategy margin --seed 7")));
+    ck_assert(!json_equal(resumed, run_json(ROUND "--strategy margin --seed 8")));
+    assert_round_is_sample("--seed 7");
     ck_assert_int_eq(json_integer_value(json_object_get(round_field(1, "options"), "seed")), 7);
     ck_assert_int_eq(json_integer_value(round_field(1, "attempts")), 2);
 }

@@ -2,7 +2,6 @@
 
 import json
 import struct
-import subprocess
 import threading
 import uuid
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ import numpy as np
 import pytest
 import zmq
 
-from tests.support.stack import BINARY, wait_for
+from tests.support.stack import wait_for
 
 WORDS = ("good", "poor", "long", "paper", "work", "idea", "proof")
 TEXTS = [f"{a} {b} {c}" for a in WORDS for b in WORDS for c in WORDS]
@@ -85,16 +84,6 @@ def worker(stack, kind, work):
     finally:
         stop.set()
         thread.join()
-
-
-@contextmanager
-def round_worker(stack):
-    options = ["--connect", stack.endpoint, "--without", "embed", "--cache-size", "0"]
-    with subprocess.Popen([BINARY, "worker", *options]) as process:
-        try:
-            yield
-        finally:
-            process.terminate()
 
 
 def test_the_documented_conversation(stack):
@@ -224,7 +213,8 @@ def test_a_foreign_worker_embeds_the_pool(start_stack):
         frame = struct.pack("<II", *values.shape) + scales.tobytes() + values.tobytes()
         return {"identity": "word-counts", "dimension": len(WORDS)}, [frame]
 
-    with worker(stack, "embed", embed), round_worker(stack):
+    options = ["--connect", stack.endpoint, "--without", "embed", "--cache-size", 0]
+    with worker(stack, "embed", embed), stack.background("worker", *options):
         done = peer.round(encoder="counts", features="vectors", await_vectors=True)
         scored = peer.call("predict", project="p", texts=["good good", "poor proof"])
     assert (done["state"], done["features"]) == ("done", "vectors")
