@@ -135,6 +135,9 @@ int writer_drain(writer_t *self, err_t *err)
 
 static bool is_taken(const writer_t *self, const item_t *item, span_t name)
 {
+    /* A table's header is read without its spaces, and a column needs a name. */
+    if (!self->layout->json && !(name = span_trim(name)).length)
+        return true;
     return span_is_among(name, " id text label " ITEM_INHERITED_KEY " ") ||
            span_is_among(name, self->layout->reserved) ||
            (*item->annotator && span_equal(name, span_of(ITEM_ANNOTATOR_KEY)));

@@ -187,6 +187,11 @@ TEST(metadata_cannot_take_the_place_of_a_field)
     writing_t written = writing_of(items, (write_options_t){0});
     assert_rows(READ("a.jsonl", written.text), "1|a|x|{\"source_source_id\":7,\"source_id\":8}\n");
     assert_contains(written.notes, "source_");
+
+    OWNED(items) *unnamed = items_new();
+    items_add(unnamed, &(item_t){"1", "a", "x", "{\" label\":\"y\",\"\":\"z\"}"});
+    assert_rows(READ("a.csv", writing_of(unnamed, (write_options_t){"csv"}).text),
+                "1|a|x|{\"source_ label\":\"y\",\"source_\":\"z\"}\n");
 }
 
 TEST(no_items_make_a_file_that_reads_as_none)
