@@ -18,10 +18,17 @@ void fuzz_register(const char *name, fuzz_fn *run, void (*add_seeds)(void))
     add_chosen_seeds = add_seeds;
 }
 
+/* GLib's fatal messages end in a trap, for which libFuzzer would not save the input. */
+static void abort_instead(int number G_GNUC_UNUSED)
+{
+    abort();
+}
+
 int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
 {
     if (!chosen)
         g_error("$FUZZ_TARGET must name a target");
+    signal(SIGTRAP, abort_instead);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     if (add_chosen_seeds && getenv("FUZZ_CORPUS"))
         add_chosen_seeds();
