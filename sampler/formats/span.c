@@ -2,10 +2,10 @@
 
 static bool is_space(const char *at)
 {
-    if (g_ascii_isgraph(*at))
-        return false;
+    if ((unsigned char)*at < 0x80)
+        return *at == ' ' || (*at >= '\t' && *at <= '\r');
     gunichar c = g_utf8_get_char(at);
-    return g_unichar_isspace(c) || c == '\v' || c == 0x85 || c == 0x200b || c == 0xfeff;
+    return g_unichar_isspace(c) || c == 0x85 || c == 0x200b || c == 0xfeff;
 }
 
 span_t span_trim(span_t self)
@@ -15,6 +15,8 @@ span_t span_trim(span_t self)
     const char *start = self.bytes, *end = span_end(self);
     while (start < end && is_space(start))
         start = g_utf8_next_char(start);
+    while (start < end && end[-1] == ' ')
+        end--;
     while (start < end && !g_ascii_isgraph(end[-1]) && is_space(g_utf8_prev_char(end)))
         end = g_utf8_prev_char(end);
     return span_between(start, end);

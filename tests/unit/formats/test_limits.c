@@ -1,6 +1,7 @@
 /* What is just within a limit is read, and what is past it is refused without reading on. */
 #include "sampler/formats/file.h"
 #include "sampler/formats/limits.h"
+#include "sampler/formats/parse/source.h"
 #include "tests/support/reading.h"
 
 #include <unistd.h>
@@ -84,11 +85,16 @@ TEST(gzip_may_not_unpack_without_end)
     err_t err;
     g_autoptr(GBytes) packed = file_read("piece.gz", SIZE_MAX, &err);
     g_autoptr(GByteArray) file = g_byte_array_new();
-    for (int i = 0; i < 8192; i++)
+    for (int i = 0; i < 1024; i++)
         pack_array(file, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), 1);
-    assert_refused(
-        reading_of_bytes("a.gz", file->data, file->len, (read_options_t){.format = "lines"}),
-        ERR_LIMIT, "unpacks to more than");
+    g_autoptr(GBytes) content = g_bytes_new_static(file->data, file->len);
+    OWNED(source) *source = source_open("a.gz", content, &err);
+    static char block[1 << 20];
+    size_t blocks = 0;
+    while (source_read(source, block, sizeof block, &err) > 0)
+        blocks++;
+    assert_contains(err.message, "unpacks to more than");
+    ck_assert_uint_eq(blocks, FORMAT_FREE_INFLATION / sizeof block);
 }
 
 static reading_t reading_of_command(const char *command)
