@@ -113,11 +113,12 @@ def warm(*wanted):
 
 def workers():
     workload = generated(MILLION, 4)
-    print_header("Single-threaded workers", "Scan", "Speed")
+    print_header("Workers", "Threads in each", "Scan", "Speed")
     scans = []
-    for n in (1, 2):
-        scans.append(measure(workload, workers=n, env={"CARTAL_THREADS": "1"}).steps["scan"])
-        print_row(n, f"{scans[-1] * 1000:.0f} ms", f"{scans[0] / scans[-1]:.2f} times")
+    for n, threads in ((1, 1), (2, 1), (1, 2)):
+        run = measure(workload, workers=n, env={"CARTAL_THREADS": str(n * threads)})
+        scans.append(run.steps["scan"])
+        print_row(n, threads, f"{scans[-1] * 1000:.0f} ms", f"{scans[0] / scans[-1]:.2f} times")
 
 
 def fairness():
