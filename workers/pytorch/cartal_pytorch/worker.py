@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+
 from cartal import CartalError, Client
 
 from .jobs import Canceled, Job, Jobs
