@@ -195,7 +195,8 @@ rbf_t *rbf_unpack(unpack_t *in, task_t task, uint32_t width, uint32_t dense_dim,
     unpack_into(in, &gamma, sizeof gamma);
     size_t k = unpack_u32(in);
     bool classify = task == TASK_CLASSIFY;
-    if (!unpack_require(in, support && support->n <= INT_MAX && support->dense_dim == dense_dim &&
+    if (!support ||
+        !unpack_require(in, support->n <= INT_MAX && support->dense_dim == dense_dim &&
                                 support->sparse_dim == sparse_dim && task != TASK_MULTILABEL &&
                                 (classify ? k >= 1 && k <= width : k == 2)))
         return NULL;

@@ -51,7 +51,7 @@ members_t *members_new(const uint32_t *groups, size_t n)
     for (size_t i = 0; i < n; i++)
         next[groups[i]]++;
     members_t *self = g_new(members_t, 1);
-    *self = (members_t){0, g_new0(size_t, n_groups + 1), g_new(uint32_t, n)};
+    *self = (members_t){0, g_new0(size_t, n_groups + 1), g_new0(uint32_t, n)};
     for (size_t group = 0; group < n_groups; group++) {
         size_t size = next[group];
         next[group] = self->starts[self->n_groups];

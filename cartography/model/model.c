@@ -102,7 +102,7 @@ model_t *model_unpack_body(const void *bytes, size_t size, err_t *err)
     if (self->space)
         self->predictor = predictor_unpack(&in, self->task, model_width(self),
                                            self->space->dense_dim, space_sparse_dim(self->space));
-    if (self->predictor)
+    if (self->space && self->predictor)
         unpack_require(&in, (!self->encoder || self->space->dense_dim) &&
                                 !self->encoder == !self->encoder_identity &&
                                 !self->learner == !predictor_is_network(self->predictor));

@@ -218,9 +218,12 @@ float *predictor_apply(const predictor_t *self, const learner_t *learner,
         linear_apply(self->linear, examples->rows, outputs);
     } else if (self->rbf) {
         rbf_apply(self->rbf, examples->rows, outputs);
-    } else if (learner->apply(learner, self->network, examples, self->width, outputs, err) < 0) {
-        g_free(outputs);
-        return NULL;
+    } else {
+        g_assert(learner);
+        if (learner->apply(learner, self->network, examples, self->width, outputs, err) < 0) {
+            g_free(outputs);
+            return NULL;
+        }
     }
     for (size_t i = 0; i < size; i++) {
         if (self->form == FORM_SQUASHED)
@@ -275,8 +278,8 @@ predictor_t *predictor_unpack(unpack_t *in, task_t task, uint32_t width, uint32_
 {
     uint32_t form = unpack_u32(in);
     g_autofree float *range = unpack_array(in, 2, sizeof(float));
-    if (!unpack_require(in,
-                        range && form <= FORM_SQUASHED && isfinite(range[0]) && isfinite(range[1])))
+    if (!range ||
+        !unpack_require(in, form <= FORM_SQUASHED && isfinite(range[0]) && isfinite(range[1])))
         return NULL;
     OWNED(predictor) *self = g_new(predictor_t, 1);
     *self = (predictor_t){(form_t)form, width, range[0], range[1]};

@@ -64,6 +64,7 @@ static void show_classes(const args_t *args, const evaluation_t *evaluation,
                          const strings_t *classes)
 {
     const targets_t *truth = evaluation->truth;
+    g_assert(evaluation->runs > 0);
     g_autofree tally_t *sums = g_new0(tally_t, truth->width);
     for (size_t run = 0; run < evaluation->runs; run++) {
         g_autofree tally_t *tallies =
