@@ -19,4 +19,5 @@ $(VENVS)/valkey/bin/valkey-server:
 test-valkey: $(VENVS)/valkey/bin/valkey-server
 	@mkdir -p $(BUILD)/valkey && ln -sf $(abspath $<) $(BUILD)/valkey/redis-server
 	@$(BUILD)/valkey/redis-server --version
-	PATH="$(abspath $(BUILD)/valkey):$$PATH" $(MAKE) check ONLY=tests/service
+	for suites in service rounds scaling/test_task; do \
+	  PATH="$(abspath $(BUILD)/valkey):$$PATH" $(MAKE) check ONLY=tests/$$suites || exit; done
