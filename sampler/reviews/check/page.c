@@ -123,9 +123,11 @@ page_t *check_page(const check_t *self)
 {
     page_t *page = page_new("Review check", self->paper->title);
     json_auto_t *summary = check_summary(self);
+    json_auto_t *tiles = json_copy(summary);
+    json_object_del(tiles, "neutral");
     if (self->models->score)
-        json_object_set_new(summary, "score", json_sprintf("%.1f", self->score));
-    page_facts(page, summary);
+        json_object_set_new(tiles, "score", json_sprintf("%.1f", self->score));
+    page_facts(page, tiles);
     add_sides(page, self);
     add_balance(page, self, summary);
     add_tone(page, self);

@@ -12,7 +12,7 @@ typedef enum {
     CUE_ARTICLE, /* "the results" */
     CUE_PLACE,   /* "in the results" */
     CUE_CAPITAL, /* "see Results" */
-    CUE_NAMED,   /* "the results section" */
+    CUE_NAMED,   /* "the results section", "in Results" */
     CUE_HEADING, /* "Results:" */
 } cue_t;
 
@@ -21,10 +21,10 @@ static const struct {
     const char *stem;
     cue_t singular, plural;
 } usual[] = {
-    {"abstract", CUE_NONE, CUE_NAMED},        {"introduction", CUE_NONE, CUE_NAMED},
-    {"title", CUE_ARTICLE, CUE_NAMED},        {"discussion", CUE_ARTICLE, CUE_PLACE},
-    {"conclusion", CUE_ARTICLE, CUE_ARTICLE}, {"result", CUE_NAMED, CUE_PLACE},
-    {"method", CUE_NAMED, CUE_ARTICLE},       {"background", CUE_PLACE, CUE_NAMED},
+    {"abstract", CUE_NONE, CUE_NAMED},      {"introduction", CUE_NONE, CUE_NAMED},
+    {"title", CUE_ARTICLE, CUE_NAMED},      {"discussion", CUE_ARTICLE, CUE_PLACE},
+    {"conclusion", CUE_ARTICLE, CUE_PLACE}, {"result", CUE_NAMED, CUE_PLACE},
+    {"method", CUE_NAMED, CUE_ARTICLE},     {"background", CUE_PLACE, CUE_NAMED},
     {"experiment", CUE_NAMED, CUE_CAPITAL},
 };
 
@@ -159,16 +159,18 @@ static cue_t cue_of(const char *text, const GArray *words, size_t first, size_t 
         WORD_IS(words, end, "section", "subsection", "sub", "part", "paragraph", "chapter") ||
         WORD_IS(words, first - 1, "section", "subsection", "heading"))
         return CUE_NAMED;
+    bool article = WORD_IS(words, first - 1, "the", "your", "their");
+    bool place = WORD_IS(words, first - 1 - article, "in", "under", "within");
     if (!opens(words, first) &&
         g_unichar_isupper(g_utf8_get_char(text + word_at(words, first)->start)))
-        return CUE_CAPITAL;
-    bool article = WORD_IS(words, first - 1, "the", "your", "their");
+        return place ? CUE_NAMED : CUE_CAPITAL;
+
     /* "In conclusion" */
     if (first == 1 && *after == ',' && !article)
         return CUE_NONE;
     if (WORD_IS(words, end, "of", "that", "in", "from", "for") && word_at(words, end - 1)->plural)
         return CUE_NONE;
-    if (WORD_IS(words, first - 1 - article, "in", "under", "within"))
+    if (place)
         return CUE_PLACE;
     return article || opens(words, first) ? CUE_ARTICLE : CUE_NONE;
 }
@@ -179,7 +181,8 @@ static cue_t cue_needed(const GArray *words, size_t first, size_t end)
     for (size_t i = 0; end == first + 1 && i < G_N_ELEMENTS(usual); i++)
         if (g_str_equal(word->stem, usual[i].stem))
             return word->plural ? usual[i].plural : usual[i].singular;
-    return end == first + 1 ? CUE_CAPITAL : end == first + 2 ? CUE_PLACE : CUE_ARTICLE;
+    /* One word with a capital is as often the name of a tool or a journal. */
+    return end == first + 1 ? CUE_NAMED : end == first + 2 ? CUE_PLACE : CUE_ARTICLE;
 }
 
 /* The longest name that starts at word `first`. */

@@ -245,12 +245,14 @@ static void resolve_list(const mention_t *self, const char *list, bool plural)
     }
 }
 
-/* "The tables" are all of them, and "the table" is the only one. */
+/* "The tables" are all of them, and "the table" is the only one. "In the figures" speaks of
+ * what they show, without saying which. */
 static void find_unnumbered(const numbered_t *self, const scan_t *scan)
 {
     static GRegex *cache;
-    const GRegex *pattern = scan_pattern(
-        &cache, "(?:^\\W*|\\b(?:the|all|and) )((?:figure|table)s?)\\b(?! *(?:\\d|S\\d|of\\b))");
+    const GRegex *pattern =
+        scan_pattern(&cache, "(?:^\\W*|(?<!\\bin )\\b(?:the|all|and) |\\bin the "
+                             "(?=\\w+e\\b))((?:figure|table)s?)\\b(?! *(?:\\d|S\\d|of\\b))");
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(pattern, scan->text, 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {

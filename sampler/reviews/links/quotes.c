@@ -175,8 +175,8 @@ static bool is_proposal(const char *text, int start)
     return g_regex_match_full(pattern, text, start, 0, 0, NULL, NULL);
 }
 
-/* A section's name in quotation marks is a mention of the section. */
-static bool names_section(const scan_t *scan, int start, int end)
+/* A section's name or "Table 2" in quotation marks is a mention of that part. */
+static bool names_part(const scan_t *scan, int start, int end)
 {
     enum {
         MARKS = 8 /* bytes */
@@ -184,8 +184,7 @@ static bool names_section(const scan_t *scan, int start, int end)
     for (size_t i = 0; i < scan->links->len; i++) {
         const link_t *link = &g_array_index(scan->links, link_t, i);
         size_t offset = scan->sentence->start;
-        if (link->type == LINK_SECTION_NAME && link->start >= offset + (size_t)start &&
-            link->end <= offset + (size_t)end &&
+        if (link->start >= offset + (size_t)start && link->end <= offset + (size_t)end &&
             link->end - link->start + MARKS >= (size_t)(end - start))
             return true;
     }
@@ -204,7 +203,8 @@ static void add_quotation(const quotes_t *self, const scan_t *scan, const char *
         if (!brief || best.words[i]->node->sentences->len)
             scan_add(scan, LINK_QUOTE, (size_t)start, (size_t)end, best.words[i]->node,
                      best.words[i]->target);
-    if (!best.n && !brief)
+    /* Without an opening mark, it may be no quotation at all. */
+    if (!best.n && !brief && !g_str_has_prefix(scan->text + start, quotation))
         scan_add(scan, LINK_QUOTE, (size_t)start, (size_t)end, NULL, NULL);
 }
 
@@ -223,7 +223,7 @@ void quotes_find(const quotes_t *self, const scan_t *scan)
         int start, end;
         g_match_info_fetch_pos(match, 0, &start, &end);
         g_autofree char *quotation = g_match_info_fetch(match, 1);
-        if (!is_proposal(scan->text, start) && !names_section(scan, start, end))
+        if (!is_proposal(scan->text, start) && !names_part(scan, start, end))
             add_quotation(self, scan, quotation, start, end);
     }
 }
