@@ -6,10 +6,29 @@
 
 #include <unicode/uchar.h>
 
+/* A few characters have changed their category since. */
+static inline uint32_t character_category(gunichar c)
+{
+    switch (c) {
+    case 0x166d:
+    case 0x111c9:
+        return U_GC_PO_MASK;
+    case 0x1734:
+        return U_GC_MN_MASK;
+    case 0x1885:
+    case 0x1886:
+        return U_GC_LO_MASK;
+    case 0xa9bd:
+        return U_GC_MC_MASK;
+    default:
+        return U_GET_GC_MASK((UChar32)c);
+    }
+}
+
 /* `categories` is a union of ICU's U_GC_*_MASK. */
 static inline bool character_is(gunichar c, uint32_t categories)
 {
-    if (!(U_GET_GC_MASK((UChar32)c) & categories))
+    if (!(character_category(c) & categories))
         return false;
     UVersionInfo age;
     u_charAge((UChar32)c, age);

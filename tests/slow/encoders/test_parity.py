@@ -29,7 +29,9 @@ def differing_ids(name, peer, texts):
 
 
 def characters():
-    return [chr(c) for c in range(1, 0x110000) if not 0xD800 <= c < 0xE000]
+    """The planes that have any, and the start of the private ones."""
+    spans = [range(1, 0xD800), range(0xE000, 0x33000), range(0xE0000, 0xE0200), [0xF0000, 0x10FFFF]]
+    return [chr(c) for span in spans for c in span]
 
 
 def test_ids_of_real_and_awkward_texts(pair):
