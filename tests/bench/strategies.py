@@ -173,10 +173,10 @@ def bench_vectors():
 def bench_cal_paper():
     strategies = ["cal", "cal-paper", "random"]
     results = {
-        d: compare(d, replace(low_budget(d), seeds=3), strategies, *vector_options(d))
+        d: compare(d, replace(low_budget(d), seeds=2), strategies, *vector_options(d))
         for d in FIVE_SETS
     }
-    print_results("Low budget, the encoder's vectors, 3 seeds", results)
+    print_results("Low budget, the encoder's vectors, 2 seeds", results)
 
 
 def bench_both():
