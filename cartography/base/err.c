@@ -20,7 +20,7 @@ static void store_message(err_t *err, const char *message)
     err->message[end - err->message] = '\0';
 }
 
-int err_set(err_t *err, err_code_t code, const char *format, ...)
+int(err_set)(err_t *err, err_code_t code, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -31,7 +31,7 @@ int err_set(err_t *err, err_code_t code, const char *format, ...)
     return -1;
 }
 
-int err_prefix(err_t *err, const char *format, ...)
+int(err_prefix)(err_t *err, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

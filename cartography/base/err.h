@@ -24,6 +24,11 @@ int err_set(err_t *err, err_code_t code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Puts "context: " before the message. */
 int err_prefix(err_t *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#ifdef __clang_analyzer__
+/* The analyzer does not follow variadic calls, and would take a failure for a success. */
+#define err_set(...) (err_set(__VA_ARGS__), -1)
+#define err_prefix(...) (err_prefix(__VA_ARGS__), -1)
+#endif
 
 /* The code's name on the wire, such as "not_found". An unknown name gives ERR_SYSTEM. */
 const char *err_code_name(err_code_t code);

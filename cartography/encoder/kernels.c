@@ -151,12 +151,13 @@ STEP void multiply(float *out, const float *a, size_t a_stride, const float *b, 
 {
     for (size_t column = 0; column < width; column += BLOCK) {
         float sums[ATTENTION_ROWS][BLOCK] = {0};
-        for (size_t k = 0; k < depth; k++)
+        for (size_t k = 0; k < depth; k++) {
 #pragma GCC unroll 4
             for (size_t row = 0; row < ATTENTION_ROWS; row++)
 #pragma omp simd
                 for (size_t j = 0; j < BLOCK; j++)
                     sums[row][j] += a[row * a_stride + k] * b[k * width + column + j];
+        }
 #pragma GCC unroll 4
         for (size_t row = 0; row < ATTENTION_ROWS; row++)
 #pragma omp simd

@@ -111,11 +111,11 @@ static bool add_listed(average_t *average, const char *word)
     g_autofree char *lower = NULL;
     const float *row = g_hash_table_lookup(index, word);
     if (!row) {
-        word = lower = g_utf8_strdown(word, -1);
-        row = g_hash_table_lookup(index, word);
+        lower = g_utf8_strdown(word, -1);
+        row = g_hash_table_lookup(index, lower);
     }
     if (row)
-        add_word(average, word, row);
+        add_word(average, lower ? lower : word, row);
     return row;
 }
 

@@ -91,7 +91,7 @@ static row_scale_t *squares_of_words(const terms_t *self, const uint8_t *idf)
     for (size_t word = 0; word < grams->n; word++)
         squares[word] =
             (row_scale_t){square(idf[self->word_columns[word]]), of_grams[grams->places[word]]};
-    row_scale_t *sums = g_new(row_scale_t, words->n);
+    row_scale_t *sums = g_new0(row_scale_t, words->n);
     for (size_t place = 0; place < words->n; place++) {
         row_scale_t sum = {0, 0};
         for (size_t e = words->starts[place]; e < words->starts[place + 1]; e++) {

@@ -46,7 +46,7 @@ void examples_append(examples_t *self, const examples_t *other)
     for (size_t i = 0; i < other->rows->n; i++) {
         rows_add(self->rows, rows_get(other->rows, i));
         self->fingerprints[n + i] = other->fingerprints[i];
-        if (self->texts)
+        if (self->texts && other->texts)
             strings_add_bytes(self->texts, strings_get(other->texts, i),
                               strings_length(other->texts, i));
     }

@@ -53,11 +53,9 @@ static void compute_keys(const scan_t *self, features_t *shard, float *keys)
     if (view.fit->strategy->score)
         view.fit->strategy->score(&view, keys);
     for (size_t i = 0; i < shard->n; i++) {
-        if (features_blank(shard, view.space, i))
-            keys[i] = INFINITY;
-        else if (!view.fit->strategy->score)
+        if (!view.fit->strategy->score)
             keys[i] = 0;
-        else if (!isfinite(keys[i]))
+        if (features_blank(shard, view.space, i) || !isfinite(keys[i]))
             keys[i] = INFINITY;
     }
 }

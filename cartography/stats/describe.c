@@ -84,7 +84,7 @@ double *stats_widen(const float *x, size_t n)
 double *stats_sorted(const double *x, size_t n)
 {
     g_autofree uint32_t *order = stats_order(x, n);
-    double *sorted = g_new(double, n);
+    double *sorted = g_new0(double, n);
     for (size_t i = 0; i < n; i++)
         sorted[i] = x[order[i]];
     return sorted;

@@ -158,7 +158,7 @@ npy_t *npy_parse(const char *name, GBytes *content, err_t *err)
     *self = (npy_t){header.n_rows, header.n_columns};
     if (read_values(self, source, &header, err) < 0)
         return NULL;
-    if (header.fortran_order)
+    if (header.fortran_order && self->values)
         transpose(self);
     return g_steal_pointer(&self);
 }

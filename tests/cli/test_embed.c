@@ -18,7 +18,8 @@ TEST(each_item_with_a_text_gets_a_row)
     ck_assert_msg(file, "%s", err.message);
     ck_assert(file->n_rows == 2 && file->n_columns == 2);
     const float expected[] = {0.5f, -1, 0, 0};
-    ck_assert_mem_eq(file->values, expected, sizeof expected);
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        ck_assert_float_eq(file->values[i], expected[i]);
     run_ok(EMBED "-o - | cmp - pool.npy");
 }
 

@@ -6,8 +6,8 @@ import shutil
 import subprocess
 
 import pytest
-from cartal import CartalError, Client
 
+from cartal import CartalError, Client
 from tests.support.stack import BINARY, free_port, wait_for
 
 

@@ -82,8 +82,10 @@ TEST(random_against_random_is_significant_one_time_in_twenty)
     corpus_write("train.jsonl", "t", ITEMS, 2, 0);
     rng_t rng = rng_seeded(0, "vectors");
     float values[4 * ITEMS];
-    for (size_t at = 0; at < G_N_ELEMENTS(values); at++)
-        values[at] = (float)(rng_normal(&rng) + corpus->targets->classes[at / 4] - 0.5);
+    for (size_t at = 0; at < G_N_ELEMENTS(values); at++) {
+        size_t item = at / 4;
+        values[at] = (float)(rng_normal(&rng) + corpus->targets->classes[item] - 0.5);
+    }
     ck_assert_int_eq(npy_write("x.npy", values, ITEMS, 4, &(err_t){0}), 0);
     json_t *rows = run_json(SMALL "--vectors x.npy --strategies random,random --seeds 1000 --json");
     int significant = 0;

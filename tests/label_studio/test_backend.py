@@ -4,8 +4,8 @@ import math
 import random
 
 import pytest
-from cartal import Client
 
+from cartal import Client
 from tests.support.label_studio import CONFIG, ITEMS, TEXTS, labels, result, tone_of
 from tests.support.stack import wait_for
 

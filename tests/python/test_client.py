@@ -6,8 +6,8 @@ import sys
 import threading
 
 import pytest
-from cartal import CartalError, Client
 
+from cartal import CartalError, Client
 from tests.support.stack import ROOT, Stack, free_port
 
 ITEMS = [{"id": f"i{i}", "text": f"text number {i} 🙂"} for i in range(12)]

@@ -65,8 +65,9 @@ static vectors_t *embed(const cases_t *self, const encoder_t *encoder, const pro
     for (size_t i = 0; i < self->n; i++) {
         size_t count = g_array_index(self->piece_counts, size_t, i);
         float weight = count ? mean_vector_weight / (float)count : 1;
-        for (size_t j = 0; j < MAX(count, 1) * dim; j++)
-            means[i * dim + j % dim] += weight * *next++;
+        for (size_t piece = 0; piece < MAX(count, 1); piece++)
+            for (size_t j = 0; j < dim; j++)
+                means[i * dim + j] += weight * *next++;
     }
     return vectors_new(means, self->n, (uint32_t)dim);
 }

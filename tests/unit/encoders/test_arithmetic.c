@@ -77,8 +77,9 @@ PROPERTY_TEST(attention_matches_plain_loops, 8)
                         .out_stride = size};
     kernel_attention(&head, random_floats(&rng, kernel_attention_scratch(length, size)));
     double worst = 0;
-    for (size_t i = 0; i < length * size; i++)
-        worst += pow(head.out[i] - attend_plainly(&head, i / size, i % size), 2);
+    for (size_t token = 0; token < length; token++)
+        for (size_t j = 0; j < size; j++)
+            worst += pow(head.out[token * size + j] - attend_plainly(&head, token, j), 2);
     ck_assert_double_lt(sqrt(worst), 1e-4);
 }
 

@@ -50,8 +50,8 @@ TEST(libsvm_texts_are_their_own_features)
 {
     OWNED(pool) *pool = pool_of((const char *[]){"3:0.5 7:-2e1", "", NULL}, SPARSE_PAIRS);
     OWNED(rows) *rows = pool_rows(pool, NULL, 2);
-    ck_assert_mem_eq(rows->columns, ((uint32_t[]){3, 7}), 2 * sizeof(uint32_t));
-    ck_assert_mem_eq(rows->values, ((float[]){0.5f, -20}), 2 * sizeof(float));
+    ck_assert(rows->columns[0] == 3 && rows->columns[1] == 7);
+    ck_assert(rows->values[0] == 0.5f && rows->values[1] == -20);
     ck_assert(features_blank(pool->shards[0], pool->space, 1));
 }
 
@@ -75,7 +75,7 @@ PROPERTY_TEST(the_scorer_agrees_with_expanded_rows, 6)
     OWNED(examples) *few = examples_select(all, (uint32_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, 10);
     OWNED(outcome) *outcome = sgd_teach(&(lesson_t){few, .epochs = 5, .keep_model = true});
 
-    g_autofree float *slow = g_new(float, 300 * width), *fast = g_new(float, 300 * width);
+    g_autofree float *slow = g_new0(float, 300 * width), *fast = g_new0(float, 300 * width);
     linear_apply(outcome->linear, all->rows, slow);
     OWNED(scorer) *scorer = scorer_new(outcome->linear, pool->space);
     for (size_t s = 0; s < pool->n_shards; s++)

@@ -61,7 +61,7 @@ TEST(the_design_weighs_how_much_of_the_pool_is_like_an_item_against_what_is_labe
     uint32_t order[3];
     float gains[3];
     design_order(&design, 3, order, gains);
-    ck_assert_mem_eq(order, ((uint32_t[]){1, 2, 0}), sizeof order);
+    ck_assert(order[0] == 1 && order[1] == 2 && order[2] == 0);
     /* items x covariance^2 / (variance + noise), where the label leaves 1 - 1 / 1.5 of x. */
     ck_assert_double_eq_tol(gains[0], 2 / 1.5, 1e-5);
     ck_assert_double_eq_tol(gains[1], 1 / 1.5, 1e-5);
