@@ -2,7 +2,6 @@
 
 #include "sampler/cli/terminal.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -172,12 +171,4 @@ void table_print_record(bool json, const json_t *record)
     json_t *value;
     json_object_foreach ((json_t *)record, key, value)
         table_add(table, json_pack("{ss sO}", "key", key, "value", value));
-}
-
-json_t *table_number(double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!isfinite(value))
-        return json_null();
-    return json_real(g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", value), NULL));
 }

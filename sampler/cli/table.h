@@ -18,6 +18,3 @@ void table_destroy(table_t **self_p);
 void table_print(bool json, const char *columns, const json_t *rows);
 /* One object: a JSON line, or a "key  value" line for each of its keys. Borrows it. */
 void table_print_record(bool json, const json_t *record);
-
-/* A measured number for a row: rounded to 6 significant digits, and null where not finite. */
-json_t *table_number(double value);

@@ -6,6 +6,7 @@
 #include "sampler/cli/table.h"
 #include "sampler/cli/terminal.h"
 #include "sampler/formats/file.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/reader.h"
 
@@ -33,11 +34,11 @@ static void add_metrics(table_t *table, const evaluation_t *evaluation, const ch
             continue;
         summary_t s = evaluation_summarize(evaluation, metric);
         table_add(table, json_pack("{s:s*, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:I}", "part", part,
-                                   "metric", metric_name(metric), "mean", table_number(s.mean),
-                                   "low", table_number(s.low), "high", table_number(s.high),
-                                   "median", table_number(s.median), "deviation",
-                                   table_number(s.deviation), "baseline", table_number(s.baseline),
-                                   "items", (json_int_t)evaluation->truth->n));
+                                   "metric", metric_name(metric), "mean", json_figure(s.mean),
+                                   "low", json_figure(s.low), "high", json_figure(s.high), "median",
+                                   json_figure(s.median), "deviation", json_figure(s.deviation),
+                                   "baseline", json_figure(s.baseline), "items",
+                                   (json_int_t)evaluation->truth->n));
     }
 }
 
@@ -78,9 +79,9 @@ static void show_classes(const args_t *args, const evaluation_t *evaluation,
     for (size_t c = 0; c < truth->width; c++)
         table_add(table, json_pack("{s:s, s:I, s:o, s:o, s:o}", "class", strings_get(classes, c),
                                    "items", (json_int_t)(sums[c].support / evaluation->runs),
-                                   "precision", table_number(tally_precision(sums[c])), "recall",
-                                   table_number(tally_recall(sums[c])), "f1",
-                                   table_number(tally_f1(sums[c]))));
+                                   "precision", json_figure(tally_precision(sums[c])), "recall",
+                                   json_figure(tally_recall(sums[c])), "f1",
+                                   json_figure(tally_f1(sums[c]))));
 }
 
 static int write_predictions(output_t *output, const labeled_files_t *tested,

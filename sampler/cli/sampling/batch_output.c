@@ -3,6 +3,7 @@
 #include "sampler/cli/notes.h"
 #include "sampler/cli/table.h"
 #include "sampler/formats/file.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/formats/writer.h"
 
 const param_t batch_output_params[] = {
@@ -38,7 +39,7 @@ static void print_batch(bool json, const json_t *picks, bool marked)
         const json_t *pick = json_array_get(picks, i);
         table_add(table, json_pack("{sI ss so ss sO*}", "rank", (json_int_t)i + 1, "id",
                                    params_string(pick, "id"), "score",
-                                   table_number(params_real(pick, "score")), "text",
+                                   json_figure(params_real(pick, "score")), "text",
                                    params_string(pick, "text"), "top_up",
                                    marked ? json_object_get(pick, "top_up") : NULL));
     }

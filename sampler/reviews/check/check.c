@@ -1,7 +1,7 @@
 #include "sampler/reviews/check/check.h"
 
 #include "proto/params.h"
-#include "sampler/cli/table.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/reviews/formats/form.h"
 #include "sampler/reviews/links/links.h"
 #include "sampler/reviews/tasks/pragmatics.h"
@@ -111,7 +111,7 @@ json_t *check_summary(const check_t *self)
     if (self->models->harshness)
         set_count(record, "harsh", harsh);
     if (self->models->score)
-        json_object_set_new(record, "score", table_number(self->score));
+        json_object_set_new(record, "score", json_figure(self->score));
     set_count(record, "links", resolved);
     set_count(record, "not_found", self->links->len - resolved);
     return record;

@@ -1,6 +1,7 @@
 /* `reviews convert` and `reviews match`. */
 #include "sampler/cli/table.h"
 #include "sampler/cli/terminal.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/commands.h"
 #include "sampler/reviews/corpus/revisions.h"
 #include "sampler/reviews/formats/nlpeer.h"
@@ -130,7 +131,7 @@ static int run_match(const args_t *args, err_t *err)
             table_add(table,
                       json_pack("{s:s, s:i, s:s, s:o, s:b, s:s, s:s}", "draft", draft->paper,
                                 "rank", rank + 1, "paper", best[rank].version->paper, "bleu",
-                                table_number(best[rank].bleu), "exact", best[rank].exact, "title",
+                                json_figure(best[rank].bleu), "exact", best[rank].exact, "title",
                                 best[rank].version->title, "draft_title", draft->title));
         if (!best[0].version)
             terminal_note("%s has no match", draft->paper);

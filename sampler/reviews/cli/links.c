@@ -2,6 +2,7 @@
 
 #include "cartography/stats/metrics.h"
 #include "sampler/cli/table.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/commands.h"
 #include "sampler/reviews/links/answers.h"
 
@@ -57,8 +58,8 @@ static json_t *tally_json(const char *type, tally_t tally)
 {
     return json_pack("{s:s, s:I, s:I, s:o, s:o, s:o}", "type", type, "answers",
                      (json_int_t)tally.support, "found", (json_int_t)tally.predicted, "precision",
-                     table_number(tally_precision(tally)), "recall",
-                     table_number(tally_recall(tally)), "f1", table_number(tally_f1(tally)));
+                     json_figure(tally_precision(tally)), "recall",
+                     json_figure(tally_recall(tally)), "f1", json_figure(tally_f1(tally)));
 }
 
 /* Over pairs of a sentence and a node. A right one counts under the type that the answer has. */

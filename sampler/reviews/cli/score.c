@@ -1,5 +1,6 @@
 #include "sampler/reviews/tasks/score.h"
 
+#include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/learning.h"
 
 static int gather(cases_t *cases, const char *path, const args_t *args, size_t place, err_t *err)
@@ -32,8 +33,8 @@ static int apply(const assistant_t *model, const version_t *version,
             return -1;
         table_add(table,
                   json_pack("{s:s, s:i, s:s, s:o, s:o}", "paper", version->paper, "version",
-                            version->number, "review", review->id, "predicted", table_number(score),
-                            "given", table_number(review_overall(review))));
+                            version->number, "review", review->id, "predicted", json_figure(score),
+                            "given", json_figure(review_overall(review))));
     }
     return 0;
 }

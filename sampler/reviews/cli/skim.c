@@ -1,5 +1,6 @@
 #include "sampler/reviews/tasks/skim.h"
 
+#include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/learning.h"
 #include "sampler/reviews/links/answers.h"
 
@@ -42,7 +43,7 @@ static int apply(const assistant_t *model, const version_t *version, const args_
         skim_pick_t pick = g_array_index(picks, skim_pick_t, i);
         table_add(table, json_pack("{s:s, s:i, s:i, s:s, s:o, s:s?, s:s}", "paper", version->paper,
                                    "version", version->number, "rank", i + 1, "node", pick.node->id,
-                                   "score", table_number(pick.score), "section",
+                                   "score", json_figure(pick.score), "section",
                                    pick.node->section ? pick.node->section->text : NULL, "text",
                                    pick.node->text));
     }

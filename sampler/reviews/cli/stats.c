@@ -1,5 +1,6 @@
 #include "cartography/stats/describe.h"
 #include "sampler/cli/table.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/commands.h"
 #include "sampler/reviews/corpus/statistics.h"
 
@@ -39,8 +40,8 @@ static void set_spread(json_t *row, const char *key, const GArray *sample)
 {
     g_autofree char *spread = g_strconcat(key, "_deviation", NULL);
     const double *values = (const double *)sample->data;
-    json_object_set_new(row, key, table_number(stats_mean(values, sample->len)));
-    json_object_set_new(row, spread, table_number(stats_deviation(values, sample->len)));
+    json_object_set_new(row, key, json_figure(stats_mean(values, sample->len)));
+    json_object_set_new(row, spread, json_figure(stats_deviation(values, sample->len)));
 }
 
 static json_t *corpus_row(const char *name, const corpus_statistics_t *of)
@@ -49,7 +50,7 @@ static json_t *corpus_row(const char *name, const corpus_statistics_t *of)
         json_pack("{s:s, s:s, s:I, s:I, s:I, s:o, s:I}", "table", "corpora", "corpus", name,
                   "papers", (json_int_t)of->papers, "versions", (json_int_t)of->versions, "reviews",
                   (json_int_t)of->reviews, "accepted",
-                  table_number(of->decided ? (double)of->accepted / (double)of->decided : NAN),
+                  json_figure(of->decided ? (double)of->accepted / (double)of->decided : NAN),
                   "review_tokens", (json_int_t)of->review_tokens);
     set_spread(row, "reviews_per_paper", of->reviews_per_paper);
     set_spread(row, "sentences_per_paper", of->sentences_per_paper);
@@ -68,7 +69,7 @@ static json_t *total_row(const json_t *rows)
             n += json_is_number(value);
         }
         json_object_set_new(total, measures[m].key,
-                            measures[m].averaged ? table_number(sum / n)
+                            measures[m].averaged ? json_figure(sum / n)
                                                  : json_integer((json_int_t)sum));
     }
     return total;
@@ -104,9 +105,9 @@ static void add_scores(findings_t *self, const review_corpus_t *corpus, const GA
         json_array_append_new(
             self->scores,
             json_pack("{s:s, s:s, s:o, s:o, s:I, s:o}", "table", "scores", "corpus", corpus->name,
-                      "score", table_number(scale.low + sorted[i] * (scale.high - scale.low)),
-                      "normalized", table_number(sorted[i]), "reviews", (json_int_t)(i + 1 - start),
-                      "share", table_number((double)(i + 1 - start) / scores->len)));
+                      "score", json_figure(scale.low + sorted[i] * (scale.high - scale.low)),
+                      "normalized", json_figure(sorted[i]), "reviews", (json_int_t)(i + 1 - start),
+                      "share", json_figure((double)(i + 1 - start) / scores->len)));
         start = i + 1;
     }
     plot_density(self->densities, corpus->name, scores);
@@ -133,8 +134,8 @@ static void find(findings_t *self, const GPtrArray *corpora)
             json_array_append_new(
                 self->overlaps, json_pack("{s:s, s:s, s:s, s:o, s:o}", "table", "overlap", "corpus",
                                           ((review_corpus_t *)corpora->pdata[j])->name, "other",
-                                          corpus->name, "in_reviews", table_number(reviews),
-                                          "in_abstracts", table_number(abstracts)));
+                                          corpus->name, "in_reviews", json_figure(reviews),
+                                          "in_abstracts", json_figure(abstracts)));
         }
         g_ptr_array_add(all, own);
     }

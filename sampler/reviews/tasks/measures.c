@@ -1,7 +1,7 @@
 #include "sampler/reviews/tasks/measures.h"
 
 #include "cartography/stats/describe.h"
-#include "sampler/cli/table.h"
+#include "sampler/formats/json_figure.h"
 
 #include <math.h>
 
@@ -9,14 +9,14 @@ json_t *measure_row(const char *name, const double *values, size_t runs)
 {
     bool defined = !isnan(stats_mean(values, runs));
     return json_pack("{s:s, s:o, s:o}", "metric", name, "median",
-                     table_number(defined ? stats_quantile(values, runs, 0.5) : NAN), "deviation",
-                     table_number(stats_deviation(values, runs)));
+                     json_figure(defined ? stats_quantile(values, runs, 0.5) : NAN), "deviation",
+                     json_figure(stats_deviation(values, runs)));
 }
 
 json_t *measure_set_interval(json_t *row, interval_t interval)
 {
-    json_object_set_new(row, "low", table_number(interval.low));
-    json_object_set_new(row, "high", table_number(interval.high));
+    json_object_set_new(row, "low", json_figure(interval.low));
+    json_object_set_new(row, "high", json_figure(interval.high));
     return row;
 }
 
@@ -32,7 +32,7 @@ json_t *measure_by(const char *name, const evaluation_t *evaluation, measure_fn 
         baseline += measure(truth, evaluation->baseline + offset, context) / evaluation->runs;
     }
     json_t *row = measure_row(name, values, evaluation->runs);
-    json_object_set_new(row, "baseline", table_number(baseline));
+    json_object_set_new(row, "baseline", json_figure(baseline));
     return row;
 }
 
@@ -40,8 +40,8 @@ json_t *measure_metric(const evaluation_t *evaluation, metric_t metric, double u
 {
     summary_t summary = evaluation_summarize(evaluation, metric);
     return measure_set_interval(json_pack("{s:s, s:o, s:o, s:o}", "metric", metric_name(metric),
-                                          "median", table_number(unit * summary.median),
-                                          "deviation", table_number(unit * summary.deviation),
-                                          "baseline", table_number(unit * summary.baseline)),
+                                          "median", json_figure(unit * summary.median), "deviation",
+                                          json_figure(unit * summary.deviation), "baseline",
+                                          json_figure(unit * summary.baseline)),
                                 (interval_t){0, unit * summary.low, unit * summary.high});
 }

@@ -1,6 +1,6 @@
 #include "sampler/reviews/tasks/score.h"
 
-#include "sampler/cli/table.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/formats/span.h"
 #include "sampler/reviews/corpus/words.h"
 #include "sampler/reviews/tasks/cues.h"
@@ -133,8 +133,8 @@ static json_t *error_saved(const evaluation_t *evaluation)
     interval_t excess = evaluation_gain(evaluation, METRIC_RMSE);
     return measure_set_interval(
         json_pack("{s:s, s:o, s:o, s:f}", "metric", "rmse_saved", "median",
-                  table_number(1 - rmse.median / rmse.baseline), "deviation",
-                  table_number(rmse.deviation / rmse.baseline), "baseline", 0.0),
+                  json_figure(1 - rmse.median / rmse.baseline), "deviation",
+                  json_figure(rmse.deviation / rmse.baseline), "baseline", 0.0),
         (interval_t){0, -excess.high / rmse.baseline, -excess.low / rmse.baseline});
 }
 

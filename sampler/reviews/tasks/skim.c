@@ -2,7 +2,7 @@
 
 #include "cartography/learn/outputs.h"
 #include "cartography/model/folds.h"
-#include "sampler/cli/table.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/reviews/links/answers.h"
 #include "sampler/reviews/links/links.h"
 #include "sampler/reviews/tasks/measures.h"
@@ -166,14 +166,14 @@ static json_t *measure(const ranking_metric_t *metric, const evaluation_t *evalu
     for (size_t i = 0; i < truth->n; i++)
         scores[i] = (double)g_utf8_strlen(strings_get(texts, i), -1);
     json_object_set_new(row, "length",
-                        table_number(mean_over_papers(metric, papers, truth, scores, NULL, 0)));
+                        json_figure(mean_over_papers(metric, papers, truth, scores, NULL, 0)));
     double random = 0;
     for (size_t draw = 0; draw < RANDOM_DRAWS; draw++) {
         for (size_t i = 0; i < truth->n; i++)
             scores[i] = rng_uniform(&rng);
         random += mean_over_papers(metric, papers, truth, scores, NULL, 0) / RANDOM_DRAWS;
     }
-    json_object_set_new(row, "random", table_number(random));
+    json_object_set_new(row, "random", json_figure(random));
     return row;
 }
 

@@ -1,14 +1,14 @@
 /* A tournament's results as rows, as a sentence and as CSV. */
 #include "sampler/cli/lab/compare/tournament.h"
-#include "sampler/cli/table.h"
 #include "sampler/formats/csv_row.h"
 #include "sampler/formats/file.h"
+#include "sampler/formats/json_figure.h"
 
 #include <math.h>
 
 static void set_number(json_t *row, const char *key, double value)
 {
-    json_object_set_new(row, key, table_number(value));
+    json_object_set_new(row, key, json_figure(value));
 }
 
 static void set_interval(json_t *row, const char *key, interval_t interval)
@@ -57,7 +57,7 @@ static json_t *standing_json(const tournament_t *self, size_t i)
                             : json_integer(llround(standing->labels_saved)));
     json_t *areas = json_array(), *overlap = json_object();
     for (size_t s = 0; s < self->n_seeds; s++)
-        json_array_append_new(areas, table_number(standing->areas[s]));
+        json_array_append_new(areas, json_figure(standing->areas[s]));
     for (size_t other = 0; other < self->entrants->len; other++)
         set_number(overlap, tournament_entrant(self, other)->name, standing->overlaps[other]);
     json_object_set_new(row, "areas", areas);

@@ -1,8 +1,8 @@
 #include "sampler/cli/lab/map/atlas.h"
 
 #include "cartography/stats/describe.h"
-#include "sampler/cli/table.h"
 #include "sampler/cli/terminal.h"
+#include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/targets.h"
 #include "workers/learners.h"
@@ -109,7 +109,7 @@ static json_t *suggestion(const atlas_t *self, size_t i)
     if (suggested->task == TASK_CLASSIFY)
         return json_string(strings_get(self->classes, suggested->classes[i]));
     if (suggested->task == TASK_REGRESS)
-        return table_number(suggested->values[i]);
+        return json_figure(suggested->values[i]);
     json_t *names = json_array();
     for (size_t c = 0; c < suggested->width; c++)
         if (suggested->values[i * suggested->width + c] > 0)
@@ -122,11 +122,11 @@ json_t *atlas_row(const atlas_t *self, size_t i)
     item_t item = items_get(self->items, i);
     const map_point_t *point = &self->map->points[i];
     return json_pack("{ss so so so so ss si so so so ss}", "id", item.id, "label",
-                     label_to_json(item.label), "confidence", table_number(point->confidence),
-                     "variability", table_number(point->variability), "correctness",
-                     table_number(point->correctness), "region", region_name(point->region),
-                     "forgetting", (int)point->forgetting, "aum", table_number(point->margin),
-                     "doubt", table_number(atlas_doubt(self, i)), "suggested", suggestion(self, i),
+                     label_to_json(item.label), "confidence", json_figure(point->confidence),
+                     "variability", json_figure(point->variability), "correctness",
+                     json_figure(point->correctness), "region", region_name(point->region),
+                     "forgetting", (int)point->forgetting, "aum", json_figure(point->margin),
+                     "doubt", json_figure(atlas_doubt(self, i)), "suggested", suggestion(self, i),
                      "text", item.text);
 }
 
