@@ -48,7 +48,7 @@ FILES ?= $(shell git ls-files --cached --others --exclude-standard)
 C_FILES = $(filter %.c %.h,$(FILES))
 SCRIPTS = $(shell grep -lsE '^\#!.*\b(ba)?sh$$' $(FILES)) $(filter %.bash,$(FILES))
 TYPED = $(filter proto/%.py workers/%.py,$(FILES))
-when = $(if $(2),$(1) $(2))
+when = $(if $(strip $(2)),$(1) $(2))
 
 lint: $(addprefix tidy/,$(filter %.c,$(FILES))) $(VENVS)/test/ready | $(BUILD)/packages/lint
 	@$(call when,clang-format --dry-run -Werror,$(C_FILES))
