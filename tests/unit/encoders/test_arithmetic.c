@@ -1,18 +1,10 @@
 #include "cartography/base/rng.h"
 #include "cartography/encoder/kernels.h"
 #include "cartography/encoder/packing.h"
+#include "tests/support/inputs.h"
 #include "tests/support/test.h"
 
 #include <math.h>
-
-static float *random_floats(rng_t *rng, size_t n)
-{
-    float *values = g_new(float, n);
-    for (size_t i = 0; i < n; i++)
-        values[i] = (float)rng_normal(rng);
-    test_keep((char *)values);
-    return values;
-}
 
 TEST(gelu_matches_the_error_function)
 {

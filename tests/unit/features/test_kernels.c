@@ -1,6 +1,7 @@
 /* Holds the kernels that this CPU runs against the portable ones, bit for bit. */
 #include "cartography/base/rng.h"
 #include "cartography/kernels/kernels.h"
+#include "tests/support/inputs.h"
 #include "tests/support/test.h"
 
 enum {
@@ -10,15 +11,6 @@ enum {
 };
 
 static const size_t strides[] = {4, 8, 16, 24, 56, 80, 168};
-
-static float *random_floats(rng_t *rng, size_t n)
-{
-    float *values = g_new(float, n);
-    for (size_t i = 0; i < n; i++)
-        values[i] = (float)rng_normal(rng);
-    test_keep((char *)values);
-    return values;
-}
 
 PROPERTY_TEST(segment_sums_match, G_N_ELEMENTS(strides))
 {

@@ -1,6 +1,7 @@
 #include "cartography/base/rng.h"
 #include "cartography/round/strategy.h"
 #include "tests/support/corpus.h"
+#include "tests/support/inputs.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -53,14 +54,6 @@ static ranking_t *run_round(const round_spec_t *spec, const setting_t *setting)
         ck_assert(setting->eligible[pick->row] && isfinite(pick->score) &&
                   g_hash_table_add(seen, GUINT_TO_POINTER(pick->row)));
     return ranking;
-}
-
-static round_spec_t spec_for(const char *strategy, int64_t count)
-{
-    round_spec_t spec = round_spec_defaults();
-    spec.strategy = strategy;
-    spec.count = count;
-    return spec;
 }
 
 static const char *const core_strategies[] = {"cal", "margin", "random"};

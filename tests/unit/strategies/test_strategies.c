@@ -1,6 +1,7 @@
 #include "cartography/base/rng.h"
 #include "cartography/strategies/choose.h"
 #include "tests/support/corpus.h"
+#include "tests/support/inputs.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -28,14 +29,6 @@ static ranking_t *pick_from(const pool_t *pool, targets_t *targets, round_spec_t
         eligible[pick->row] = false;
     }
     return ranking;
-}
-
-static round_spec_t spec_for(const char *strategy, int64_t count)
-{
-    round_spec_t spec = round_spec_defaults();
-    spec.strategy = strategy;
-    spec.count = count;
-    return spec;
 }
 
 static targets_t *first_labels(const corpus_t *corpus, size_t n, task_t task)
