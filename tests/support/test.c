@@ -54,7 +54,8 @@ const char *source_path(const char *name)
 
 const char *write_file(const char *name, const char *content)
 {
-    ck_assert(g_file_set_contents_full(name, content, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
+    ck_assert(
+        g_file_set_contents_full(name, content, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
     return name;
 }
 
