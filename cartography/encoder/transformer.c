@@ -26,7 +26,8 @@ typedef struct {
 struct transformer {
     size_t width, inner_width, n_heads, n_layers;
     float norm_epsilon;
-    tensor_t words, positions;
+    tensor_t words, positions, padding_position;
+    uint32_t padding_id;
     float *segment; /* or NULL */
     norm_t embedding_norm;
     float *distance_bias; /* heads x 2 positions.rows, with distance 0 in the middle; or NULL */
@@ -110,6 +111,8 @@ transformer_t *transformer_new(const transformer_weights_t *weights, precision_t
         .norm_epsilon = weights->norm_epsilon,
         .words = weights->words,
         .positions = weights->positions,
+        .padding_position = weights->padding_position,
+        .padding_id = weights->padding_id,
         .segment = weights->segments.rows ? tensor_copy(&weights->segments) : NULL,
         .embedding_norm = norm_copy(&weights->embedding_norm),
         .layers = g_new0(layer_t, weights->n_layers),
@@ -198,12 +201,15 @@ static size_t embed_tokens(const transformer_t *self, const token_ids_t *texts, 
 {
     size_t n_tokens = 0;
     for (const token_ids_t *text = texts; text < texts + n_texts; text++)
-        for (size_t position = 0; position < text->n; position++) {
+        for (size_t i = 0, position = 0; i < text->n; i++) {
             float *row = scratch->state + n_tokens++ * self->width;
-            tensor_read(&self->words, text->ids[position], 1, row);
+            tensor_read(&self->words, text->ids[i], 1, row);
             if (self->segment)
                 kernel_add(row, self->segment, self->width);
-            tensor_read(&self->positions, position, 1, scratch->update);
+            if (self->padding_position.rows && text->ids[i] == self->padding_id)
+                tensor_read(&self->padding_position, 0, 1, scratch->update);
+            else
+                tensor_read(&self->positions, position++, 1, scratch->update);
             kernel_add(row, scratch->update, self->width);
             normalize(self, &self->embedding_norm, row);
         }

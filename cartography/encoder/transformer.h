@@ -12,7 +12,10 @@ typedef struct {
 typedef struct {
     tensor_t words;     /* vocabulary x width */
     tensor_t positions; /* the longest text x width, from the first token's row on */
-    tensor_t segments;  /* its first row is added to every token; may be empty */
+    /* One row or none. A padding token in a text gets it, and takes up no position. */
+    tensor_t padding_position;
+    uint32_t padding_id;
+    tensor_t segments; /* its first row is added to every token; may be empty */
     affine_t embedding_norm;
     tensor_t distance_buckets; /* MPNet's attention bias, 32 x heads; may be empty */
     const transformer_layer_weights_t *layers;
@@ -27,7 +30,7 @@ enum {
 /* Threads may share one. */
 typedef struct transformer transformer_t;
 
-/* Borrows the bytes of `words` and `positions`, of which a text touches little. Copies the rest. */
+/* Borrows the bytes of the words and positions, of which a text touches little. Copies the rest. */
 transformer_t *transformer_new(const transformer_weights_t *weights, precision_t precision,
                                err_t *err);
 void transformer_destroy(transformer_t **self_p);

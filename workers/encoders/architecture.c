@@ -195,7 +195,13 @@ int architecture_find_weights(const architecture_t *self, const safetensors_t *f
                        ENCODER_MAX_DIMENSION, MAX_INNER_WIDTH);
     if (width % self->n_heads || positions->rows < self->first_position + 2)
         return err_set(err, ERR_INPUT, "its shapes do not fit config.json");
-    positions->bytes += self->first_position * width * tensor_type_size(positions->type);
+    size_t row_size = width * tensor_type_size(positions->type);
+    positions->bytes += self->first_position * row_size;
+    if (self->first_position) {
+        weights->padding_id = (uint32_t)self->first_position - 1;
+        weights->padding_position =
+            (tensor_t){positions->bytes - row_size, positions->type, 1, width};
+    }
     positions->rows = MIN(positions->rows - self->first_position, MAX_POSITIONS);
     return 0;
 }
