@@ -14,6 +14,7 @@ from harness import CARTAL, dialogue, generated, print_header, print_row, requir
 from stack import Stack, wait_for
 
 MILLION = 1_000_000
+SCAN_TURNS = 21
 WARM_ROUNDS = 9
 PEER_ROUNDS = 5
 
@@ -111,14 +112,28 @@ def warm(*wanted):
         )
 
 
+def scans_in_turns(workload, stacks):
+    """Each stack's warm scans. They take turns, so that a slow spell of the machine hits all."""
+    for stack in stacks:
+        command(stack, "import", "p", workload.labeled, workload.pool)
+    for seed in range(1 + SCAN_TURNS):
+        for stack in stacks:
+            command(stack, "round", "p", "-n", 50, "--seed", seed)
+    rounds = (stack.call("rounds", project="p", limit=SCAN_TURNS)["rounds"] for stack in stacks)
+    return [[record["seconds"]["scan"] for record in records] for records in rounds]
+
+
 def workers():
-    workload = generated(MILLION, 4)
-    print_header("Workers", "Threads in each", "Scan", "Speed")
-    scans = []
-    for n, threads in ((1, 1), (2, 1), (1, 2)):
-        run = measure(workload, workers=n, env={"CARTAL_THREADS": str(n * threads)})
-        scans.append(run.steps["scan"])
-        print_row(n, threads, f"{scans[-1] * 1000:.0f} ms", f"{scans[0] / scans[-1]:.2f} times")
+    print_header("Texts", "Of the scans", "One worker", "Two workers", "Speed")
+    for rows in (MILLION, 10 * MILLION):
+        with (
+            running(workers=1, env={"CARTAL_THREADS": "1"}) as alone,
+            running(workers=2, env={"CARTAL_THREADS": "2"}) as pair,
+        ):
+            scans = scans_in_turns(generated(rows, 4), [alone, pair])
+        for name, summary in (("median", statistics.median), ("best", min)):
+            one, two = (1000 * summary(times) for times in scans)
+            print_row(f"{rows:,}", name, f"{one:,.0f} ms", f"{two:,.0f} ms", f"{one / two:.2f}")
 
 
 def fairness():
