@@ -20,6 +20,7 @@ static const struct {
      "7zXZ",
      "compressed with xz; pipe it through xz -dc"},
     {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstd -dc"},
+    {"BZh91AY&SY", "compressed with bzip2; pipe it through bzip2 -dc"},
 };
 
 void notes_add(strings_t *notes, const char *file, size_t line, const char *format, ...)
@@ -84,7 +85,7 @@ static const format_t *choose_textual(source_t *source, const format_t *named,
 
 const format_t *format_choose(source_t **source_p, const read_options_t *options, err_t *err)
 {
-    char bytes[8];
+    char bytes[16];
     ssize_t n = source_read(*source_p, bytes, sizeof bytes, err);
     if (n < 0)
         return NULL;

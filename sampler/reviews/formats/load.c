@@ -182,6 +182,11 @@ static int add_nlpeer_paper(loader_t *self, const char *folder, err_t *err)
     return 0;
 }
 
+static bool is_archive(const char *path)
+{
+    return has_extension(path, "zip|tgz|tar|tar\\.(xz|bz2|zst)");
+}
+
 static int walk(loader_t *self, const char *folder, unsigned depth, err_t *err)
 {
     if (f1000rd_is_paper(folder)) {
@@ -209,7 +214,7 @@ static int walk(loader_t *self, const char *folder, unsigned depth, err_t *err)
             add_unit(self, path);
         } else {
             self->pdfs += has_extension(name, "pdf");
-            self->archives += has_extension(name, "zip|tgz|tar|tar\\.xz");
+            self->archives += is_archive(name);
         }
     }
     return names ? 0 : -1;
@@ -264,6 +269,10 @@ static void note_odd_scores(const loader_t *self, const review_corpus_t *corpus)
 
 static review_corpus_t *load(loader_t *self, const char *path, err_t *err)
 {
+    if (self->alone && is_archive(path)) {
+        err_set(err, ERR_INPUT, "%s is an archive: unpack it, and name the folder", path);
+        return NULL;
+    }
     if (self->alone)
         add_unit(self, path);
     else if (walk(self, path, 0, err) < 0)

@@ -152,6 +152,7 @@ TEST(what_is_no_file_of_items_is_named)
     assert_refused(reading_of_path("absent.csv", (read_options_t){0}), ERR_NOT_FOUND, "absent.csv");
     assert_refused(reading_of_path(".", (read_options_t){0}), ERR_INPUT, "directory");
     assert_refused(READ("a.parquet", "PAR1\x15\x04"), ERR_INPUT, "Parquet");
+    assert_refused(READ("a.csv.bz2", "BZh91AY&SY\xff"), ERR_INPUT, "bzip2 -dc");
 }
 
 DATA_TEST(published_tables_import_whole)

@@ -205,6 +205,7 @@ TEST(bad_input_is_named)
            "cp frogs.xml two/frogs.xml; cp frogs.xml two/frogs.nxml; echo '<html/>' > page.xml; "
            "printf '[\\n{\"rid\": ' > nlpeer/data/p1/v1/reviews.json");
     assert_refused(run("cartal reviews stats a.pdf"), 1, "GROBID");
+    assert_refused(run("tar -czf two.tar.gz two && cartal reviews stats two.tar.gz"), 1, "unpack");
     assert_refused(run("cartal reviews stats cut.xml"), 1, "is not well-formed XML");
     assert_refused(run("cartal reviews stats page.xml"), 1, "its root is <html>");
     assert_refused(run("cartal reviews stats empty"), 1, "holds no paper or review");
