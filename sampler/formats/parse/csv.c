@@ -14,6 +14,7 @@ typedef struct {
     dialect_t dialect;
     header_t header;
     size_t n_rows, n_fitting, n_full; /* below the header; no wider than it; as wide as it */
+    size_t n_split;                   /* of more than one cell */
 } trial_t;
 
 /* Excel reads and writes a first line such as "sep=;". Takes it off `head`. */
@@ -48,6 +49,7 @@ static trial_t try_delimiter(char delimiter, span_t head, const parser_t *parser
         trial.n_rows++;
         trial.n_fitting += sample->rows[i]->n <= trial.header.width;
         trial.n_full += sample->rows[i]->n == trial.header.width;
+        trial.n_split += sample->rows[i]->n > 1;
     }
     return trial;
 }
@@ -57,8 +59,17 @@ static bool is_regular(const trial_t *trial)
     return trial->header.width > 1 && !trial->header.row && trial->n_full == trial->n_rows;
 }
 
+/* No names further down outweigh such a table: they are part of a text. */
+static bool is_plain_table(const trial_t *trial)
+{
+    return !trial->header.row && trial->header.known >= 2 && trial->n_fitting == trial->n_rows &&
+           trial->n_split == trial->n_rows;
+}
+
 static bool is_better(const trial_t *a, const trial_t *b)
 {
+    if (is_plain_table(a) != is_plain_table(b))
+        return is_plain_table(a);
     if (a->header.known != b->header.known)
         return a->header.known > b->header.known;
     if (a->header.known && a->header.row != b->header.row)

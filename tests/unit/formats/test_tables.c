@@ -79,6 +79,14 @@ TEST(one_column_keeps_its_commas)
                 "#|yes, really\n#|no; never\n");
 }
 
+TEST(a_text_that_holds_another_tables_header_stays_a_text)
+{
+    assert_rows(READ("a.csv", "text,label\nfirst,x\n\"no\tid\ttext\tlabel\tyear\",y\n"),
+                "#|first|x\n#|no\tid\ttext\tlabel\tyear|y\n");
+    assert_rows(READ("a.csv", "Comments, labels\nid;text;label\na;Too vague;harsh\n"),
+                "a|Too vague|harsh\n");
+}
+
 TEST(a_table_without_a_header_has_numbered_columns)
 {
     const char *table = "3,Stocks fall,Markets closed lower\n2,Cup final,A late goal\n";
