@@ -66,6 +66,16 @@ static int check_sizes(const row_t *self, err_t *err)
     return 0;
 }
 
+/* JSON lets a key repeat, and its readers disagree on which value counts. */
+static bool is_filled(const row_t *self, const columns_t *columns, const column_t *column)
+{
+    if (columns->records->tool)
+        return false; /* an answer may share a column's name */
+    return (column == columns->id && self->id.length) ||
+           (column->role == ROLE_TEXT && self->parts[column->part].length) ||
+           (column->role == ROLE_LABEL && self->label);
+}
+
 int row_fill(row_t *self, columns_t *columns, err_t *err)
 {
     const record_t *record = columns->records->record;
@@ -86,6 +96,10 @@ int row_fill(row_t *self, columns_t *columns, err_t *err)
         if (column->role == ROLE_TEXT && field->kind == FIELD_NESTED) {
             err_set(err, ERR_INPUT, "\"%s\" holds a list or an object, and not a text",
                     column->name.bytes);
+            return input_locate(file, record->line, err);
+        }
+        if (is_filled(self, columns, column)) {
+            err_set(err, ERR_INPUT, "this row has \"%s\" twice", column->name.bytes);
             return input_locate(file, record->line, err);
         }
         if (column == columns->id && field->kind != FIELD_NESTED)

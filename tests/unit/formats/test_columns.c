@@ -65,6 +65,17 @@ TEST(made_ids_are_stable_and_count_repeats)
     ck_assert_str_eq(strings_get(items->ids, 2), "tb89bbcd48b1b0ca5-2");
 }
 
+TEST(a_row_with_two_ids_texts_or_labels_is_refused)
+{
+    assert_refused(READ("a.jsonl", "{\"id\":\"a\",\"text\":\"one\"}\n"
+                                   "{\"id\":\"b\",\"id\":\"a\",\"text\":\"two\"}\n"),
+                   ERR_INPUT, "line 2: this row has \"id\" twice");
+    assert_refused(READ("a.json", "[{\"text\":\"one\",\"text\":\"two\"}]"), ERR_INPUT,
+                   "\"text\" twice");
+    assert_refused(READ("a.jsonl", "{\"text\":\"one\",\"label\":\"x\",\"label\":\"y\"}"), ERR_INPUT,
+                   "\"label\" twice");
+}
+
 TEST(a_column_with_blanks_or_repeats_is_not_the_id)
 {
     reading_t repeated = READ("a.csv", "id,text\n1,a\n2,b\n1,c\n");
