@@ -24,7 +24,7 @@ void sample_destroy(sample_t **self_p)
 bool sample_add(sample_t *self, const record_t *cells)
 {
     size_t width = cells->n;
-    while (width && span_is_blank(cells->fields[width - 1].value))
+    while (width && span_is_blank(unguard(cells->fields[width - 1].value)))
         width--;
     if (!width)
         return true;
@@ -147,6 +147,7 @@ int header_name_cells(const parser_t *parser, record_t *cells, err_t *err)
     bool empty = true;
     for (size_t i = 0; i < cells->n; i++) {
         field_t cell = cells->fields[i];
+        cell.value = unguard(cell.value);
         bool blank = span_is_blank(cell.value);
         if (i >= header->n && !blank) {
             err_set(err, ERR_INPUT, "column %zu has a value, but the %s has only %zu columns; %s",
@@ -158,7 +159,6 @@ int header_name_cells(const parser_t *parser, record_t *cells, err_t *err)
         if (i >= header->n || !cell.value.length || !strings_length(header, i))
             continue;
         empty &= blank;
-        cell.value = unguard(cell.value);
         cell.name = (span_t){strings_get(header, i), strings_length(header, i)};
         cells->fields[kept++] = cell;
     }

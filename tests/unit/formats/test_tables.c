@@ -87,6 +87,12 @@ TEST(a_text_that_holds_another_tables_header_stays_a_text)
                 "a|Too vague|harsh\n");
 }
 
+TEST(a_guarded_tab_alone_is_an_empty_row)
+{
+    assert_rows(READ("a.csv", "'\t"), "");
+    assert_rows(READ("a.csv", "'\t\ntext,label\n'\t\nfine,x\n"), "#|fine|x\n");
+}
+
 TEST(a_table_without_a_header_has_numbered_columns)
 {
     const char *table = "3,Stocks fall,Markets closed lower\n2,Cup final,A late goal\n";
