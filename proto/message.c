@@ -62,7 +62,7 @@ int message_error_parse(const json_t *error, err_t *err)
 {
     const char *message = json_string_value(json_object_get(error, "message"));
     return err_set(err, err_code_parse(json_string_value(json_object_get(error, "code"))), "%s",
-                   message ? message : "an error without a message");
+                   message && *message ? message : "an error without a message");
 }
 
 static int read_name(const json_t *head, const char *field, bool required, const char **out,
