@@ -2,10 +2,10 @@
 
 #include "proto/log.h"
 #include "sampler/access/tokens.h"
-#include "sampler/http/http.h"
+#include "sampler/doors/http/http.h"
+#include "sampler/doors/zeromq/door.h"
+#include "sampler/doors/zeromq/network_door.h"
 #include "sampler/scheduler/scheduler.h"
-#include "sampler/server/door.h"
-#include "sampler/server/network_door.h"
 #include "sampler/stack/home.h"
 #include "sampler/stack/local_redis.h"
 #include "sampler/stack/local_workers.h"

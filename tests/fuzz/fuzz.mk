@@ -16,7 +16,7 @@ FUZZED := cartography/base/% cartography/text/% cartography/features/% cartograp
           proto/message.c proto/params.c sampler/formats/% sampler/store/address.c \
           sampler/store/shard.c sampler/service/item_frame.c sampler/service/transfer_backup.c \
           sampler/scaling/judgments.c sampler/scaling/tuples.c sampler/scaling/study.c \
-          sampler/label_studio/config.c sampler/cli/lab/map/allenai_read.c \
+          sampler/doors/label_studio/config.c sampler/cli/lab/map/allenai_read.c \
           $(addprefix sampler/reviews/,corpus/% formats/% links/%)
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/obj/%.o,$(FUZZ_HARNESS) $(filter $(FUZZED),$(SOURCES)))
 

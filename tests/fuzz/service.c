@@ -1,5 +1,5 @@
 /* What the service reads: messages, stored shards, backups and its settings. */
-#include "sampler/label_studio/config.h"
+#include "sampler/doors/label_studio/config.h"
 #include "sampler/service/operation.h"
 #include "sampler/service/transfer.h"
 #include "sampler/store/address.h"

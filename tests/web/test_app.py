@@ -9,7 +9,7 @@ MARKUP = "<img src=x onerror=\"document.title='run'\"><b>&amp;" + "w" * 80
 
 
 def test_every_file_of_the_app_is_served(shared_stack):
-    folder = ROOT / "sampler/web"
+    folder = ROOT / "sampler/doors/web"
     for path in [*folder.rglob("*.js"), *folder.rglob("*.css")]:
         assert shared_stack.request("GET", f"/{path.relative_to(folder)}").body == path.read_bytes()
 

@@ -2,7 +2,7 @@
 #include "sampler/cli/connection.h"
 #include "sampler/cli/table.h"
 #include "sampler/cli/terminal.h"
-#include "sampler/label_studio/sync.h"
+#include "sampler/doors/label_studio/sync.h"
 
 static const param_t sync_params[] = {
     {"url", PARAM_STRING, "URL", "Label Studio's address", .required = true,

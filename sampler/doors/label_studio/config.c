@@ -1,4 +1,4 @@
-#include "sampler/label_studio/config.h"
+#include "sampler/doors/label_studio/config.h"
 
 #include <libxml/parser.h>
 

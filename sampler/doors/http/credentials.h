@@ -1,7 +1,7 @@
 /* What a request's headers say about who sent it. */
 #pragma once
 
-#include "sampler/http/request.h"
+#include "sampler/doors/http/request.h"
 
 /* Sets *token to a Bearer token or the password of Basic credentials, or to NULL where there is no
  * Authorization header. Caller frees. */

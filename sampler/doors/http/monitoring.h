@@ -1,7 +1,7 @@
 /* /healthz and /metrics. */
 #pragma once
 
-#include "sampler/http/visit.h"
+#include "sampler/doors/http/visit.h"
 
 void monitoring_reply_health(http_request_t *request, const service_t *service);
 visit_fn monitoring_serve_metrics;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proto/params.h"
-#include "sampler/label_studio/config.h"
+#include "sampler/doors/label_studio/config.h"
 #include "sampler/service/remote.h"
 
 /* The key of a task's data that holds the id of its item. */

@@ -1,4 +1,4 @@
-#include "sampler/label_studio/mirror.h"
+#include "sampler/doors/label_studio/mirror.h"
 
 #include <inttypes.h>
 

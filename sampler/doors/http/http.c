@@ -1,13 +1,13 @@
-#include "sampler/http/http.h"
+#include "sampler/doors/http/http.h"
 
 #include "proto/log.h"
-#include "sampler/http/credentials.h"
-#include "sampler/http/files.h"
-#include "sampler/http/label_studio.h"
-#include "sampler/http/listener.h"
-#include "sampler/http/monitoring.h"
-#include "sampler/http/openapi.h"
-#include "sampler/http/page.h"
+#include "sampler/doors/http/credentials.h"
+#include "sampler/doors/http/files.h"
+#include "sampler/doors/http/label_studio.h"
+#include "sampler/doors/http/listener.h"
+#include "sampler/doors/http/monitoring.h"
+#include "sampler/doors/http/openapi.h"
+#include "sampler/doors/http/page.h"
 
 enum {
     MAX_IGNORED_BODY = 64 << 10

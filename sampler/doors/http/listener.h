@@ -1,7 +1,7 @@
 /* libmicrohttpd on the default GMainContext. */
 #pragma once
 
-#include "sampler/http/request.h"
+#include "sampler/doors/http/request.h"
 
 typedef struct listener listener_t;
 

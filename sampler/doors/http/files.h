@@ -1,7 +1,7 @@
 /* Whole files in and out: /v1/files/NAME, with the parameters in the URL's query. */
 #pragma once
 
-#include "sampler/http/visit.h"
+#include "sampler/doors/http/visit.h"
 
 typedef struct {
     /* Its name, summary and parameters. One that is read_only is a download. */

@@ -1,4 +1,4 @@
-#include "sampler/http/visit.h"
+#include "sampler/doors/http/visit.h"
 
 #include "proto/log.h"
 #include "sampler/access/tokens.h"

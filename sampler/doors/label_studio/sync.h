@@ -2,7 +2,7 @@
  * needs to know is in the two services, so it can stop and start again at any time. Blocks. */
 #pragma once
 
-#include "sampler/label_studio/api.h"
+#include "sampler/doors/label_studio/api.h"
 #include "sampler/service/remote.h"
 
 typedef struct ls_sync ls_sync_t;

@@ -1,6 +1,6 @@
-#include "sampler/label_studio/sync.h"
+#include "sampler/doors/label_studio/sync.h"
 
-#include "sampler/label_studio/mirror.h"
+#include "sampler/doors/label_studio/mirror.h"
 
 enum {
     PAGE_SIZE = 100,

@@ -1,6 +1,6 @@
-#include "sampler/label_studio/backend.h"
+#include "sampler/doors/label_studio/backend.h"
 
-#include "sampler/label_studio/mirror.h"
+#include "sampler/doors/label_studio/mirror.h"
 
 #include <math.h>
 

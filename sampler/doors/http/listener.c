@@ -1,4 +1,4 @@
-#include "sampler/http/listener.h"
+#include "sampler/doors/http/listener.h"
 
 #include "sampler/access/address.h"
 

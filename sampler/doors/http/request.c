@@ -1,4 +1,4 @@
-#include "sampler/http/request.h"
+#include "sampler/doors/http/request.h"
 
 #include "proto/message.h"
 

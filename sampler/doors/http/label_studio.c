@@ -1,6 +1,6 @@
-#include "sampler/http/label_studio.h"
+#include "sampler/doors/http/label_studio.h"
 
-#include "sampler/label_studio/backend.h"
+#include "sampler/doors/label_studio/backend.h"
 
 /* The rest of the path is PROJECT/CALL. Caller frees. */
 static char *project_of(const visit_t *visit)

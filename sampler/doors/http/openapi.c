@@ -1,7 +1,7 @@
-#include "sampler/http/openapi.h"
+#include "sampler/doors/http/openapi.h"
 
 #include "sampler/asset.h"
-#include "sampler/http/files.h"
+#include "sampler/doors/http/files.h"
 
 static const char *const type_names[] = {
     [PARAM_FLAG] = "boolean",  [PARAM_INT] = "integer",   [PARAM_REAL] = "number",
@@ -156,7 +156,7 @@ static void add_path(json_t *paths, const char *prefix, const char *name, json_t
     json_object_set_new(paths, path, methods);
 }
 
-ASSET(openapi_frame, "sampler/http/openapi.json");
+ASSET(openapi_frame, "sampler/doors/http/openapi.json");
 
 json_t *openapi_document(void)
 {

@@ -1,4 +1,4 @@
-#include "sampler/server/door.h"
+#include "sampler/doors/zeromq/door.h"
 
 #include "sampler/access/address.h"
 

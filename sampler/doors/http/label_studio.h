@@ -1,6 +1,6 @@
 /* /label-studio/PROJECT/CALL: the address that Label Studio is given for a model. */
 #pragma once
 
-#include "sampler/http/visit.h"
+#include "sampler/doors/http/visit.h"
 
 visit_fn label_studio_serve;

@@ -1,8 +1,8 @@
-#include "sampler/server/network_door.h"
+#include "sampler/doors/zeromq/network_door.h"
 
 #include "sampler/access/address.h"
 #include "sampler/access/curve.h"
-#include "sampler/server/door.h"
+#include "sampler/doors/zeromq/door.h"
 
 #include <errno.h>
 #include <zmq.h>

@@ -1,4 +1,4 @@
-#include "sampler/http/monitoring.h"
+#include "sampler/doors/http/monitoring.h"
 
 #include "sampler/scheduler/jobs/dispatcher.h"
 #include "sampler/service/metrics.h"

@@ -2,7 +2,7 @@
  * a comment says otherwise. */
 #pragma once
 
-#include "sampler/http/request.h"
+#include "sampler/doors/http/request.h"
 #include "sampler/service/remote.h"
 #include "sampler/service/service.h"
 

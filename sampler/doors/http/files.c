@@ -1,4 +1,4 @@
-#include "sampler/http/files.h"
+#include "sampler/doors/http/files.h"
 
 #include "sampler/formats/file.h"
 #include "sampler/service/lists.h"

@@ -1,4 +1,4 @@
-#include "sampler/http/credentials.h"
+#include "sampler/doors/http/credentials.h"
 
 #include "sampler/access/address.h"
 

@@ -1,4 +1,4 @@
-#include "sampler/label_studio/api.h"
+#include "sampler/doors/label_studio/api.h"
 
 #include <curl/curl.h>
 

@@ -1,0 +1,65 @@
+/* The web app's files. */
+#include "sampler/asset.h"
+#include "sampler/doors/http/page.h"
+
+#define CSS "text/css; charset=utf-8"
+#define JS "text/javascript; charset=utf-8"
+
+ASSET(web_index, "sampler/doors/web/index.html");
+ASSET(web_icon, "sampler/doors/web/icon.svg");
+ASSET(web_annotate_classes, "sampler/doors/web/annotate/classes.js");
+ASSET(web_annotate_desk, "sampler/doors/web/annotate/desk.js");
+ASSET(web_annotate_score, "sampler/doors/web/annotate/score.js");
+ASSET(web_annotate_tuple, "sampler/doors/web/annotate/tuple.js");
+ASSET(web_app, "sampler/doors/web/app.js");
+ASSET(web_kit_api, "sampler/doors/web/kit/api.js");
+ASSET(web_kit_dom, "sampler/doors/web/kit/dom.js");
+ASSET(web_kit_format, "sampler/doors/web/kit/format.js");
+ASSET(web_kit_routes, "sampler/doors/web/kit/routes.js");
+ASSET(web_kit_session, "sampler/doors/web/kit/session.js");
+ASSET(web_kit_widgets, "sampler/doors/web/kit/widgets.js");
+ASSET(web_owner_agreement, "sampler/doors/web/owner/agreement.js");
+ASSET(web_owner_data, "sampler/doors/web/owner/data.js");
+ASSET(web_owner_fix, "sampler/doors/web/owner/fix.js");
+ASSET(web_owner_map, "sampler/doors/web/owner/map.js");
+ASSET(web_owner_overview, "sampler/doors/web/owner/overview.js");
+ASSET(web_owner_people, "sampler/doors/web/owner/people.js");
+ASSET(web_owner_projects, "sampler/doors/web/owner/projects.js");
+ASSET(web_owner_scatter, "sampler/doors/web/owner/scatter.js");
+ASSET(web_owner_scores, "sampler/doors/web/owner/scores.js");
+ASSET(web_owner_settings, "sampler/doors/web/owner/settings.js");
+ASSET(web_owner_upload, "sampler/doors/web/owner/upload.js");
+ASSET(web_style_annotate, "sampler/doors/web/style/annotate.css");
+ASSET(web_style_base, "sampler/doors/web/style/base.css");
+ASSET(web_style_owner, "sampler/doors/web/style/owner.css");
+
+const http_page_t web_pages[] = {
+    {"/", "text/html; charset=utf-8", web_index},
+    {"/icon.svg", "image/svg+xml", web_icon},
+    {"/annotate/classes.js", JS, web_annotate_classes},
+    {"/annotate/desk.js", JS, web_annotate_desk},
+    {"/annotate/score.js", JS, web_annotate_score},
+    {"/annotate/tuple.js", JS, web_annotate_tuple},
+    {"/app.js", JS, web_app},
+    {"/kit/api.js", JS, web_kit_api},
+    {"/kit/dom.js", JS, web_kit_dom},
+    {"/kit/format.js", JS, web_kit_format},
+    {"/kit/routes.js", JS, web_kit_routes},
+    {"/kit/session.js", JS, web_kit_session},
+    {"/kit/widgets.js", JS, web_kit_widgets},
+    {"/owner/agreement.js", JS, web_owner_agreement},
+    {"/owner/data.js", JS, web_owner_data},
+    {"/owner/fix.js", JS, web_owner_fix},
+    {"/owner/map.js", JS, web_owner_map},
+    {"/owner/overview.js", JS, web_owner_overview},
+    {"/owner/people.js", JS, web_owner_people},
+    {"/owner/projects.js", JS, web_owner_projects},
+    {"/owner/scatter.js", JS, web_owner_scatter},
+    {"/owner/scores.js", JS, web_owner_scores},
+    {"/owner/settings.js", JS, web_owner_settings},
+    {"/owner/upload.js", JS, web_owner_upload},
+    {"/style/annotate.css", CSS, web_style_annotate},
+    {"/style/base.css", CSS, web_style_base},
+    {"/style/owner.css", CSS, web_style_owner},
+    {0},
+};
