@@ -2,7 +2,7 @@
  * command table, so they cannot fall behind it. */
 #include "cartography/round/strategy.h"
 #include "sampler/asset.h"
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 
 #include <stdio.h>
 

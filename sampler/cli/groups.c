@@ -1,5 +1,5 @@
 /* The command table. Each group is defined beside its commands. */
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 
 extern const command_group_t lab_commands;
 extern const command_group_t sampling_commands;

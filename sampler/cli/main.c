@@ -1,6 +1,6 @@
 /* Finds the command, runs it and turns its result into an exit status. */
-#include "sampler/cli/command.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/command.h"
+#include "sampler/console/terminal.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 #include "sampler/server/background.h"
 
 #include "proto/message.h"
+#include "sampler/console/home.h"
 #include "sampler/server/server.h"
-#include "sampler/stack/home.h"
 
 #include <errno.h>
 #include <fcntl.h>

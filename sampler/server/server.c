@@ -2,11 +2,11 @@
 
 #include "proto/log.h"
 #include "sampler/access/tokens.h"
+#include "sampler/console/home.h"
 #include "sampler/doors/http/http.h"
 #include "sampler/doors/zeromq/door.h"
 #include "sampler/doors/zeromq/network_door.h"
 #include "sampler/scheduler/scheduler.h"
-#include "sampler/stack/home.h"
 #include "sampler/stack/local_redis.h"
 #include "sampler/stack/local_workers.h"
 

@@ -1,5 +1,5 @@
 /* Walks the command table, so that a new command is held to the same rules. */
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 #include "tests/support/run.h"
 
 static void check_options_are_distinct(const command_t *command)

@@ -1,6 +1,6 @@
 #include "tests/support/stack.h"
 
-#include "sampler/stack/home.h"
+#include "sampler/console/home.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>

@@ -1,7 +1,7 @@
 /* cartal label-studio */
-#include "sampler/cli/connection.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/connection.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/doors/label_studio/sync.h"
 
 static const param_t sync_params[] = {

@@ -1,6 +1,6 @@
 #include "sampler/cli/models/commands.h"
 
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 
 const param_t model_file_options[] = {

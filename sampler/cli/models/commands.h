@@ -1,7 +1,7 @@
 /* The commands that train and use models, and what they share. */
 #pragma once
 
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 #include "workers/trained.h"
 
 extern const command_t train_command, evaluate_command, predict_command, moderate_command;

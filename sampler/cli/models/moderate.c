@@ -2,8 +2,8 @@
 
 #include "cartography/text/sentences.h"
 #include "sampler/cli/models/commands.h"
-#include "sampler/cli/notes.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 
 static const param_t options[] = {

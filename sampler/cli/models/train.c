@@ -1,8 +1,8 @@
 #include "sampler/cli/models/commands.h"
 #include "sampler/cli/models/labeled.h"
 #include "sampler/cli/models/trainer.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/reader.h"
 

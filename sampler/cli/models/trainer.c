@@ -1,6 +1,6 @@
 #include "sampler/cli/models/trainer.h"
 
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "workers/learners.h"
 
 const param_t trainer_options[] = {

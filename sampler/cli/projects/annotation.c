@@ -1,7 +1,7 @@
 /* cartal next, skip, undo and the like: what an annotator does. */
 #include "sampler/cli/projects/commands.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/service/lists.h"
 
 #include <math.h>

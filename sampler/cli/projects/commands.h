@@ -1,7 +1,7 @@
 /* The commands that work on a project's items and labels. */
 #pragma once
 
-#include "sampler/cli/connection.h"
+#include "sampler/console/connection.h"
 
 /* Those of files.c and reports.c, for the groups. */
 extern const command_t import_command, label_command, export_command, backup_command,

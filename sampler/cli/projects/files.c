@@ -1,7 +1,7 @@
 /* cartal import, label, export, backup and restore: the commands that move files. */
 #include "sampler/cli/projects/commands.h"
 #include "sampler/cli/projects/session.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/service/lists.h"
 

@@ -1,7 +1,7 @@
 /* cartal status, projects and project ... */
 #include "sampler/cli/projects/commands.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/service/lists.h"
 
 /* In the order in which the operation declares its result, since Lua's tables have none. */

@@ -1,6 +1,6 @@
 /* cartal history, votes, conflicts and agreement. */
 #include "sampler/cli/projects/commands.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/table.h"
 #include "sampler/formats/json_text.h"
 #include "sampler/service/lists.h"
 

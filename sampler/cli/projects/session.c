@@ -1,7 +1,7 @@
 #include "sampler/cli/projects/session.h"
 
-#include "sampler/cli/connection.h"
-#include "sampler/cli/notes.h"
+#include "sampler/console/connection.h"
+#include "sampler/console/notes.h"
 
 #include <signal.h>
 #include <sys/eventfd.h>

@@ -2,7 +2,7 @@
  * it has staged or half written; the process then ends by that signal in session_destroy. */
 #pragma once
 
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 #include "sampler/service/transfer.h"
 
 typedef struct session session_t;

@@ -1,8 +1,8 @@
 /* `cartal round`, and the commands that list, show, wait for and cancel rounds. */
-#include "sampler/cli/connection.h"
 #include "sampler/cli/sampling/batch_output.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/connection.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/scheduler/operations.h"
 #include "sampler/scheduler/rounds/fitting.h"
 #include "workers/encoders/encoder.h"

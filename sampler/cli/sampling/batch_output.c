@@ -1,7 +1,7 @@
 #include "sampler/cli/sampling/batch_output.h"
 
-#include "sampler/cli/notes.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/writer.h"

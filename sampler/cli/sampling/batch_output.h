@@ -1,7 +1,7 @@
 /* Shows a batch, as `sample` and `round` both do. */
 #pragma once
 
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 
 /* --output. */
 extern const param_t batch_output_params[];

@@ -3,7 +3,7 @@
 #include "cartography/features/fingerprint_set.h"
 #include "cartography/learn/consensus.h"
 #include "sampler/cli/sampling/featurizer.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 
 /* Turns the encoder's progress within one chunk into progress through the file. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "sampler/cli/sampling/embed.h"
 
-#include "sampler/cli/notes.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/npy.h"
 #include "workers/encoders/encoder.h"

@@ -1,6 +1,6 @@
 /* `cartal embed`. */
 #pragma once
 
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 
 extern const command_t embed_command;

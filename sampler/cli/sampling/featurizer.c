@@ -1,6 +1,6 @@
 #include "sampler/cli/sampling/featurizer.h"
 
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/npy.h"
 
 featurizer_t *featurizer_open(const json_t *options, bool has_vectors, bool has_pairs, err_t *err)

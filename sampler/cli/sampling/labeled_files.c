@@ -1,6 +1,6 @@
 #include "sampler/cli/sampling/labeled_files.h"
 
-#include "sampler/cli/notes.h"
+#include "sampler/console/notes.h"
 #include "sampler/formats/targets.h"
 
 const char *labeled_files_text(const labeled_files_t *self, const char *id)

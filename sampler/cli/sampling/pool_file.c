@@ -1,7 +1,7 @@
 #include "sampler/cli/sampling/pool_file.h"
 
 #include "cartography/base/parallel.h"
-#include "sampler/cli/notes.h"
+#include "sampler/console/notes.h"
 
 enum {
     LISTED_CONFLICTS = 5

@@ -1,10 +1,10 @@
 /* `cartal draw`: a seeded, perhaps stratified, random subset of some files. */
 #include "cartography/base/rng.h"
 #include "cartography/text/fold.h"
-#include "sampler/cli/notes.h"
 #include "sampler/cli/scaling/scaling.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/where.h"

@@ -1,8 +1,8 @@
 /* What an annotator of a scaling task does: `bws next` and `bws judge`. */
-#include "sampler/cli/notes.h"
 #include "sampler/cli/projects/commands.h"
 #include "sampler/cli/scaling/scaling.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
 #include "sampler/scaling/read.h"
 #include "sampler/scaling/write.h"
 #include "sampler/service/lists.h"

@@ -1,7 +1,7 @@
 /* The commands of the best-worst scaling group, and what they share. */
 #pragma once
 
-#include "sampler/cli/connection.h"
+#include "sampler/console/connection.h"
 #include "sampler/scaling/study.h"
 
 extern const command_t bws_tuples_command, bws_simulate_command, bws_score_command,

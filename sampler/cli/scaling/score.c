@@ -1,9 +1,9 @@
 /* `bws score` and `bws reliability`. */
 #include "cartography/text/fold.h"
-#include "sampler/cli/notes.h"
 #include "sampler/cli/scaling/scaling.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/scaling/read.h"
 #include "sampler/scaling/results.h"

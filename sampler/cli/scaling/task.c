@@ -1,10 +1,10 @@
 /* What the owner of a scaling task does: `bws create`, `status`, `admit` and `export`. */
 #include "sampler/scaling/task.h"
 
-#include "sampler/cli/notes.h"
 #include "sampler/cli/projects/commands.h"
 #include "sampler/cli/scaling/scaling.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
 #include "sampler/scaling/read.h"
 #include "sampler/scaling/write.h"
 

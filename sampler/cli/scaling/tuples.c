@@ -1,9 +1,9 @@
 /* `bws tuples` and `bws simulate`. */
 #include "cartography/stats/describe.h"
-#include "sampler/cli/notes.h"
 #include "sampler/cli/scaling/scaling.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/notes.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/label.h"
 #include "sampler/scaling/read.h"
 #include "sampler/scaling/write.h"

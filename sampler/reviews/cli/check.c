@@ -1,8 +1,8 @@
 #include "sampler/reviews/check/check.h"
 
 #include "sampler/cli/models/commands.h"
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/reviews/cli/commands.h"
 #include "workers/moderate.h"
 

@@ -1,6 +1,6 @@
 #include "sampler/reviews/cli/commands.h"
 
-#include "sampler/cli/notes.h"
+#include "sampler/console/notes.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/label.h"
 #include "sampler/reviews/formats/load.h"

@@ -1,7 +1,7 @@
 /* The `reviews` commands, and how they open a corpus. */
 #pragma once
 
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 #include "sampler/report/page.h"
 #include "sampler/reviews/corpus/corpus.h"
 

@@ -1,6 +1,6 @@
 /* `reviews convert` and `reviews match`. */
-#include "sampler/cli/table.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/table.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/commands.h"
 #include "sampler/reviews/corpus/revisions.h"

@@ -1,4 +1,4 @@
-#include "sampler/cli/notes.h"
+#include "sampler/console/notes.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_text.h"
 #include "sampler/formats/writer.h"

@@ -1,7 +1,7 @@
 #include "sampler/reviews/cli/learning.h"
 
 #include "cartography/model/folds.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/reviews/links/answers.h"
 

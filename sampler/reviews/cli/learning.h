@@ -3,7 +3,7 @@
 
 #include "cartography/model/evaluation.h"
 #include "sampler/cli/models/trainer.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/table.h"
 #include "sampler/reviews/cli/commands.h"
 #include "sampler/reviews/tasks/assistant.h"
 

@@ -1,7 +1,7 @@
 #include "sampler/reviews/links/links.h"
 
 #include "cartography/stats/metrics.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/table.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/commands.h"
 #include "sampler/reviews/links/answers.h"

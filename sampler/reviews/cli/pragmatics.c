@@ -1,6 +1,6 @@
 #include "sampler/reviews/tasks/pragmatics.h"
 
-#include "sampler/cli/notes.h"
+#include "sampler/console/notes.h"
 #include "sampler/reviews/cli/learning.h"
 #include "sampler/reviews/formats/form.h"
 #include "sampler/reviews/formats/values.h"

@@ -1,5 +1,5 @@
 #include "cartography/stats/describe.h"
-#include "sampler/cli/table.h"
+#include "sampler/console/table.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/reviews/cli/commands.h"
 #include "sampler/reviews/corpus/statistics.h"

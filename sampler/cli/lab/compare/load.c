@@ -3,7 +3,7 @@
 #include "cartography/text/fold.h"
 #include "sampler/cli/lab/compare/tournament.h"
 #include "sampler/cli/lab/gold.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/targets.h"
 
 enum {

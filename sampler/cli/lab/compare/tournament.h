@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/lab/comparison.h"
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 
 enum {
     TOURNAMENT_MAX_ENTRANTS = 64

@@ -1,7 +1,7 @@
 /* Maps from any model, through the files of allenai/cartography. */
 #include "sampler/cli/lab/map/allenai.h"
 #include "sampler/cli/lab/map/atlas.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/grid.h"
 #include "sampler/formats/label.h"
 

@@ -1,7 +1,7 @@
 #include "sampler/cli/lab/map/atlas.h"
 
 #include "cartography/stats/describe.h"
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/targets.h"

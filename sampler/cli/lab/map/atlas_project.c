@@ -1,6 +1,6 @@
 /* The map of a project. */
-#include "sampler/cli/connection.h"
 #include "sampler/cli/lab/map/atlas.h"
+#include "sampler/console/connection.h"
 #include "sampler/formats/label.h"
 
 static int add_item(items_t *items, const json_t *row, err_t *err)

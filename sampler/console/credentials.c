@@ -1,4 +1,4 @@
-#include "sampler/cli/credentials.h"
+#include "sampler/console/credentials.h"
 
 #include "sampler/access/curve.h"
 

@@ -1,5 +1,5 @@
 /* Turns a command's tables into an argp parser. */
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 
 #include <argp.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "sampler/cli/table.h"
+#include "sampler/console/table.h"
 
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

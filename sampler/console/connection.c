@@ -1,7 +1,7 @@
-#include "sampler/cli/connection.h"
+#include "sampler/console/connection.h"
 
-#include "sampler/cli/credentials.h"
-#include "sampler/stack/home.h"
+#include "sampler/console/credentials.h"
+#include "sampler/console/home.h"
 
 const param_t connection_params[] = {
     {"home", PARAM_STRING, "DIR", HOME_HELP, .env = "CARTAL_HOME"},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/client.h"
-#include "sampler/cli/command.h"
+#include "sampler/console/command.h"
 #include "sampler/service/remote.h"
 
 /* --home, --server and the credentials. */

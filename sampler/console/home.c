@@ -1,4 +1,4 @@
-#include "sampler/stack/home.h"
+#include "sampler/console/home.h"
 
 #include <errno.h>
 #include <fcntl.h>

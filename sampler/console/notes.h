@@ -1,7 +1,7 @@
 /* Shows what a reader or a writer has to say. */
 #pragma once
 
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/reader.h"
 
 static inline void notes_print(const strings_t *notes)

@@ -1,4 +1,4 @@
-#include "sampler/cli/terminal.h"
+#include "sampler/console/terminal.h"
 
 #include "sampler/formats/span.h"
 
