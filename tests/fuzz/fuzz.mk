@@ -15,9 +15,9 @@ FUZZED := cartography/base/% cartography/text/% cartography/features/% cartograp
             vector_stream.c word_files.c) \
           proto/message.c proto/params.c sampler/formats/% sampler/store/address.c \
           sampler/store/shard.c sampler/service/item_frame.c sampler/service/transfer_backup.c \
-          sampler/scaling/judgments.c sampler/scaling/tuples.c sampler/scaling/study.c \
+          sampler/studies/scaling/judgments.c sampler/studies/scaling/tuples.c sampler/studies/scaling/study.c \
           sampler/doors/label_studio/config.c sampler/cli/lab/map/allenai_read.c \
-          $(addprefix sampler/reviews/,corpus/% formats/% links/%)
+          $(addprefix sampler/studies/reviews/,corpus/% formats/% links/%)
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/obj/%.o,$(FUZZ_HARNESS) $(filter $(FUZZED),$(SOURCES)))
 
 $(FUZZ)/obj/%.o: %.c | $(BUILD)/packages/build $(BUILD)/packages/lint

@@ -1,6 +1,6 @@
 /* Best-worst judgments, and allenai/cartography's training dynamics. */
 #include "sampler/cli/lab/map/atlas.h"
-#include "sampler/scaling/read.h"
+#include "sampler/studies/scaling/read.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/stat.h>

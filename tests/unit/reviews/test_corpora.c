@@ -1,4 +1,4 @@
-#include "sampler/reviews/formats/load.h"
+#include "sampler/studies/reviews/formats/load.h"
 #include "tests/unit/reviews/files.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* On a simulated corpus, in which each task has a rule to find. */
 #include "cartography/base/rng.h"
-#include "sampler/reviews/tasks/skim.h"
+#include "sampler/studies/reviews/tasks/skim.h"
 #include "tests/support/tiny_model.h"
 #include "tests/unit/reviews/files.h"
 

@@ -1,0 +1,46 @@
+/* The kinds of mention. Each has an index of the paper, and adds links for one sentence. */
+#pragma once
+
+#include "sampler/studies/reviews/links/links.h"
+
+/* The sentence in hand. */
+typedef struct {
+    const review_field_t *field;
+    const passage_t *sentence;
+    const char *text; /* the sentence alone; offsets below count from its start */
+    GArray *links;    /* those of this sentence so far */
+} scan_t;
+
+/* `target` is NULL for the node itself. */
+void scan_add(const scan_t *self, link_type_t type, size_t start, size_t end, const node_t *node,
+              const char *target);
+/* Takes back the links of a type whose mentions start in this range. */
+void scan_drop(const scan_t *self, link_type_t type, size_t start, size_t end);
+/* The sentence's last link of this type so far, or NULL. */
+const link_t *scan_find(const scan_t *self, link_type_t type);
+/* A pattern of ours, compiled on first use into `*cache`. Ignores letter case. */
+const GRegex *scan_pattern(GRegex **cache, const char *pattern);
+
+/* "Figures 2-4", "Eq. (3)", "line 120". */
+typedef struct numbered numbered_t;
+numbered_t *numbered_new(const document_t *document);
+void numbered_destroy(numbered_t **self_p);
+void numbered_find(const numbered_t *self, const scan_t *scan);
+
+/* Words between quotation marks, even where they are not copied exactly. Run it after
+ * headings_find, whose links it takes back where they are only part of a quotation. */
+typedef struct quotes quotes_t;
+quotes_t *quotes_new(const document_t *document);
+void quotes_destroy(quotes_t **self_p);
+void quotes_find(const quotes_t *self, const scan_t *scan);
+
+/* "in the Methods", "Abstract:". */
+typedef struct headings headings_t;
+headings_t *headings_new(const document_t *document);
+void headings_destroy(headings_t **self_p);
+/* Returns the section that the sentence is a heading for, if it is one. */
+const node_t *headings_find(const headings_t *self, const scan_t *scan);
+
+/* "the second paragraph". Run it last: it counts within the section that the sentence names, or
+ * else within `context`, which may be NULL. */
+void paragraphs_find(const document_t *document, const node_t *context, const scan_t *scan);
