@@ -1,6 +1,6 @@
 #include "sampler/console/credentials.h"
 
-#include "sampler/access/curve.h"
+#include "sampler/service/access/curve.h"
 
 static const char *keep(json_t *values, const char *name, const char *key)
 {

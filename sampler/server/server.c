@@ -1,14 +1,14 @@
 #include "sampler/server/server.h"
 
 #include "proto/log.h"
-#include "sampler/access/tokens.h"
 #include "sampler/console/home.h"
 #include "sampler/doors/http/http.h"
 #include "sampler/doors/zeromq/door.h"
 #include "sampler/doors/zeromq/network_door.h"
 #include "sampler/scheduler/scheduler.h"
-#include "sampler/stack/local_redis.h"
-#include "sampler/stack/local_workers.h"
+#include "sampler/server/stack/local_redis.h"
+#include "sampler/server/stack/local_workers.h"
+#include "sampler/service/access/tokens.h"
 
 #include <glib-unix.h>
 #include <glib/gstdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/params.h"
-#include "sampler/access/caller.h"
+#include "sampler/service/caller.h"
 #include "sampler/store/store.h"
 
 enum {

@@ -14,7 +14,7 @@ FUZZED := cartography/base/% cartography/text/% cartography/features/% cartograp
           $(addprefix workers/encoders/,fasttext.c safetensors.c tokenizer_json.c \
             vector_stream.c word_files.c) \
           proto/message.c proto/params.c sampler/formats/% sampler/store/address.c \
-          sampler/store/shard.c sampler/service/item_frame.c sampler/service/transfer_backup.c \
+          sampler/store/shard.c sampler/service/operations/item_frame.c sampler/transfer/backup.c \
           sampler/studies/scaling/judgments.c sampler/studies/scaling/tuples.c sampler/studies/scaling/study.c \
           sampler/doors/label_studio/config.c sampler/cli/lab/map/allenai_read.c \
           $(addprefix sampler/studies/reviews/,corpus/% formats/% links/%)

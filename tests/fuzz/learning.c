@@ -2,7 +2,7 @@
 #include "cartography/model/model.h"
 #include "cartography/round/round.h"
 #include "proto/message.h"
-#include "sampler/service/item_frame.h"
+#include "sampler/service/operations/item_frame.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

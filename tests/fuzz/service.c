@@ -1,9 +1,9 @@
 /* What the service reads: messages, stored shards, backups and its settings. */
 #include "sampler/doors/label_studio/config.h"
 #include "sampler/service/operation.h"
-#include "sampler/service/transfer.h"
 #include "sampler/store/address.h"
 #include "sampler/store/shard.h"
+#include "sampler/transfer/transfer.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <zlib.h>

@@ -1,9 +1,9 @@
 /* cartal token ..., cartal keygen */
-#include "sampler/access/curve.h"
-#include "sampler/access/tokens.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
+#include "sampler/service/access/curve.h"
+#include "sampler/service/access/tokens.h"
 
 /* For people, the one value goes to stdout alone, so that $(...) can take it. */
 static void print_value(const args_t *args, const json_t *record, const char *key)

@@ -2,7 +2,7 @@
 #include "sampler/cli/projects/commands.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 #include <math.h>
 

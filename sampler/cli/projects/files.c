@@ -3,7 +3,7 @@
 #include "sampler/cli/projects/session.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 #include <signal.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #include "sampler/cli/projects/commands.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 /* In the order in which the operation declares its result, since Lua's tables have none. */
 static json_t *call_in_order(const args_t *args, const char *op, json_t *params, err_t *err)

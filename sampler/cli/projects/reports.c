@@ -2,7 +2,7 @@
 #include "sampler/cli/projects/commands.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/json_text.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 typedef struct {
     const char *op, *list, *columns;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sampler/console/command.h"
-#include "sampler/service/transfer.h"
+#include "sampler/transfer/transfer.h"
 
 typedef struct session session_t;
 

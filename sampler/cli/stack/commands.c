@@ -8,8 +8,8 @@
 #include "sampler/doors/zeromq/network_door.h"
 #include "sampler/server/background.h"
 #include "sampler/server/server.h"
-#include "sampler/stack/local_workers.h"
-#include "sampler/stack/served_models.h"
+#include "sampler/server/stack/local_workers.h"
+#include "sampler/server/stack/served_models.h"
 #include "workers/process/worker.h"
 
 #include <unistd.h>

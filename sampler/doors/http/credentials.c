@@ -1,6 +1,6 @@
 #include "sampler/doors/http/credentials.h"
 
-#include "sampler/access/address.h"
+#include "sampler/service/access/address.h"
 
 /* What follows the scheme, or NULL where the header has another. */
 static const char *after_scheme(const char *header, const char *scheme)

@@ -1,8 +1,8 @@
 #include "sampler/doors/http/files.h"
 
 #include "sampler/formats/file.h"
-#include "sampler/service/lists.h"
-#include "sampler/service/transfer.h"
+#include "sampler/service/operations/lists.h"
+#include "sampler/transfer/transfer.h"
 
 static const size_t max_upload = (size_t)2 << 30;
 

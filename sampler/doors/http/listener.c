@@ -1,6 +1,6 @@
 #include "sampler/doors/http/listener.h"
 
-#include "sampler/access/address.h"
+#include "sampler/service/access/address.h"
 
 #include <fcntl.h>
 #include <gio/gio.h>

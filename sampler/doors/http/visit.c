@@ -1,8 +1,8 @@
 #include "sampler/doors/http/visit.h"
 
 #include "proto/log.h"
-#include "sampler/access/tokens.h"
 #include "sampler/formats/file.h"
+#include "sampler/service/access/tokens.h"
 
 enum {
     MAX_FILES = 32

@@ -1,6 +1,6 @@
 #include "sampler/doors/zeromq/door.h"
 
-#include "sampler/access/address.h"
+#include "sampler/service/access/address.h"
 
 #include <errno.h>
 #include <zmq.h>

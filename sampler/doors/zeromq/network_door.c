@@ -1,8 +1,8 @@
 #include "sampler/doors/zeromq/network_door.h"
 
-#include "sampler/access/address.h"
-#include "sampler/access/curve.h"
 #include "sampler/doors/zeromq/door.h"
+#include "sampler/service/access/address.h"
+#include "sampler/service/access/curve.h"
 
 #include <errno.h>
 #include <zmq.h>

@@ -2,7 +2,7 @@
 #include "cartography/learn/data_map.h"
 #include "sampler/formats/label.h"
 #include "sampler/scheduler/operations.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 #include "sampler/store/rounds.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "sampler/cli/projects/commands.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 #include "sampler/studies/scaling/commands/scaling.h"
 #include "sampler/studies/scaling/read.h"
 #include "sampler/studies/scaling/write.h"

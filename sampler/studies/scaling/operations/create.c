@@ -1,5 +1,5 @@
 #include "proto/message.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 #include "sampler/studies/scaling/operations/parts.h"
 #include "sampler/studies/scaling/task.h"
 

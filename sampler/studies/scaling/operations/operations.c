@@ -1,5 +1,5 @@
 /* The operations of scaling tasks. Skipping, undoing and leases are those of any project. */
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 #include "sampler/studies/scaling/operations/parts.h"
 #include "sampler/studies/scaling/results.h"
 #include "sampler/studies/scaling/task.h"

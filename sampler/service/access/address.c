@@ -1,4 +1,4 @@
-#include "sampler/access/address.h"
+#include "sampler/service/access/address.h"
 
 #include <gio/gio.h>
 

@@ -1,6 +1,6 @@
 /* What an annotator does: take items, and answer, skip or return them. */
 #include "sampler/formats/label.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 const param_t ttl_param[] = {
     {"ttl", PARAM_REAL, "SECONDS", "How long the leases last, if not as the project says",

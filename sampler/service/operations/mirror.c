@@ -1,7 +1,7 @@
 /* Votes that follow annotations in another tool. */
 #include "cartography/text/fold.h"
 #include "sampler/formats/label.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 #include <inttypes.h>
 

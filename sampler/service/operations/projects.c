@@ -1,5 +1,5 @@
 /* Creating, listing, configuring and deleting projects. */
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 enum {
     MAX_GUIDELINES = 256 << 10

@@ -1,4 +1,4 @@
-#include "sampler/stack/served_models.h"
+#include "sampler/server/stack/served_models.h"
 
 #include "sampler/formats/file.h"
 #include "workers/trained.h"

@@ -1,6 +1,6 @@
 /* Who labeled what, and how far they agree. */
 #include "sampler/formats/label.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 #include "sampler/store/opinions.h"
 
 #include <math.h>

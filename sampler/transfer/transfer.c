@@ -1,4 +1,4 @@
-#include "sampler/service/transfer.h"
+#include "sampler/transfer/transfer.h"
 
 #include "proto/params.h"
 

@@ -1,7 +1,7 @@
 /* Sends a file of labels. All of it is checked before any is recorded. */
 #include "proto/params.h"
 #include "sampler/formats/label.h"
-#include "sampler/service/transfer.h"
+#include "sampler/transfer/transfer.h"
 
 enum {
     LABELS_PER_PAGE = 250 /* what Redis records without keeping others waiting */

@@ -1,4 +1,4 @@
-#include "sampler/access/tokens.h"
+#include "sampler/service/access/tokens.h"
 
 #include <errno.h>
 #include <sys/random.h>

@@ -1,4 +1,4 @@
-#include "sampler/access/curve.h"
+#include "sampler/service/access/curve.h"
 
 #include "proto/log.h"
 #include "sampler/formats/file.h"

@@ -1,8 +1,8 @@
 /* Writes a project, or one round's batch, to a file. */
 #include "proto/params.h"
 #include "sampler/formats/json_text.h"
-#include "sampler/service/item_frame.h"
-#include "sampler/service/transfer.h"
+#include "sampler/service/operations/item_frame.h"
+#include "sampler/transfer/transfer.h"
 
 enum {
     IDS_PER_CALL = 100

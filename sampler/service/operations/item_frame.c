@@ -1,4 +1,4 @@
-#include "sampler/service/item_frame.h"
+#include "sampler/service/operations/item_frame.h"
 
 GBytes *item_frame_pack(const items_t *items)
 {

@@ -1,8 +1,8 @@
-#include "sampler/stack/local_workers.h"
+#include "sampler/server/stack/local_workers.h"
 
 #include "cartography/base/parallel.h"
-#include "sampler/stack/child.h"
-#include "sampler/stack/served_models.h"
+#include "sampler/server/stack/child.h"
+#include "sampler/server/stack/served_models.h"
 
 #include <signal.h>
 

@@ -1,8 +1,8 @@
 /* Reading items back with their labels. */
 #include "proto/message.h"
 #include "sampler/formats/label.h"
-#include "sampler/service/item_frame.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/item_frame.h"
+#include "sampler/service/operations/lists.h"
 #include "sampler/store/opinions.h"
 #include "sampler/store/shard.h"
 

@@ -1,8 +1,8 @@
-#include "sampler/stack/local_redis.h"
+#include "sampler/server/stack/local_redis.h"
 
 #include "sampler/asset.h"
 #include "sampler/console/home.h"
-#include "sampler/stack/child.h"
+#include "sampler/server/stack/child.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
  * makes, and an empty one. */
 #include "proto/params.h"
 #include "sampler/formats/file.h"
-#include "sampler/service/transfer.h"
+#include "sampler/transfer/transfer.h"
 
 #include <unistd.h>
 #include <zlib.h>

@@ -1,5 +1,5 @@
 /* The steps of a backup and a restore. transfer_backup.c drives them. */
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/lists.h"
 
 static const param_t start_result[] = {
     {"names", PARAM_STRINGS, .help = "What to ask backup_read for", .required = true},

@@ -2,8 +2,8 @@
 #include "sampler/store/import.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/reader.h"
-#include "sampler/service/item_frame.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/operations/item_frame.h"
+#include "sampler/service/operations/lists.h"
 
 #define MAX_PARTS 1e6
 

@@ -1,7 +1,7 @@
 /* The operation table. Each list is defined beside its operations. */
 #include "sampler/scheduler/operations.h"
-#include "sampler/access/tokens.h"
-#include "sampler/service/lists.h"
+#include "sampler/service/access/tokens.h"
+#include "sampler/service/operations/lists.h"
 #include "sampler/studies/scaling/operations/parts.h"
 
 const operation_t *const *const operation_lists[] = {

@@ -1,4 +1,4 @@
-#include "sampler/stack/child.h"
+#include "sampler/server/stack/child.h"
 
 #include "proto/log.h"
 

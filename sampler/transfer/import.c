@@ -1,8 +1,8 @@
 /* Sends files to a project in parts, and commits them at once. */
 #include "proto/params.h"
 #include "sampler/formats/label.h"
-#include "sampler/service/item_frame.h"
-#include "sampler/service/transfer.h"
+#include "sampler/service/operations/item_frame.h"
+#include "sampler/transfer/transfer.h"
 
 enum {
     PREVIEW_ROWS = 5,
