@@ -2,7 +2,7 @@
  * the bytes that its scan reads. Prints a table row. */
 #include "cartography/base/parallel.h"
 #include "cartography/features/terms.h"
-#include "sampler/cli/sampling/dataset.h"
+#include "sampler/local/sample/dataset.h"
 
 #include <math.h>
 #include <stdatomic.h>

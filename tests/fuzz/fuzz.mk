@@ -16,7 +16,7 @@ FUZZED := cartography/base/% cartography/text/% cartography/features/% cartograp
           proto/message.c proto/params.c sampler/formats/% sampler/store/address.c \
           sampler/store/shard.c sampler/service/operations/item_frame.c sampler/transfer/backup.c \
           sampler/studies/scaling/judgments.c sampler/studies/scaling/tuples.c sampler/studies/scaling/study.c \
-          sampler/doors/label_studio/config.c sampler/cli/lab/map/allenai_read.c \
+          sampler/doors/label_studio/config.c sampler/local/map/allenai_read.c \
           $(addprefix sampler/studies/reviews/,corpus/% formats/% links/%)
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/obj/%.o,$(FUZZ_HARNESS) $(filter $(FUZZED),$(SOURCES)))
 

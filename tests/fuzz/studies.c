@@ -1,5 +1,5 @@
 /* Best-worst judgments, and allenai/cartography's training dynamics. */
-#include "sampler/cli/lab/map/atlas.h"
+#include "sampler/local/map/atlas.h"
 #include "sampler/studies/scaling/read.h"
 #include "tests/fuzz/fuzz.h"
 

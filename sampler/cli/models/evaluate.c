@@ -1,14 +1,14 @@
 #include "cartography/model/evaluation.h"
 #include "cartography/model/folds.h"
 #include "sampler/cli/models/commands.h"
-#include "sampler/cli/models/labeled.h"
-#include "sampler/cli/models/trainer.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/reader.h"
+#include "sampler/local/train/labeled.h"
+#include "sampler/local/train/trainer.h"
 
 enum {
     DEFAULT_FOLDS = 5,

@@ -1,7 +1,7 @@
 #include "sampler/cli/models/commands.h"
-#include "sampler/cli/sampling/featurizer.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
+#include "workers/models/featurizer.h"
 
 static const param_t options[] = {
     {"probabilities", PARAM_FLAG, NULL, "Add each class's probability to the JSON"},

@@ -1,10 +1,10 @@
 #include "sampler/cli/models/commands.h"
-#include "sampler/cli/models/labeled.h"
-#include "sampler/cli/models/trainer.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/reader.h"
+#include "sampler/local/train/labeled.h"
+#include "sampler/local/train/trainer.h"
 
 #include <unistd.h>
 

@@ -1,11 +1,11 @@
 /* `cartal sample` and `cartal strategies`: picking without a service. */
 #include "cartography/round/strategy.h"
 #include "sampler/cli/sampling/batch_output.h"
-#include "sampler/cli/sampling/dataset.h"
 #include "sampler/cli/sampling/embed.h"
 #include "sampler/console/command.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
+#include "sampler/local/sample/dataset.h"
 #include "workers/feature_choice.h"
 #include "workers/learners.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cartography/model/evaluation.h"
-#include "sampler/cli/models/trainer.h"
 #include "sampler/console/table.h"
+#include "sampler/local/train/trainer.h"
 #include "sampler/studies/reviews/commands/commands.h"
 #include "sampler/studies/reviews/tasks/assistant.h"
 

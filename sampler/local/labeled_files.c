@@ -1,4 +1,4 @@
-#include "sampler/cli/sampling/labeled_files.h"
+#include "sampler/local/labeled_files.h"
 
 #include "sampler/console/notes.h"
 #include "sampler/formats/targets.h"

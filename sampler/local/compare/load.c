@@ -1,10 +1,10 @@
 /* From the files that a tournament names to its testbed. */
 #include "cartography/base/rng.h"
 #include "cartography/text/fold.h"
-#include "sampler/cli/lab/compare/tournament.h"
-#include "sampler/cli/lab/gold.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/targets.h"
+#include "sampler/local/compare/tournament.h"
+#include "sampler/local/gold.h"
 
 enum {
     HELD_OUT_ONE_IN = 5

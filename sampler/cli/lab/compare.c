@@ -1,12 +1,12 @@
 #include "sampler/cli/lab/commands.h"
-#include "sampler/cli/lab/compare/tournament.h"
-#include "sampler/cli/sampling/featurizer.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/reader.h"
+#include "sampler/local/compare/tournament.h"
 #include "workers/learners.h"
+#include "workers/models/featurizer.h"
 
 static const param_t tournament_options[] = {
     {"train", PARAM_STRING, "FILE", "The labeled items that stand in for the pool",

@@ -1,7 +1,7 @@
 /* A map as the files of allenai/cartography. */
-#include "sampler/cli/lab/map/allenai.h"
-#include "sampler/cli/lab/map/atlas.h"
 #include "sampler/formats/file.h"
+#include "sampler/local/map/allenai.h"
+#include "sampler/local/map/atlas.h"
 
 #include <math.h>
 #include <unistd.h>

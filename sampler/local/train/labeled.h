@@ -1,7 +1,7 @@
 /* The labeled items that `train` and `evaluate` read. */
 #pragma once
 
-#include "sampler/cli/sampling/labeled_files.h"
+#include "sampler/local/labeled_files.h"
 
 #include "cartography/base/param.h"
 #include "cartography/features/vectors.h"

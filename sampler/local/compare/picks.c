@@ -1,9 +1,9 @@
 /* The picks of a tournament as a table of strategy, seed and id: written for other tools to start
  * from, and read so that their picks meet the same judge. */
-#include "sampler/cli/lab/compare/tournament.h"
 #include "sampler/formats/csv_row.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/grid.h"
+#include "sampler/local/compare/tournament.h"
 
 int tournament_write_picks(const tournament_t *self, const char *path, err_t *err)
 {

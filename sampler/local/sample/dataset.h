@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/round/round.h"
-#include "sampler/cli/sampling/pool_file.h"
+#include "sampler/local/sample/pool_file.h"
 
 typedef struct {
     labeled_files_t *labeled;

@@ -1,6 +1,6 @@
 /* A tournament as one HTML page. */
-#include "sampler/cli/lab/compare/tournament.h"
 #include "sampler/formats/file.h"
+#include "sampler/local/compare/tournament.h"
 #include "sampler/report/page.h"
 
 #include <math.h>

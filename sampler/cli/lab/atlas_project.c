@@ -1,7 +1,7 @@
 /* The map of a project. */
-#include "sampler/cli/lab/map/atlas.h"
 #include "sampler/console/connection.h"
 #include "sampler/formats/label.h"
+#include "sampler/local/map/atlas.h"
 
 static int add_item(items_t *items, const json_t *row, err_t *err)
 {

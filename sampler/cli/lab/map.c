@@ -1,10 +1,10 @@
 #include "sampler/cli/lab/commands.h"
-#include "sampler/cli/lab/map/atlas.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/writer.h"
+#include "sampler/local/map/atlas.h"
 #include "workers/learners.h"
 
 enum {

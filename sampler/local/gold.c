@@ -1,6 +1,6 @@
-#include "sampler/cli/lab/gold.h"
+#include "sampler/local/gold.h"
 
-#include "sampler/cli/sampling/labeled_files.h"
+#include "sampler/local/labeled_files.h"
 
 gold_t *gold_select(const gold_t *self, const uint32_t *which, size_t n)
 {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cartography/features/features.h"
-#include "sampler/cli/sampling/labeled_files.h"
 #include "sampler/formats/reader.h"
 #include "sampler/formats/where.h"
+#include "sampler/local/labeled_files.h"
 
 typedef struct {
     strings_t *ids, *texts;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/model/model.h"
-#include "sampler/cli/sampling/featurizer.h"
+#include "workers/models/featurizer.h"
 
 /* --learner, --cost, --epochs, --learning-rate, --balanced and --seed. A command lists
  * feature_options beside them. */

@@ -1,9 +1,9 @@
-#include "sampler/cli/sampling/dataset.h"
+#include "sampler/local/sample/dataset.h"
 
 #include "cartography/features/fingerprint_set.h"
 #include "cartography/learn/consensus.h"
-#include "sampler/cli/sampling/featurizer.h"
 #include "sampler/console/terminal.h"
+#include "workers/models/featurizer.h"
 
 /* Turns the encoder's progress within one chunk into progress through the file. */
 typedef struct {

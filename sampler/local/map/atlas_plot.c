@@ -1,8 +1,8 @@
 /* A map as a picture, and as a page. */
 #include "cartography/base/rng.h"
-#include "sampler/cli/lab/map/atlas.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/label.h"
+#include "sampler/local/map/atlas.h"
 #include "sampler/report/markup.h"
 #include "sampler/report/page.h"
 

@@ -1,4 +1,4 @@
-#include "sampler/cli/lab/compare/tournament.h"
+#include "sampler/local/compare/tournament.h"
 
 #include "cartography/base/rng.h"
 

@@ -3,8 +3,8 @@
 
 #include "cartography/lab/suspects.h"
 #include "cartography/learn/data_map.h"
-#include "sampler/cli/lab/gold.h"
 #include "sampler/console/command.h"
+#include "sampler/local/gold.h"
 
 /* Owns its parts. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* Maps from any model, through the files of allenai/cartography. */
-#include "sampler/cli/lab/map/allenai.h"
-#include "sampler/cli/lab/map/atlas.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/grid.h"
 #include "sampler/formats/label.h"
+#include "sampler/local/map/allenai.h"
+#include "sampler/local/map/atlas.h"
 
 #include <math.h>
 

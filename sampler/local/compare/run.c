@@ -1,8 +1,8 @@
 /* Runs a tournament's trials on this machine's cores, or as jobs of a service. */
 #include "cartography/base/parallel.h"
-#include "sampler/cli/lab/compare/tournament.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/terminal.h"
+#include "sampler/local/compare/tournament.h"
 #include "workers/learners.h"
 
 #include <malloc.h>

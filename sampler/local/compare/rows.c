@@ -1,8 +1,8 @@
 /* A tournament's results as rows, as a sentence and as CSV. */
-#include "sampler/cli/lab/compare/tournament.h"
 #include "sampler/formats/csv_row.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_figure.h"
+#include "sampler/local/compare/tournament.h"
 
 #include <math.h>
 

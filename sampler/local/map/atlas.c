@@ -1,4 +1,4 @@
-#include "sampler/cli/lab/map/atlas.h"
+#include "sampler/local/map/atlas.h"
 
 #include "cartography/stats/describe.h"
 #include "sampler/console/terminal.h"

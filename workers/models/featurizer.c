@@ -1,4 +1,4 @@
-#include "sampler/cli/sampling/featurizer.h"
+#include "workers/models/featurizer.h"
 
 #include "sampler/console/terminal.h"
 #include "sampler/formats/npy.h"

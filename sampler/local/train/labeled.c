@@ -1,8 +1,8 @@
-#include "sampler/cli/models/labeled.h"
+#include "sampler/local/train/labeled.h"
 
 #include "proto/params.h"
-#include "sampler/cli/sampling/featurizer.h"
 #include "sampler/formats/targets.h"
+#include "workers/models/featurizer.h"
 
 const param_t labeled_options[] = {
     {"labeled", PARAM_STRINGS, "FILE", "Items with labels; may be repeated", .required = true},

@@ -1,8 +1,8 @@
 /* The items of a file that have a label. */
 #pragma once
 
-#include "sampler/cli/sampling/featurizer.h"
 #include "sampler/formats/items.h"
+#include "workers/models/featurizer.h"
 
 typedef struct {
     items_t *items;     /* at least one */

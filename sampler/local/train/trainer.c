@@ -1,4 +1,4 @@
-#include "sampler/cli/models/trainer.h"
+#include "sampler/local/train/trainer.h"
 
 #include "sampler/console/terminal.h"
 #include "workers/learners.h"

@@ -1,4 +1,4 @@
-#include "sampler/cli/sampling/pool_file.h"
+#include "sampler/local/sample/pool_file.h"
 
 #include "cartography/base/parallel.h"
 #include "sampler/console/notes.h"
