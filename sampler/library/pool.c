@@ -3,8 +3,8 @@
 
 #include "sampler/formats/limits.h"
 #include "sampler/library/boundary.h"
-#include "workers/encoders/encoder.h"
-#include "workers/feature_choice.h"
+#include "workers/models/encoders/encoder.h"
+#include "workers/models/feature_choice.h"
 
 static int copy_texts(const char *const *texts, size_t n, strings_t *copy, err_t *err)
 {

@@ -3,7 +3,7 @@
 #include "sampler/scheduler/rounds/round_run.h"
 #include "sampler/scheduler/rounds/waiters.h"
 #include "sampler/service/service.h"
-#include "workers/rounds/round_jobs.h"
+#include "workers/jobs/round_jobs.h"
 
 enum {
     TURN_MS = 200,

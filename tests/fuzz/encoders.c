@@ -4,9 +4,9 @@
 #include "cartography/text/sentences.h"
 #include "cartography/text/tokenizer.h"
 #include "tests/fuzz/fuzz.h"
-#include "workers/encoders/safetensors.h"
-#include "workers/encoders/tokenizer_json.h"
-#include "workers/encoders/word_files.h"
+#include "workers/models/encoders/safetensors.h"
+#include "workers/models/encoders/tokenizer_json.h"
+#include "workers/models/encoders/word_files.h"
 
 #define SOME_TEXT "Good café, un-do 中文 [A]  abc"
 

@@ -11,7 +11,7 @@ FUZZED := cartography/base/% cartography/text/% cartography/features/% cartograp
           $(addprefix cartography/learn/,linear.c libsvm.c targets.c examples.c data_map.c) \
           $(addprefix cartography/encoder/,charsmap.c normalizer.c subwords.c tokenizer.c \
             tensor.c word_vectors.c) \
-          $(addprefix workers/encoders/,fasttext.c safetensors.c tokenizer_json.c \
+          $(addprefix workers/models/encoders/,fasttext.c safetensors.c tokenizer_json.c \
             vector_stream.c word_files.c) \
           proto/message.c proto/params.c sampler/formats/% sampler/store/address.c \
           sampler/store/shard.c sampler/service/operations/item_frame.c sampler/transfer/backup.c \

@@ -2,7 +2,7 @@
 
 #include "proto/params.h"
 #include "tests/support/corpus.h"
-#include "workers/rounds/round_jobs.h"
+#include "workers/jobs/round_jobs.h"
 
 void import_corpus(size_t n_pool)
 {

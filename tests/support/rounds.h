@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tests/support/stack.h"
-#include "workers/workbench.h"
+#include "workers/jobs/workbench.h"
 
 #define SAMPLE "cartal sample --labeled seed.jsonl --pool pool.jsonl --json "
 #define ROUND "cartal round p --json "

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cartography/features/features.h"
-#include "workers/encoders/encoder.h"
-#include "workers/feature_choice.h"
+#include "workers/models/encoders/encoder.h"
+#include "workers/models/feature_choice.h"
 
 typedef struct {
     feature_choice_t choice;

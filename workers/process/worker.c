@@ -4,9 +4,9 @@
 
 #include "proto/log.h"
 #include "proto/params.h"
-#include "workers/model_jobs.h"
-#include "workers/rounds/round_jobs.h"
-#include "workers/workbench.h"
+#include "workers/jobs/model_jobs.h"
+#include "workers/jobs/round_jobs.h"
+#include "workers/jobs/workbench.h"
 
 #include <malloc.h>
 #include <poll.h>

@@ -5,8 +5,8 @@
 #include "sampler/formats/file.h"
 #include "sampler/formats/reader.h"
 #include "sampler/local/compare/tournament.h"
-#include "workers/learners.h"
 #include "workers/models/featurizer.h"
+#include "workers/models/learners.h"
 
 static const param_t tournament_options[] = {
     {"train", PARAM_STRING, "FILE", "The labeled items that stand in for the pool",

@@ -5,7 +5,7 @@
 #include "sampler/formats/file.h"
 #include "sampler/formats/writer.h"
 #include "sampler/local/map/atlas.h"
-#include "workers/learners.h"
+#include "workers/models/learners.h"
 
 enum {
     IDS_PER_CALL = 1000

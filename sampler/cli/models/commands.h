@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sampler/console/command.h"
-#include "workers/trained.h"
+#include "workers/models/trained.h"
 
 extern const command_t train_command, evaluate_command, predict_command, moderate_command;
 

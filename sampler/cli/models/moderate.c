@@ -1,4 +1,4 @@
-#include "workers/moderate.h"
+#include "workers/models/moderate.h"
 
 #include "cartography/text/sentences.h"
 #include "sampler/cli/models/commands.h"

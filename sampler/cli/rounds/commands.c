@@ -5,9 +5,9 @@
 #include "sampler/console/terminal.h"
 #include "sampler/scheduler/operations.h"
 #include "sampler/scheduler/rounds/fitting.h"
-#include "workers/encoders/encoder.h"
-#include "workers/feature_choice.h"
-#include "workers/learners.h"
+#include "workers/models/encoders/encoder.h"
+#include "workers/models/feature_choice.h"
+#include "workers/models/learners.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/npy.h"
-#include "workers/encoders/encoder.h"
+#include "workers/models/encoders/encoder.h"
 
 static const param_t embed_params[] = {
     {"encoder", PARAM_STRING, "E", ENCODER_HELP, .required = true},

@@ -6,8 +6,8 @@
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/local/sample/dataset.h"
-#include "workers/feature_choice.h"
-#include "workers/learners.h"
+#include "workers/models/feature_choice.h"
+#include "workers/models/learners.h"
 
 static const param_t sample_options[] = {
     {"labeled", PARAM_STRINGS, "FILE", "Items with labels; may be repeated, or left out"},

@@ -3,7 +3,7 @@
 #include "sampler/console/connection.h"
 #include "sampler/console/terminal.h"
 #include "sampler/local/compare/tournament.h"
-#include "workers/learners.h"
+#include "workers/models/learners.h"
 
 #include <malloc.h>
 #include <stdatomic.h>

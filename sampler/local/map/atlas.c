@@ -5,7 +5,7 @@
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/targets.h"
-#include "workers/learners.h"
+#include "workers/models/learners.h"
 
 void atlas_destroy(atlas_t **self_p)
 {

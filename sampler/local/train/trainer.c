@@ -1,7 +1,7 @@
 #include "sampler/local/train/trainer.h"
 
 #include "sampler/console/terminal.h"
-#include "workers/learners.h"
+#include "workers/models/learners.h"
 
 const param_t trainer_options[] = {
     {"learner", PARAM_STRING, "NAME",

@@ -5,12 +5,12 @@
 #include "proto/message.h"
 
 typedef struct {
-    const char *kind;           /* a row of workers/jobs.c, or a job of another kind of worker */
-    const char *needs;          /* a tag that the worker must announce as well, or NULL */
-    const char *project;        /* projects take turns; NULL for work that belongs to none */
-    json_t *params;             /* or NULL */
-    GPtrArray *inputs;          /* of GBytes, or NULL */
-    bool background;            /* gives way to other work */
+    const char *kind;    /* a row of workers/jobs/table.c, or a job of another kind of worker */
+    const char *needs;   /* a tag that the worker must announce as well, or NULL */
+    const char *project; /* projects take turns; NULL for work that belongs to none */
+    json_t *params;      /* or NULL */
+    GPtrArray *inputs;   /* of GBytes, or NULL */
+    bool background;     /* gives way to other work */
     const progress_t *progress; /* or NULL; must be quick, and submit nothing */
     const int *canceled;        /* an atomic flag that ends the wait, or NULL */
 } job_request_t;

@@ -1,8 +1,8 @@
 /* Saved models over the network. The workers that were started with --model hold them. */
 #include "sampler/scheduler/jobs/dispatcher.h"
 #include "sampler/scheduler/operations.h"
-#include "workers/model_jobs.h"
-#include "workers/moderate.h"
+#include "workers/jobs/model_jobs.h"
+#include "workers/models/moderate.h"
 
 enum {
     MOST_TEXTS = 1000,

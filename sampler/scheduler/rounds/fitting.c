@@ -2,9 +2,9 @@
 
 #include "sampler/formats/targets.h"
 #include "sampler/scheduler/rounds/embedding.h"
-#include "workers/feature_choice.h"
-#include "workers/learners.h"
-#include "workers/workbench.h"
+#include "workers/jobs/workbench.h"
+#include "workers/models/feature_choice.h"
+#include "workers/models/learners.h"
 
 enum {
     /* A job takes about a tenth of a second either way, so that projects can take turns. */

@@ -4,7 +4,7 @@
 
 #include "sampler/scheduler/scheduler.h"
 #include "sampler/store/shard.h"
-#include "workers/rounds/round_jobs.h"
+#include "workers/jobs/round_jobs.h"
 
 /* All options of a round, NULL-terminated. */
 extern const param_t *const round_option_tables[];

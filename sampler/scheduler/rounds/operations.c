@@ -3,7 +3,7 @@
 #include "cartography/round/strategy.h"
 #include "sampler/formats/where.h"
 #include "sampler/scheduler/rounds/fitting.h"
-#include "workers/feature_choice.h"
+#include "workers/models/feature_choice.h"
 
 static const param_t round_param[] = {
     {"round", PARAM_INT, "N", "The round; by default the last one queued", .min = 1,

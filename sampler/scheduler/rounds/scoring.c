@@ -5,7 +5,7 @@
 #include "sampler/formats/targets.h"
 #include "sampler/scheduler/rounds/embedding.h"
 #include "sampler/store/rounds.h"
-#include "workers/trained.h"
+#include "workers/models/trained.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "sampler/server/stack/served_models.h"
 
 #include "sampler/formats/file.h"
-#include "workers/trained.h"
+#include "workers/models/trained.h"
 
 static void free_trained(void *data)
 {

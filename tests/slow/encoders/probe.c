@@ -1,7 +1,7 @@
 /* probe SPEC TEXTS OUT: embeds the NUL-terminated texts in a file, for comparisons with peers.
  * Writes raw float32 rows to OUT, and prints the seconds that embedding took.
  * probe SPEC TEXTS: prints a line of token ids for each text. */
-#include "workers/encoders/encoder.h"
+#include "workers/models/encoders/encoder.h"
 
 #include <stdio.h>
 

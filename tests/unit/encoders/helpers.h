@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tests/support/test.h"
-#include "workers/encoders/encoder.h"
+#include "workers/models/encoders/encoder.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 #include "tests/unit/encoders/helpers.h"
-#include "workers/encoders/tokenizer_json.h"
+#include "workers/models/encoders/tokenizer_json.h"
 
 #define ENDS "'post_processor': {'cls': ['<s>', 1], 'sep': ['</s>', 2]}"
 #define WORDPIECE                                                                         \

@@ -7,7 +7,7 @@
 #include "sampler/studies/reviews/tasks/pragmatics.h"
 #include "sampler/studies/reviews/tasks/score.h"
 #include "sampler/studies/reviews/tasks/skim.h"
-#include "workers/moderate.h"
+#include "workers/models/moderate.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/studies/reviews/commands/commands.h"
-#include "workers/moderate.h"
+#include "workers/models/moderate.h"
 
 static const param_t options[] = {
     {"paper", PARAM_STRING, "FILE", "The paper, unless REVIEW holds it too"},

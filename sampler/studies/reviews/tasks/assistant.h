@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sampler/studies/reviews/tasks/cases.h"
-#include "workers/trained.h"
+#include "workers/models/trained.h"
 
 /* Stored in files. */
 typedef enum {

@@ -3,7 +3,7 @@
 
 #include "cartography/learn/examples.h"
 #include "sampler/studies/reviews/corpus/corpus.h"
-#include "workers/encoders/encoder.h"
+#include "workers/models/encoders/encoder.h"
 
 enum {
     CASES_MAX_TRAITS = 32

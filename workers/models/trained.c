@@ -1,0 +1,141 @@
+#include "workers/models/trained.h"
+
+#include "cartography/learn/outputs.h"
+#include "workers/models/learners.h"
+
+#include <math.h>
+
+static int open_encoder(trained_t *self, const char *spec, err_t *err)
+{
+    const model_t *model = self->model;
+    self->encoder = encoder_open(spec, self->progress, err);
+    if (!self->encoder)
+        return err_prefix(err, "the model's encoder");
+    if (!g_str_equal(encoder_identity(self->encoder), model->encoder_identity) ||
+        encoder_dimension(self->encoder) != model->space->dense_dim)
+        return err_set(err, ERR_INPUT,
+                       "%s differs from the encoder that the model was trained with", spec);
+    return 0;
+}
+
+static int open_network(trained_t *self, const char *vectors, err_t *err)
+{
+    g_autofree char *name =
+        vectors ? g_strconcat(BILSTM_PREFIX, vectors, NULL) : g_strdup(self->model->learner);
+    self->learner = learner_open(name, &(learner_options_t){.progress = self->progress}, err);
+    if (!self->learner)
+        return err_prefix(err, "the model's learner");
+    return self->learner->apply ? 0 : err_set(err, ERR_INPUT, "damaged model");
+}
+
+trained_t *trained_open(GBytes *file, const char *encoder, const progress_t *progress, err_t *err)
+{
+    OWNED(trained) *self = g_new0(trained_t, 1);
+    self->progress = progress;
+    const model_t *model = self->model =
+        model_unpack(g_bytes_get_data(file, NULL), g_bytes_get_size(file), err);
+    if (!model)
+        return NULL;
+    bool reads_vectors = model->learner && g_str_has_prefix(model->learner, BILSTM_PREFIX);
+    if (encoder && !model->encoder && !reads_vectors) {
+        err_set(err, ERR_USAGE, "the model was trained without an encoder");
+        return NULL;
+    }
+    if ((model->encoder && open_encoder(self, encoder ? encoder : model->encoder, err) < 0) ||
+        (model->learner && open_network(self, reads_vectors ? encoder : NULL, err) < 0))
+        return NULL;
+    return g_steal_pointer(&self);
+}
+
+void trained_destroy(trained_t **self_p)
+{
+    trained_t *self = g_steal_pointer(self_p);
+    if (!self)
+        return;
+    model_destroy(&self->model);
+    encoder_destroy(&self->encoder);
+    learner_destroy(&self->learner);
+    g_free(self);
+}
+
+static int check_given(const model_t *model, const vectors_t *given, err_t *err)
+{
+    uint32_t wanted = model->encoder ? 0 : model->space->dense_dim;
+    if (wanted == (given ? given->dim : 0))
+        return 0;
+    if (!wanted)
+        return err_set(err, ERR_USAGE, "the model was trained without --vectors");
+    return err_set(err, ERR_USAGE, "the model needs --vectors with %u columns, as in its training",
+                   wanted);
+}
+
+float *trained_apply(const trained_t *self, const strings_t *texts, const vectors_t *given,
+                     err_t *err)
+{
+    const space_t *space = self->model->space;
+    if (check_given(self->model, given, err) < 0)
+        return NULL;
+    OWNED(vectors) *vectors = NULL;
+    if (self->encoder) {
+        g_autofree float *values = encoder_embed(self->encoder, texts, self->progress, err);
+        if (!values)
+            return NULL;
+        vectors = vectors_new(values, texts->n, space->dense_dim);
+    }
+    OWNED(examples) *examples = examples_from_texts(space, texts, given ? given : vectors, NULL);
+    examples_t with_texts = *examples;
+    with_texts.texts = (strings_t *)texts; /* only read */
+    return predictor_apply(self->model->predictor, self->learner, &with_texts, err);
+}
+
+json_t *trained_predict(const trained_t *self, const strings_t *texts, const vectors_t *given,
+                        bool all, err_t *err)
+{
+    const model_t *model = self->model;
+    g_autofree float *outputs = trained_apply(self, texts, given, err);
+    json_t *predictions = outputs ? json_array() : NULL;
+    for (size_t i = 0; outputs && i < texts->n; i++)
+        json_array_append_new(predictions,
+                              prediction_json(model->task, model->classes,
+                                              outputs + i * model_width(model),
+                                              predictor_is_probabilistic(model->predictor), all));
+    return predictions;
+}
+
+json_t *prediction_number(float value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return json_real(g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.6g", value), NULL));
+}
+
+/* Gives the labels, and how sure the least sure of the decisions is. */
+static json_t *several_labels(const strings_t *classes, const float *chances, float *confidence)
+{
+    json_t *labels = json_array();
+    *confidence = 1;
+    for (size_t c = 0; c < classes->n; c++) {
+        if (chances[c] > 0.5f)
+            json_array_append_new(labels, json_string(strings_get(classes, c)));
+        *confidence = fminf(*confidence, fmaxf(chances[c], 1 - chances[c]));
+    }
+    return labels;
+}
+
+json_t *prediction_json(task_t task, const strings_t *classes, const float *outputs,
+                        bool probabilistic, bool all)
+{
+    if (task == TASK_REGRESS)
+        return json_pack("{s:o}", "value", prediction_number(outputs[0]));
+    uint32_t width = (uint32_t)classes->n, best = outputs_best(outputs, width);
+    g_autofree float *chances = g_new(float, width);
+    outputs_activate(task, outputs, width, chances);
+    float confidence = chances[best];
+    json_t *label = task == TASK_CLASSIFY ? json_string(strings_get(classes, best))
+                                          : several_labels(classes, chances, &confidence);
+    json_t *by_class = probabilistic && all ? json_object() : NULL;
+    for (uint32_t c = 0; by_class && c < width; c++)
+        json_object_set_new(by_class, strings_get(classes, c), prediction_number(chances[c]));
+    return json_pack("{s:o, s:o*, s:o*}", "label", label, "confidence",
+                     probabilistic ? prediction_number(confidence) : NULL, "probabilities",
+                     by_class);
+}
