@@ -26,7 +26,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -
 C_DIALECT = -std=c11 -D_GNU_SOURCE -DCARTAL_VERSION='"$(VERSION)"' -iquote . -ffp-contract=off \
             -fno-math-errno -pthread $(pkg_cflags)
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) $(WERROR) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
-LIBS = -Wl,--as-needed $(pkg_libs) -llinear -lsvm -lcsv -lstemmer -lm -pthread $(EXTRA_LIBS)
+LIBS = -Wl,--as-needed $(pkg_libs) -llinear -lsvm -lstemmer -lm -pthread $(EXTRA_LIBS)
 
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
