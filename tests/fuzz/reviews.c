@@ -1,7 +1,7 @@
 /* Papers and their reviews. A corpus that loads must be safe to link and to write out. */
 #include "sampler/studies/reviews/formats/itg.h"
 #include "sampler/studies/reviews/formats/load.h"
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 #include "tests/fuzz/fuzz.h"
 
 static void load_and_use(const char *path)

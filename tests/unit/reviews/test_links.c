@@ -1,6 +1,6 @@
 #include "cartography/base/rng.h"
 #include "sampler/studies/reviews/formats/load.h"
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 #include "tests/unit/reviews/files.h"
 
 /* "TYPE:TARGET" for each link of a review, with the paper's id left off and "?" for no target. */

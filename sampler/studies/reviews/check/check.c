@@ -3,7 +3,7 @@
 #include "proto/params.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/studies/reviews/formats/form.h"
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 #include "sampler/studies/reviews/tasks/pragmatics.h"
 #include "sampler/studies/reviews/tasks/score.h"
 #include "sampler/studies/reviews/tasks/skim.h"

@@ -2,7 +2,7 @@
 #include "sampler/asset.h"
 #include "sampler/report/markup.h"
 #include "sampler/studies/reviews/check/check.h"
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "proto/params.h"
 #include "sampler/report/markup.h"
 #include "sampler/studies/reviews/check/check.h"
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 
 static void append_part(GString *out, const char *text, size_t start, size_t end)
 {

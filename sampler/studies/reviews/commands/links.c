@@ -1,4 +1,4 @@
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 
 #include "cartography/stats/metrics.h"
 #include "sampler/console/table.h"

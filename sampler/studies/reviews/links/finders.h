@@ -1,7 +1,7 @@
 /* The kinds of mention. Each has an index of the paper, and adds links for one sentence. */
 #pragma once
 
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 
 /* The sentence in hand. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include "cartography/model/folds.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/studies/reviews/links/answers.h"
-#include "sampler/studies/reviews/links/links.h"
+#include "sampler/studies/reviews/links/linker.h"
 #include "sampler/studies/reviews/tasks/measures.h"
 #include "sampler/studies/reviews/tasks/skim_traits.h"
 
