@@ -1,6 +1,6 @@
 #include "sampler/studies/reviews/check/check.h"
 
-#include "sampler/cli/models/commands.h"
+#include "sampler/console/model_file.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/studies/reviews/commands/commands.h"

@@ -63,11 +63,3 @@ int page_save(const page_t *page, const char *path, err_t *err)
     g_autofree char *html = page_html(page);
     return file_write(path, html, strlen(html), err);
 }
-
-const command_group_t review_commands = {
-    "Peer review",
-    (const command_t *const[]){
-        &reviews_export_command, &reviews_stats_command, &reviews_convert_command,
-        &reviews_match_command, &reviews_links_command, &reviews_score_command,
-        &reviews_pragmatics_command, &reviews_skim_command, &reviews_check_command, NULL},
-};

@@ -1,13 +1,9 @@
-/* The `reviews` commands, and how they open a corpus. */
+/* What the commands of this study share: how they open a corpus, and save a page. */
 #pragma once
 
 #include "sampler/console/command.h"
 #include "sampler/report/page.h"
 #include "sampler/studies/reviews/corpus/corpus.h"
-
-extern const command_t reviews_export_command, reviews_stats_command, reviews_convert_command,
-    reviews_match_command, reviews_links_command, reviews_score_command, reviews_pragmatics_command,
-    reviews_skim_command, reviews_check_command;
 
 #define CORPUS_HELP                                                                                \
     "A CORPUS is a folder in the layout of NLPeer or F1000RD; ITG, JATS, GROBID TEI, PeerRead or " \

@@ -1,7 +1,8 @@
 #include "workers/models/moderate.h"
 
 #include "cartography/text/sentences.h"
-#include "sampler/cli/models/commands.h"
+#include "sampler/console/command.h"
+#include "sampler/console/model_file.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"

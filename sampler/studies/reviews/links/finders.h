@@ -1,25 +1,7 @@
 /* The kinds of mention. Each has an index of the paper, and adds links for one sentence. */
 #pragma once
 
-#include "sampler/studies/reviews/links/linker.h"
-
-/* The sentence in hand. */
-typedef struct {
-    const review_field_t *field;
-    const passage_t *sentence;
-    const char *text; /* the sentence alone; offsets below count from its start */
-    GArray *links;    /* those of this sentence so far */
-} scan_t;
-
-/* `target` is NULL for the node itself. */
-void scan_add(const scan_t *self, link_type_t type, size_t start, size_t end, const node_t *node,
-              const char *target);
-/* Takes back the links of a type whose mentions start in this range. */
-void scan_drop(const scan_t *self, link_type_t type, size_t start, size_t end);
-/* The sentence's last link of this type so far, or NULL. */
-const link_t *scan_find(const scan_t *self, link_type_t type);
-/* A pattern of ours, compiled on first use into `*cache`. Ignores letter case. */
-const GRegex *scan_pattern(GRegex **cache, const char *pattern);
+#include "sampler/studies/reviews/links/scan.h"
 
 /* "Figures 2-4", "Eq. (3)", "line 120". */
 typedef struct numbered numbered_t;

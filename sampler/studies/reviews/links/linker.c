@@ -1,8 +1,6 @@
-#include "sampler/studies/reviews/links/finders.h"
+#include "sampler/studies/reviews/links/linker.h"
 
-enum {
-    MOST_PER_SENTENCE = 64
-};
+#include "sampler/studies/reviews/links/finders.h"
 
 struct linker {
     const document_t *document;
@@ -10,60 +8,6 @@ struct linker {
     quotes_t *quotes;
     headings_t *headings;
 };
-
-const char *link_type_name(link_type_t type)
-{
-    static const char *const names[N_LINK_TYPES] = {
-        "fig-ix",   "table-ix", "box-ix", "formula",   "ref-ix", "sec-ix",
-        "sec-name", "page",     "line",   "paragraph", "quote",
-    };
-    return names[type];
-}
-
-void scan_add(const scan_t *self, link_type_t type, size_t start, size_t end, const node_t *node,
-              const char *target)
-{
-    size_t offset = self->sentence->start;
-    for (size_t i = 0; i < self->links->len; i++) {
-        const link_t *known = &g_array_index(self->links, link_t, i);
-        if (known->node == node && (node || known->start == offset + start))
-            return;
-    }
-    link_t link = {type,
-                   self->field,
-                   self->sentence,
-                   offset + start,
-                   offset + end,
-                   node,
-                   node && !target ? node->id : target};
-    if (self->links->len < MOST_PER_SENTENCE)
-        g_array_append_val(self->links, link);
-}
-
-void scan_drop(const scan_t *self, link_type_t type, size_t start, size_t end)
-{
-    for (unsigned i = self->links->len; i-- > 0;) {
-        const link_t *link = &g_array_index(self->links, link_t, i);
-        size_t at = link->start - self->sentence->start;
-        if (link->type == type && start <= at && at < end)
-            g_array_remove_index(self->links, i);
-    }
-}
-
-const link_t *scan_find(const scan_t *self, link_type_t type)
-{
-    for (size_t i = self->links->len; i-- > 0;)
-        if (g_array_index(self->links, link_t, i).type == type)
-            return &g_array_index(self->links, link_t, i);
-    return NULL;
-}
-
-const GRegex *scan_pattern(GRegex **cache, const char *pattern)
-{
-    if (g_once_init_enter(cache))
-        g_once_init_leave(cache, g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL));
-    return *cache;
-}
 
 linker_t *linker_new(const document_t *document)
 {

@@ -1,7 +1,7 @@
 #include "sampler/studies/reviews/tasks/assistant.h"
 
 #include "sampler/formats/file.h"
-#include "sampler/studies/reviews/tasks/pragmatics.h"
+#include "sampler/studies/reviews/tasks/pragmatic_classes.h"
 
 #include <math.h>
 

@@ -3,23 +3,7 @@
 
 #include "cartography/model/evaluation.h"
 #include "sampler/studies/reviews/tasks/assistant.h"
-
-/* In the byte order of their names. */
-typedef enum {
-    PRAGMATICS_NEUTRAL,
-    PRAGMATICS_REQUEST,
-    PRAGMATICS_STRENGTH,
-    PRAGMATICS_WEAKNESS,
-    PRAGMATICS_NONE,
-} pragmatics_t;
-
-/* NULL-terminated. */
-extern const char *const pragmatics_names[];
-
-/* From one of the four names or of F1000RD's six, in any letter case. */
-pragmatics_t pragmatics_of_label(const char *label);
-/* What the name of a form's field, such as "summary_of_weaknesses", asks the reviewer for. */
-pragmatics_t pragmatics_of_field(const char *name);
+#include "sampler/studies/reviews/tasks/pragmatic_classes.h"
 
 cases_t *pragmatics_cases_new(void);
 /* The sentences of structured reviews, each labeled by its field. `overrides` maps names of fields
