@@ -1,10 +1,11 @@
-/* The operation table. Each list is defined beside its operations. */
+#include "sampler/server/operations.h"
+
 #include "sampler/scheduler/operations.h"
 #include "sampler/service/access/tokens.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/studies/scaling/operations/parts.h"
 
-const operation_t *const *const operation_lists[] = {
+const operation_list_t operation_lists[] = {
     project_operations,    //
     import_operations,     //
     export_operations,     //
@@ -20,3 +21,8 @@ const operation_t *const *const operation_lists[] = {
     model_operations,      //
     NULL,
 };
+
+const operation_t *operation_find(const char *name)
+{
+    return operation_table_find(operation_lists, name);
+}

@@ -6,6 +6,7 @@
 #include "sampler/doors/zeromq/door.h"
 #include "sampler/doors/zeromq/network_door.h"
 #include "sampler/scheduler/scheduler.h"
+#include "sampler/server/operations.h"
 #include "sampler/server/stack/local_redis.h"
 #include "sampler/server/stack/local_workers.h"
 #include "sampler/service/access/tokens.h"
@@ -39,6 +40,7 @@ typedef struct {
     char *home, *socket_name, *socket_path;
     local_redis_t *redis;
     store_t *store;
+    policy_t policy;
     service_t *service;
     dispatcher_t *dispatcher;
     scheduler_t *scheduler;
@@ -127,7 +129,7 @@ static int start(server_t *self, const json_t *options, err_t *err)
     if (network_door_check_options(options, err) < 0 || http_check_options(options, err) < 0 ||
         claim_home(self, options, err) < 0 || open_store(self, options, err) < 0)
         return -1;
-    self->service = service_new(self->store);
+    self->service = service_new(self->store, operation_lists, &self->policy);
     service_set_guard(self->service, token_guard, NULL);
     dispatcher_options_t timeouts = {params_real(options, "heartbeat_timeout"),
                                      params_real(options, "job_timeout")};

@@ -3,6 +3,7 @@
 
 #include "proto/params.h"
 #include "sampler/service/caller.h"
+#include "sampler/service/policy.h"
 #include "sampler/store/store.h"
 
 enum {
@@ -16,6 +17,7 @@ typedef struct operation operation_t;
 typedef struct {
     service_t *service;
     store_t *store;
+    const policy_t *policy;
     const operation_t *operation;
     caller_t caller;
     json_t *params;      /* checked, with defaults; the handler may change them */
@@ -43,8 +45,12 @@ struct operation {
     json_t *(*work)(call_t *call, err_t *err);
 };
 
-/* Each list is NULL-terminated and defined beside its operations. So is the list of lists. */
-extern const operation_t *const *const operation_lists[];
+/* NULL-terminated, and defined beside its operations. A table is a NULL-terminated array of lists.
+ */
+typedef const operation_t *const *operation_list_t;
+const operation_t *operation_table_find(const operation_list_t *table, const char *name);
+/* Declared in sampler/server/operations.h: include that. */
+extern const operation_list_t operation_lists[];
 const operation_t *operation_find(const char *name);
 
 /* Tables of one required parameter each: "project", and "annotator", the person who acts. */

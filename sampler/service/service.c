@@ -6,12 +6,12 @@
 enum {
     WORK_THREADS = 64, /* most of them wait for Redis or for a worker */
     SWEEP_SECONDS = 5,
-    MAX_PROJECT_NAME = 64,
-    MAX_ANNOTATOR_NAME = 256,
 };
 
 struct service {
     store_t *store;
+    const operation_list_t *operations;
+    const policy_t *policy;
     GHashTable *parts;
     metrics_t *metrics;
     service_guard_fn *guard;
@@ -31,25 +31,6 @@ typedef struct {
     json_t *result; /* what `work` left for the loop */
     err_t *failure;
 } open_call_t;
-
-const param_t project_param[] = {
-    {"project", PARAM_STRING, "NAME", "The project", .required = true},
-    {0},
-};
-
-const param_t annotator_param[] = {
-    {"annotator", PARAM_STRING, "NAME", "Who is labeling", .required = true},
-    {0},
-};
-
-const operation_t *operation_find(const char *name)
-{
-    for (const operation_t *const *const *list = operation_lists; *list; list++)
-        for (const operation_t *const *operation = *list; *operation; operation++)
-            if (strcmp((*operation)->name, name) == 0)
-                return *operation;
-    return NULL;
-}
 
 /* A failure's message may quote a text, so only its code is logged. */
 static void record(const open_call_t *self, err_code_t code)
@@ -150,34 +131,6 @@ static int authorize(const call_t *call, err_t *err)
     return 0;
 }
 
-/* A name goes into keys, patterns and URLs as it is. */
-static bool is_project_name(const char *name)
-{
-    if (!g_unichar_isalnum(g_utf8_get_char(name)) || g_utf8_strlen(name, -1) > MAX_PROJECT_NAME)
-        return false;
-    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        if (!g_unichar_isalnum(c) && !g_unichar_ismark(c) && !strchr("-_.", *at))
-            return false;
-    }
-    return true;
-}
-
-int operation_check_names(const json_t *params, err_t *err)
-{
-    const char *project = params_string(params, "project");
-    if (project && !is_project_name(project))
-        return err_set(err, ERR_USAGE,
-                       "\"%.100s\" cannot name a project: use up to %d letters, digits, dots, "
-                       "dashes and underscores, and start with a letter or digit",
-                       project, MAX_PROJECT_NAME);
-    const char *annotator = params_string(params, "annotator");
-    if (annotator && (!*annotator || strlen(annotator) > MAX_ANNOTATOR_NAME))
-        return err_set(err, ERR_USAGE, "an annotator's name must have from 1 to %d bytes",
-                       MAX_ANNOTATOR_NAME);
-    return 0;
-}
-
 void call_admit(call_t *call, const caller_t *caller)
 {
     open_call_t *self = (open_call_t *)call;
@@ -213,7 +166,7 @@ static size_t total_size(const GPtrArray *frames)
 void service_call(service_t *self, const service_request_t *request, service_done_fn *done,
                   void *context)
 {
-    const operation_t *operation = operation_find(request->op);
+    const operation_t *operation = operation_table_find(self->operations, request->op);
     size_t n_bytes = total_size(request->frames);
     bool full = self->n_calls >= SERVICE_MAX_CALLS || self->n_bytes + n_bytes > SERVICE_MAX_BYTES;
     if (!operation || (full && !request->trusted)) {
@@ -235,6 +188,7 @@ void service_call(service_t *self, const service_request_t *request, service_don
     open->call = (call_t){
         .service = self,
         .store = self->store,
+        .policy = self->policy,
         .operation = operation,
         .params = request->params ? json_incref(request->params) : json_object(),
         .key = open->key,
@@ -309,10 +263,12 @@ static gboolean sweep(void *store)
     return G_SOURCE_CONTINUE;
 }
 
-service_t *service_new(store_t *store)
+service_t *service_new(store_t *store, const operation_list_t *operations, const policy_t *policy)
 {
     service_t *self = g_new0(service_t, 1);
     self->store = store;
+    self->operations = operations;
+    self->policy = policy;
     self->metrics = metrics_new();
     self->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->threads = g_thread_pool_new(work, self, WORK_THREADS, FALSE, NULL);
@@ -338,6 +294,16 @@ void service_destroy(service_t **self_p)
 store_t *service_store(const service_t *self)
 {
     return self->store;
+}
+
+const operation_list_t *service_operations(const service_t *self)
+{
+    return self->operations;
+}
+
+const policy_t *service_policy(const service_t *self)
+{
+    return self->policy;
 }
 
 void service_write_metrics(const service_t *self, GString *out)

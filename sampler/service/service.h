@@ -10,12 +10,14 @@ enum {
     SERVICE_MAX_BYTES = 512 << 20, /* in the frames of those */
 };
 
-/* Borrows the store. */
-service_t *service_new(store_t *store);
+/* Borrows all three. */
+service_t *service_new(store_t *store, const operation_list_t *operations, const policy_t *policy);
 /* Closes the store, and runs the loop until every `work` thread has ended. Whoever holds calls
  * from a `start` handler must answer them before this. */
 void service_destroy(service_t **self_p);
 store_t *service_store(const service_t *self);
+const operation_list_t *service_operations(const service_t *self);
+const policy_t *service_policy(const service_t *self);
 /* Appends them in Prometheus's text format. */
 void service_write_metrics(const service_t *self, GString *out);
 

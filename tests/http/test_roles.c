@@ -1,5 +1,5 @@
 /* Every operation, with every role. */
-#include "sampler/service/operation.h"
+#include "sampler/server/operations.h"
 #include "tests/support/stack.h"
 
 /* Written out, so that opening one more operation to a role is a decision made twice. */

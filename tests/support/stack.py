@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import socket
 import subprocess
 import time
@@ -22,6 +23,11 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, f"waited {seconds} s in vain"
         time.sleep(0.02)
     return value
+
+
+def assert_no_sanitizer_report(output):
+    report = re.search(r"^.*(Sanitizer|runtime error:)", output, re.MULTILINE)
+    assert not report, output[report.start() :][:5000]
 
 
 def free_port():
@@ -68,7 +74,9 @@ class Stack:
     def stop(self):
         """Returns the server's exit status."""
         self.process.terminate()
-        return self.process.wait(60)
+        status = self.process.wait(60)
+        assert_no_sanitizer_report(self.log())
+        return status
 
     def log(self):
         return (self.home / "test.log").read_text()
@@ -80,7 +88,9 @@ class Stack:
         """Runs a command against this stack, whatever its exit status."""
         command = [BINARY, *map(str, args)]
         options = {"env": self.env, "timeout": 120, **options}
-        return subprocess.run(command, capture_output=True, text=True, **options)
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert_no_sanitizer_report(done.stderr)
+        return done
 
     @contextmanager
     def background(self, *args):

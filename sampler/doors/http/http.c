@@ -61,7 +61,8 @@ static void call_operation(visit_t *visit)
 
 static void serve_operation(visit_t *visit)
 {
-    const operation_t *operation = visit->target = operation_find(visit->rest);
+    const operation_list_t *table = service_operations(visit->all->service);
+    const operation_t *operation = visit->target = operation_table_find(table, visit->rest);
     if (!operation || operation->binary) {
         err_set(&visit->err, ERR_NOT_FOUND, "there is no operation \"%s\"; see /openapi.json",
                 visit->rest);
@@ -111,7 +112,7 @@ static void serve_public(http_request_t *request, void *context)
     } else if (reads && g_str_equal(path, "/healthz")) {
         monitoring_reply_health(request, self->visits->service);
     } else if (reads && g_str_equal(path, "/openapi.json")) {
-        json_auto_t *document = openapi_document();
+        json_auto_t *document = openapi_document(service_operations(self->visits->service));
         http_reply_json(request, document);
     } else {
         err_t err;

@@ -133,7 +133,7 @@ static json_t *describe_operation(const operation_t *operation)
     return methods;
 }
 
-static json_t *describe_file_route(const file_route_t *route)
+static json_t *describe_file_route(const file_route_t *route, const operation_list_t *table)
 {
     const operation_t *about = &route->about;
     json_t *query = describe_query(about->params);
@@ -144,7 +144,7 @@ static json_t *describe_file_route(const file_route_t *route)
         {"notes", PARAM_STRINGS, .help = "What was skipped, and the like"},
         {0},
     };
-    const param_t *result[] = {operation_find(route->result_of)->result, notes, NULL};
+    const param_t *result[] = {operation_table_find(table, route->result_of)->result, notes, NULL};
     return json_pack("{s:o}", "post",
                      describe_method(about, "upload_", query, file_content(),
                                      json_content(describe_object(result))));
@@ -158,16 +158,16 @@ static void add_path(json_t *paths, const char *prefix, const char *name, json_t
 
 ASSET(openapi_frame, "sampler/doors/http/openapi.json");
 
-json_t *openapi_document(void)
+json_t *openapi_document(const operation_list_t *table)
 {
     json_t *document = json_loads(openapi_frame, 0, NULL);
     json_t *paths = json_object_get(document, "paths");
     json_object_set_new(json_object_get(document, "info"), "version", json_string(CARTAL_VERSION));
-    for (const operation_t *const *const *list = operation_lists; *list; list++)
+    for (const operation_list_t *list = table; *list; list++)
         for (const operation_t *const *operation = *list; *operation; operation++)
             if (!(*operation)->binary)
                 add_path(paths, "/v1/", (*operation)->name, describe_operation(*operation));
     for (const file_route_t *route = file_routes; route->about.name; route++)
-        add_path(paths, "/v1/files/", route->about.name, describe_file_route(route));
+        add_path(paths, "/v1/files/", route->about.name, describe_file_route(route, table));
     return document;
 }

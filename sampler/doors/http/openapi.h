@@ -1,7 +1,7 @@
 /* The OpenAPI 3.1 document, made from the operation table. */
 #pragma once
 
-#include <jansson.h>
+#include "sampler/service/operation.h"
 
 /* Caller owns it. */
-json_t *openapi_document(void);
+json_t *openapi_document(const operation_list_t *table);
