@@ -61,7 +61,9 @@ json_t *moderate_review(const trained_t *trained, const char *review, const json
     if (!scores)
         return NULL;
 
-    tone_scale_t scale = tone_scale_of(trained->model, params_flag(params, "high_is_harsh"));
+    tone_scale_t scale =
+        tone_scale_of(&(tone_thresholds_t){0}, trained->model->lowest, trained->model->highest,
+                      params_flag(params, "high_is_harsh"));
     if (json_object_get(params, "threshold"))
         scale.threshold = params_real(params, "threshold");
     cursor_t cursor = {review, .line = 1};
