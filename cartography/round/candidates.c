@@ -1,3 +1,5 @@
+#include "cartography/round/candidates.h"
+
 #include "cartography/round/best.h"
 
 void candidates_destroy(candidates_t **self_p)

@@ -3,21 +3,7 @@
 
 #include "cartography/learn/examples.h"
 #include "cartography/round/gauge.h"
-
-typedef struct {
-    uint64_t fingerprint;
-    uint64_t draw; /* from the seed and the fingerprint: breaks ties and orders random picks */
-    float key;     /* lower is better; infinite for a blank row */
-    uint32_t row;
-} candidate_t;
-
-typedef struct {
-    size_t ranked;   /* best by key */
-    size_t expanded; /* of those, how many come with their features */
-    size_t drawn;    /* first by draw: a uniform sample, for topping up */
-    size_t sampled;  /* of those, how many come with their features */
-    size_t watched;  /* rows of the gauge's stop set */
-} quota_t;
+#include "cartography/strategies/fit.h"
 
 typedef struct {
     uint64_t eligible; /* rows that the scan could have picked */
@@ -36,6 +22,3 @@ candidates_t *candidates_merge(candidates_t *const *parts, size_t n_parts, const
 
 void candidates_pack(const candidates_t *self, GByteArray *out);
 candidates_t *candidates_unpack(unpack_t *in);
-
-/* The order of `ranked`, for qsort. */
-int candidate_compare(const void *a, const void *b);

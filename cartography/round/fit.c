@@ -1,6 +1,7 @@
 /* The first step of a round: from labels to a model and a data map. */
 #include "cartography/base/rng.h"
 #include "cartography/learn/sgd.h"
+#include "cartography/round/round.h"
 #include "cartography/strategies/keywords.h"
 
 static void choose_strategy(fit_t *self, const round_spec_t *spec, const targets_t *targets)
@@ -104,13 +105,6 @@ void fit_destroy(fit_t **self_p)
     data_map_destroy(&self->map);
     g_bytes_unref(self->extra);
     g_clear_pointer(self_p, g_free);
-}
-
-unpack_t fit_extra(const fit_t *self)
-{
-    size_t size = 0;
-    const void *bytes = self->extra ? g_bytes_get_data(self->extra, &size) : "";
-    return unpack_start(bytes, size);
 }
 
 bool fit_matches(const fit_t *self, const space_t *space)

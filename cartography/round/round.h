@@ -5,21 +5,7 @@
 #include "cartography/learn/learner.h"
 #include "cartography/round/candidates.h"
 #include "cartography/round/spec.h"
-
-typedef struct strategy strategy_t;
-
-typedef struct {
-    const strategy_t *strategy; /* the one that runs, which may be a fallback */
-    char *fallback;             /* which strategy stands in and why, as a sentence, or NULL */
-    task_t task;
-    uint64_t seed; /* the round's, mixed with the number of labels so that each round draws anew */
-    quota_t quota; /* what scans keep, and what candidates_merge needs */
-    linear_t *model; /* NULL where the labels cannot train one */
-    data_map_t *map; /* in the order of the labeled items; NULL where the model is */
-    bool outside;    /* while fitting: whether the map is that of a learner that reads texts */
-    float accuracy;  /* for the gauge */
-    GBytes *extra;   /* whatever else the strategy's scan needs, or NULL */
-} fit_t;
+#include "cartography/strategies/table.h"
 
 /* `labeled` has targets, and may have no rows. `learner` makes the map and CAL's dynamics, and NULL
  * means the built-in one. The pool is always scanned with the built-in model. */
@@ -28,8 +14,6 @@ fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const lear
 void fit_destroy(fit_t **self_p);
 void fit_pack(const fit_t *self, GByteArray *out);
 fit_t *fit_unpack(unpack_t *in);
-/* Starts reading `extra`. */
-unpack_t fit_extra(const fit_t *self);
 /* Whether a fit from elsewhere is safe to use in this space. */
 bool fit_matches(const fit_t *self, const space_t *space);
 

@@ -3,7 +3,7 @@
 #include "cartography/base/rng.h"
 #include "cartography/learn/scorer.h"
 #include "cartography/round/best.h"
-#include "cartography/round/strategy.h"
+#include "cartography/round/round.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -172,6 +172,6 @@ candidates_t *round_scan(const round_spec_t *spec, const fit_t *fit, const space
     size_t n_watched;
     g_autofree candidate_t *watched = best_finish(&lanes[0].watched, &n_watched);
     OWNED(examples) *stop_set = expand(watched, n_watched, space, shards, n_shards);
-    candidates->gauge = gauge_read(fit->model, fit->task, stop_set);
+    candidates->gauge = gauge_read(fit->model, fit->task, spec->classes, stop_set);
     return candidates;
 }

@@ -1,6 +1,6 @@
 /* The last step of a round: from candidates to a ranking whose head is the batch. */
 #include "cartography/learn/sgd.h"
-#include "cartography/round/strategy.h"
+#include "cartography/round/round.h"
 
 #include <math.h>
 

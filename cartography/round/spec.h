@@ -1,41 +1,15 @@
-/* The options of a round. With the data, they decide the batch. */
+/* The options of a round as users give them: those that all strategies share, and each one's own.
+ */
 #pragma once
 
-#include "cartography/base/strings.h"
-#include "cartography/learn/data_map.h"
-
-enum {
-    ROUND_MAX_BATCH = 100000,
-    ROUND_MAX_KEYWORDS = 128, /* classes that have some */
-};
-
-/* Strings are borrowed. */
-typedef struct {
-    int64_t count; /* the batch that the strategy picks */
-    const char *strategy;
-    int64_t seed;
-    int64_t top_up; /* random items fill the batch to this size */
-    int64_t depth;  /* how much of the ranking is kept; at least the batch is */
-    int64_t epochs;
-    const char *g;                                /* "linear", "rbf" or "none" */
-    bool without_easy;                            /* g learns hard against ambiguous only */
-    const char *target;                           /* a class name, or NULL */
-    const char *keywords[ROUND_MAX_KEYWORDS + 1]; /* each "CLASS=word,...", then NULL */
-    bool balanced;
-    region_bounds_t regions;
-    /* Not a parameter: the names of the classes, for settings that name one. May be NULL. */
-    const strings_t *classes;
-    /* Not a parameter: whether the ranking should carry a gauge. Only round_fit reads it. */
-    bool gauge;
-    /* Not a parameter: whether the fit may skip what picking does not need. It cannot be packed. */
-    bool picks_only;
-} round_spec_t;
+#include "cartography/strategies/options.h"
 
 /* Describes round_spec_t: for command options, operation parameters and params_bind. */
 extern const param_t round_params[];
 
 round_spec_t round_spec_defaults(void);
-/* The weights that the options give these targets' classes, or NULL. Caller frees. */
-float *round_class_weights(const round_spec_t *self, const targets_t *targets);
 /* What the table cannot check, such as the strategy's name. Fails with ERR_USAGE. */
 int round_spec_check(const round_spec_t *self, err_t *err);
+/* A sentence for each option that is set and has no effect on the spec's strategy, which exists.
+ * With `picks_only`, those that shape only the map and the stored model count too. Caller frees. */
+strings_t *round_spec_notes(const round_spec_t *self);

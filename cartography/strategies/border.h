@@ -1,7 +1,7 @@
 /* CAL's g: a classifier that tells hard items from the rest by their training dynamics alone. */
 #pragma once
 
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/strategy.h"
 
 /* Writes g's decision value for each item of the head; 0 is the border, and above it is hard.
  * Where g has only one class to learn from, writes zeros and sets `*degenerate` to a static

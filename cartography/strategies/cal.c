@@ -1,5 +1,7 @@
 /* Cartography Active Learning: shortlist by margin, weigh by closeness to g's border between
  * ambiguous and hard, then pick the set whose labels would tell most about the pool. */
+#include "cartography/strategies/cal.h"
+
 #include "cartography/base/parallel.h"
 #include "cartography/geometry/design.h"
 #include "cartography/learn/outputs.h"
@@ -149,7 +151,9 @@ const strategy_t cal_strategy = {
     .name = "cal",
     .summary = "Cartography Active Learning: the border between ambiguous and hard (the default)",
     .needs_model = true,
+    .reads_map = true,
     .takes_scores = true,
+    .options = (const param_t[]){CAL_OPTIONS, {0}},
     .sample_size = sample_size,
     .score = margin_score,
     .head_size = head_size,

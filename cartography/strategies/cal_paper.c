@@ -7,6 +7,7 @@
 #include "cartography/learn/solvers.h"
 #include "cartography/strategies/choose.h"
 #include "cartography/strategies/margin.h"
+#include "cartography/strategies/random.h"
 
 #include <math.h>
 
@@ -52,7 +53,7 @@ static int train(const round_spec_t *spec, const examples_t *labeled, fit_t *fit
     const char *seen;
     OWNED(linear) *g = train_g(fit->map, hidden, &seen);
     if (!g) {
-        fit->strategy = strategy_find("random");
+        fit->strategy = &random_strategy;
         fit->fallback =
             g_strconcat("random stands in for cal-paper because g degenerates: ", seen, NULL);
         return 0;
@@ -157,6 +158,7 @@ const strategy_t cal_paper_strategy = {
     .name = "cal-paper",
     .summary = "CAL as published: g on a small network's hidden layer, over the whole pool",
     .needs_model = true,
+    .reads_map = true,
     .fit = train,
     .open = open_state,
     .close = close_state,

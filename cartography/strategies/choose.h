@@ -1,7 +1,7 @@
 /* What several strategies share. */
 #pragma once
 
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/strategy.h"
 
 /* A head_size for strategies that work on a uniform sample of the pool. */
 size_t choose_sample_size(const round_spec_t *spec, size_t n_labeled);

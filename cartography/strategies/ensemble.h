@@ -1,7 +1,7 @@
 /* Models trained on bootstrap samples of the labels: a strategy's `fit`, `open` and `close`. */
 #pragma once
 
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/strategy.h"
 
 enum {
     ENSEMBLE_SIZE = 5

@@ -4,6 +4,7 @@
 
 #include "cartography/base/rng.h"
 #include "cartography/strategies/choose.h"
+#include "cartography/strategies/random.h"
 
 #include <math.h>
 
@@ -105,7 +106,7 @@ static rows_t *find_columns(const strings_t *words)
 static int compile(const round_spec_t *spec, const examples_t *labeled, fit_t *fit, err_t *err)
 {
     if (!spec->keywords[0]) {
-        fit->strategy = strategy_find("random");
+        fit->strategy = &random_strategy;
         fit->fallback = g_strdup("random stands in for keywords because --keywords gives none");
         return 0;
     }

@@ -1,6 +1,6 @@
 /* Least confidence (Lewis and Gale 1994): the items whose likeliest answer is least likely. */
 #include "cartography/learn/outputs.h"
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/strategy.h"
 
 #include <math.h>
 

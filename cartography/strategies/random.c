@@ -1,4 +1,4 @@
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/random.h"
 
 /* A scan with nothing to score by keeps a uniform sample, which is all that this needs. */
 const strategy_t random_strategy = {

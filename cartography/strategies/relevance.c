@@ -1,4 +1,6 @@
 /* Relevance sampling: the likeliest members of one class, or of each class in turn. */
+#include "cartography/strategies/relevance.h"
+
 #include "cartography/learn/outputs.h"
 #include "cartography/strategies/choose.h"
 
@@ -73,6 +75,7 @@ const strategy_t relevance_strategy = {
     .name = "relevance",
     .summary = "The likeliest members of the --target class, or of each class in turn",
     .needs_model = true,
+    .options = (const param_t[]){RELEVANCE_OPTIONS, {0}},
     .fit = find_target,
     .score = score,
     .head_size = head_size,

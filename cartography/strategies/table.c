@@ -1,4 +1,4 @@
-#include "cartography/round/strategy.h"
+#include "cartography/strategies/table.h"
 
 extern const strategy_t cal_strategy;
 extern const strategy_t random_strategy;
