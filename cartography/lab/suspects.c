@@ -50,11 +50,7 @@ static float count_votes(const hearing_t *self, size_t item, const float *cosine
         size_t voter = self->voters[nearest[k]];
         float weight = voter == item ? 0 : cosines[nearest[k]] * cosines[nearest[k]];
         total += weight;
-        if (targets->task == TASK_CLASSIFY)
-            votes[targets->classes[voter]] += weight;
-        else
-            for (uint32_t c = 0; c < targets->width; c++)
-                votes[c] += weight * targets->values[voter * targets->width + c];
+        targets_add_to(targets, voter, weight, votes);
     }
     return total;
 }

@@ -12,35 +12,6 @@ const char *region_name(region_t region)
     return (const char *[]){"easy", "ambiguous", "hard"}[region];
 }
 
-/* How one epoch did on one item. */
-typedef struct {
-    double probability, margin;
-    bool correct;
-} verdict_t;
-
-static verdict_t judge_class(uint32_t label, const float *outputs, const float *activated,
-                             uint32_t width)
-{
-    contest_t contest = outputs_contest(TASK_CLASSIFY, outputs, width);
-    bool correct = contest.first == label;
-    return (verdict_t){activated[label],
-                       outputs[label] - outputs[correct ? contest.second : contest.first], correct};
-}
-
-static verdict_t judge_labels(const float *wanted, const float *outputs, uint32_t width)
-{
-    double worst = INFINITY;
-    for (uint32_t k = 0; k < width; k++)
-        worst = fmin(worst, wanted[k] > 0.5f ? outputs[k] : -outputs[k]);
-    return (verdict_t){1 / (1 + exp(-worst)), worst, worst > 0};
-}
-
-static verdict_t judge_score(float wanted, float output, double tolerance)
-{
-    double error = fabs((double)output - wanted) / tolerance;
-    return (verdict_t){exp2(-error), 1 - error, error <= 1};
-}
-
 /* `outputs` is the item's first epoch, and `scratch` holds 2 x width. */
 static map_point_t follow_item(const targets_t *targets, size_t i, const float *outputs,
                                uint32_t epochs, double tolerance, float *scratch)
@@ -53,17 +24,13 @@ static map_point_t follow_item(const targets_t *targets, size_t i, const float *
         outputs_activate(targets->task, outputs, width, activated);
         for (uint32_t k = 0; k < width; k++)
             totals[k] += activated[k];
-        verdict_t verdict = targets->task == TASK_CLASSIFY
-                                ? judge_class(targets->classes[i], outputs, activated, width)
-                            : targets->task == TASK_MULTILABEL
-                                ? judge_labels(targets->values + i * width, outputs, width)
-                                : judge_score(targets->values[i], outputs[0], tolerance);
-        sum += verdict.probability;
-        squares += verdict.probability * verdict.probability;
-        margins += verdict.margin;
-        n_correct += verdict.correct;
-        forgetting += was_correct && !verdict.correct;
-        was_correct = verdict.correct;
+        grade_t grade = task_type(targets->task)->judge(targets, i, outputs, activated, tolerance);
+        sum += grade.probability;
+        squares += grade.probability * grade.probability;
+        margins += grade.margin;
+        n_correct += grade.correct;
+        forgetting += was_correct && !grade.correct;
+        was_correct = grade.correct;
     }
     double mean = sum / epochs;
     return (map_point_t){

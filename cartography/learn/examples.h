@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/features/pool.h"
-#include "cartography/learn/targets.h"
+#include "cartography/learn/task.h"
 
 /* Owns its parts, which all have rows->n entries. */
 typedef struct {

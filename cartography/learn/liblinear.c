@@ -101,9 +101,7 @@ static void fit_class(linear_t *model, struct problem *problem, const targets_t 
 {
     size_t n_members = 0;
     for (size_t i = 0; i < targets->n; i++) {
-        bool member = targets->task == TASK_CLASSIFY
-                          ? targets->classes[i] == k
-                          : targets->values[i * targets->width + k] > 0.5f;
+        bool member = targets_value(targets, i, k) > 0.5f;
         problem->y[i] = member ? 1 : -1;
         n_members += member;
     }

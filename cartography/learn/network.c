@@ -156,9 +156,7 @@ static void compute_error(const lesson_t *lesson, size_t i, float *logits, float
     if (targets->task == TASK_CLASSIFY && lesson->class_weights)
         share *= lesson->class_weights[targets->classes[i]];
     for (size_t c = 0; c < targets->width; c++)
-        logits[c] = share * (logits[c] - (targets->task == TASK_CLASSIFY
-                                              ? (float)(targets->classes[i] == c)
-                                              : targets->values[i * targets->width + c]));
+        logits[c] = share * (logits[c] - targets_value(targets, i, c));
 }
 
 static void train_batch(trainer_t *self, const uint32_t *items, size_t n, float *outputs)

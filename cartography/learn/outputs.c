@@ -10,47 +10,6 @@ float outputs_squash(float *score, float lowest, float highest)
     return 1 - bent * bent;
 }
 
-uint32_t outputs_best(const float *outputs, uint32_t width)
-{
-    uint32_t best = 0;
-    for (uint32_t k = 1; k < width; k++)
-        if (outputs[k] > outputs[best])
-            best = k;
-    return best;
-}
-
-void outputs_activate(task_t task, const float *outputs, uint32_t width, float *out)
-{
-    if (task != TASK_CLASSIFY) {
-        for (uint32_t k = 0; k < width; k++)
-            out[k] = task == TASK_REGRESS ? outputs[k] : 1 / (1 + expf(-outputs[k]));
-        return;
-    }
-    float largest = outputs[outputs_best(outputs, width)], sum = 0;
-    for (uint32_t k = 0; k < width; k++)
-        sum += out[k] = expf(outputs[k] - largest);
-    for (uint32_t k = 0; k < width; k++)
-        out[k] /= sum;
-}
-
-contest_t outputs_contest(task_t task, const float *outputs, uint32_t width)
-{
-    if (task == TASK_MULTILABEL) {
-        uint32_t nearest = 0;
-        for (uint32_t k = 1; k < width; k++)
-            if (fabsf(outputs[k]) < fabsf(outputs[nearest]))
-                nearest = k;
-        return (contest_t){nearest, nearest, fabsf(outputs[nearest])};
-    }
-    if (width < 2)
-        return (contest_t){0};
-    uint32_t first = outputs_best(outputs, width), second = first == 0;
-    for (uint32_t k = second + 1; k < width; k++)
-        if (k != first && outputs[k] > outputs[second])
-            second = k;
-    return (contest_t){first, second, outputs[first] - outputs[second]};
-}
-
 enum {
     MARGIN_LANES = 16
 };

@@ -56,24 +56,14 @@ static void measure_rows(trainer_t *self, const rows_t *rows)
 static void compute_pull(trainer_t *self, size_t i)
 {
     const targets_t *targets = self->lesson->train->targets;
-    const float *class_weights = self->lesson->class_weights;
     float *pull = self->pull;
     outputs_activate(targets->task, self->outputs, targets->width, pull);
-    if (targets->task == TASK_REGRESS) {
-        float slope =
-            self->lesson->squash_scores ? outputs_squash(pull, self->lowest, self->highest) : 1;
-        pull[0] = slope * CLAMP(targets->values[i] - pull[0], -self->deviation, self->deviation);
-    } else if (targets->task == TASK_MULTILABEL) {
-        for (size_t k = 0; k < targets->width; k++) {
-            float wanted = targets->values[i * targets->width + k];
-            pull[k] = (wanted - pull[k]) * (class_weights && wanted > 0 ? class_weights[k] : 1);
-        }
-    } else {
-        uint32_t label = targets->classes[i];
-        float weight = class_weights ? class_weights[label] : 1;
-        for (size_t k = 0; k < targets->width; k++)
-            pull[k] = ((float)(k == label) - pull[k]) * weight;
-    }
+    const task_type_t *type = task_type(targets->task);
+    bool squashed = !type->has_classes && self->lesson->squash_scores;
+    float slope = squashed ? outputs_squash(pull, self->lowest, self->highest) : 1;
+    type->pull(targets, i, self->lesson->class_weights, pull);
+    if (!type->has_classes)
+        pull[0] = slope * CLAMP(pull[0], -self->deviation, self->deviation);
 }
 
 static const float *scaled_pull(trainer_t *self, float rate)

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-static const char *const task_names[] = {"classify", "multilabel", "regress"};
-
 /* One item's target, whatever the task. */
 static size_t item_size(const targets_t *self)
 {
@@ -51,10 +49,23 @@ targets_t *targets_select(const targets_t *self, const uint32_t *which, size_t n
     return selected;
 }
 
+float *targets_total(const targets_t *self, const uint32_t *which, size_t n)
+{
+    float *totals = g_new0(float, self->width);
+    for (size_t i = 0; i < n; i++)
+        targets_add_to(self, which[i], 1, totals);
+    return totals;
+}
+
+bool targets_equal(const targets_t *self, size_t i, const targets_t *other, size_t j)
+{
+    return memcmp(item(self, i), item(other, j), item_size(self)) == 0;
+}
+
 bool targets_vary(const targets_t *self)
 {
     for (size_t i = 1; i < self->n; i++)
-        if (memcmp(item(self, i), item(self, 0), item_size(self)) != 0)
+        if (!targets_equal(self, i, self, 0))
             return true;
     return false;
 }
@@ -107,36 +118,4 @@ targets_t *targets_unpack(unpack_t *in)
     for (size_t i = 0; self->values && i < self->n * self->width; i++)
         unpack_require(in, isfinite(self->values[i]));
     return in->failed ? NULL : g_steal_pointer(&self);
-}
-
-const char *task_name(task_t task)
-{
-    return task_names[task];
-}
-
-task_t task_parse(const char *name)
-{
-    for (size_t task = 0; task < G_N_ELEMENTS(task_names); task++)
-        if (g_strcmp0(name, task_names[task]) == 0)
-            return (task_t)task;
-    return TASK_CLASSIFY;
-}
-
-/* With one class each, all classes weigh the same in sum. With several, a class's examples
- * weigh as much as its counterexamples. */
-float *targets_balance(const targets_t *self)
-{
-    if (self->task == TASK_REGRESS)
-        return NULL;
-    bool single = self->task == TASK_CLASSIFY;
-    float *weights = g_new0(float, self->width), n = (float)self->n;
-    for (size_t i = 0; single && i < self->n; i++)
-        weights[self->classes[i]]++;
-    for (size_t i = 0; !single && i < self->n * self->width; i++)
-        weights[i % self->width] += self->values[i];
-    for (uint32_t c = 0; c < self->width; c++) {
-        float count = MAX(weights[c], 1);
-        weights[c] = single ? n / (float)self->width / count : MAX(n - count, 1) / count;
-    }
-    return weights;
 }

@@ -1,12 +1,12 @@
-/* What items are labeled with, and what a model's outputs mean for each kind of label. */
+/* What items are labeled with, as numbers. task.h describes each kind of label. */
 #pragma once
 
 #include "cartography/base/pack.h"
 
 typedef enum {
-    TASK_CLASSIFY,   /* outputs are softmax logits */
-    TASK_MULTILABEL, /* outputs are one logit for each class */
-    TASK_REGRESS,    /* the one output is the score */
+    TASK_CLASSIFY,
+    TASK_MULTILABEL,
+    TASK_REGRESS,
 } task_t;
 
 enum {
@@ -28,8 +28,10 @@ void targets_destroy(targets_t **self_p);
 targets_t *targets_select(const targets_t *self, const uint32_t *which, size_t n);
 /* Whether at least two items have different targets. */
 bool targets_vary(const targets_t *self);
-/* A finite weight for each class that makes up for its rarity, or NULL for scores. Caller frees. */
-float *targets_balance(const targets_t *self);
+/* Of the same task and width. */
+bool targets_equal(const targets_t *self, size_t i, const targets_t *other, size_t j);
+/* `width` sums over the n items at `which`. Caller frees. */
+float *targets_total(const targets_t *self, const uint32_t *which, size_t n);
 /* The mean and the population standard deviation of scores. The latter is 1 where they are equal.
  */
 void targets_spread(const targets_t *self, double *mean, double *deviation);
@@ -39,7 +41,18 @@ void targets_range(const targets_t *self, float *lowest, float *highest);
 void targets_pack(const targets_t *self, GByteArray *out);
 targets_t *targets_unpack(unpack_t *in);
 
-/* "classify", "multilabel" or "regress". Parsing gives TASK_CLASSIFY for any other name. */
-#define TASK_CHOICES "classify|multilabel|regress"
-const char *task_name(task_t task);
-task_t task_parse(const char *name);
+/* Item i's target in column c: 0 or 1 for a class, or the score. */
+static inline float targets_value(const targets_t *self, size_t i, size_t c)
+{
+    return self->classes ? (float)(self->classes[i] == c) : self->values[i * self->width + c];
+}
+
+/* Adds `weight` times item i's target to `width` sums. */
+static inline void targets_add_to(const targets_t *self, size_t i, float weight, float *sums)
+{
+    if (self->classes)
+        sums[self->classes[i]] += weight;
+    else
+        for (size_t c = 0; c < self->width; c++)
+            sums[c] += weight * self->values[i * self->width + c];
+}

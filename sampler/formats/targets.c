@@ -63,29 +63,34 @@ ptrdiff_t classes_find(const strings_t *classes, const char *name)
     return -1;
 }
 
-static int set_score(targets_t *targets, size_t row, const char *label, err_t *err)
+int label_check(const char *label, task_t task, err_t *err)
 {
+    const task_type_t *type = task_type(task);
     double score;
-    if (!label_score(label, &score) || fabs(score) > FLT_MAX)
+    if (!type->has_classes && (!label_score(label, &score) || fabs(score) > FLT_MAX))
         return err_set(err, ERR_INPUT, "the label \"%.60s\" is not a number%s", label,
                        strchr(label, ',') ? "; write it with a decimal point and no commas" : "");
-    targets->values[row] = (float)score;
+    if (!type->several && (!*label || label_has_several(label)))
+        return err_set(err, ERR_INPUT, "the item has %s, and the task takes exactly one",
+                       *label ? "several labels" : "no label");
     return 0;
 }
 
-static int set_classes(targets_t *targets, size_t row, const char *label, const strings_t *classes,
-                       err_t *err)
+static int set_target(targets_t *targets, size_t row, const char *label, const strings_t *classes,
+                      err_t *err)
 {
-    bool single = targets->task == TASK_CLASSIFY;
-    if (single && (!*label || label_has_several(label)))
-        return err_set(err, ERR_INPUT, "the item has %s, and the task takes exactly one",
-                       *label ? "several labels" : "no label");
+    if (label_check(label, targets->task, err) < 0)
+        return -1;
+    if (!task_type(targets->task)->has_classes) {
+        targets->values[row] = (float)g_ascii_strtod(label, NULL);
+        return 0;
+    }
     g_auto(GStrv) names = label_split(label);
     for (char **name = names; *name; name++) {
         ptrdiff_t index = classes_find(classes, *name);
         if (index < 0)
             return err_set(err, ERR_INPUT, "\"%.60s\" is not one of the known classes", *name);
-        if (single)
+        if (targets->classes)
             targets->classes[row] = (uint32_t)index;
         else
             targets->values[row * targets->width + (size_t)index] = 1;
@@ -96,7 +101,7 @@ static int set_classes(targets_t *targets, size_t row, const char *label, const 
 targets_t *labels_to_targets(const strings_t *labels, const size_t *lines, task_t task,
                              const strings_t *classes, err_t *err)
 {
-    size_t width = task == TASK_REGRESS ? 1 : classes->n;
+    size_t width = task_type(task)->has_classes ? classes->n : 1;
     if (width > TARGETS_MAX_WIDTH) {
         err_set(err, ERR_LIMIT, "%zu classes are more than the limit of %d", width,
                 TARGETS_MAX_WIDTH);
@@ -104,9 +109,7 @@ targets_t *labels_to_targets(const strings_t *labels, const size_t *lines, task_
     }
     OWNED(targets) *targets = targets_new(task, labels->n, (uint32_t)width);
     for (size_t i = 0; i < labels->n; i++) {
-        const char *label = strings_get(labels, i);
-        if ((task == TASK_REGRESS ? set_score(targets, i, label, err)
-                                  : set_classes(targets, i, label, classes, err)) == 0)
+        if (set_target(targets, i, strings_get(labels, i), classes, err) == 0)
             continue;
         if (lines)
             err_prefix(err, "line %zu", lines[i]);

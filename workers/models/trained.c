@@ -108,30 +108,32 @@ json_t *prediction_number(float value)
     return json_real(g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.6g", value), NULL));
 }
 
-/* Gives the labels, and how sure the least sure of the decisions is. */
-static json_t *several_labels(const strings_t *classes, const float *chances, float *confidence)
+json_t *target_json(const targets_t *targets, size_t i, const strings_t *classes)
 {
-    json_t *labels = json_array();
-    *confidence = 1;
-    for (size_t c = 0; c < classes->n; c++) {
-        if (chances[c] > 0.5f)
-            json_array_append_new(labels, json_string(strings_get(classes, c)));
-        *confidence = fminf(*confidence, fmaxf(chances[c], 1 - chances[c]));
-    }
-    return labels;
+    const task_type_t *type = task_type(targets->task);
+    if (!type->has_classes)
+        return prediction_number(targets->values[i]);
+    if (!type->several)
+        return json_string(strings_get(classes, targets->classes[i]));
+    json_t *names = json_array();
+    for (size_t c = 0; c < targets->width; c++)
+        if (targets_value(targets, i, c) > 0)
+            json_array_append_new(names, json_string(strings_get(classes, c)));
+    return names;
 }
 
 json_t *prediction_json(task_t task, const strings_t *classes, const float *outputs,
                         bool probabilistic, bool all)
 {
-    if (task == TASK_REGRESS)
+    const task_type_t *type = task_type(task);
+    if (!type->has_classes)
         return json_pack("{s:o}", "value", prediction_number(outputs[0]));
-    uint32_t width = (uint32_t)classes->n, best = outputs_best(outputs, width);
+    uint32_t width = (uint32_t)classes->n;
     g_autofree float *chances = g_new(float, width);
-    outputs_activate(task, outputs, width, chances);
-    float confidence = chances[best];
-    json_t *label = task == TASK_CLASSIFY ? json_string(strings_get(classes, best))
-                                          : several_labels(classes, chances, &confidence);
+    type->activate(outputs, width, chances);
+    OWNED(targets) *predicted = targets_new(task, 1, width);
+    float confidence = type->decide(chances, predicted, 0);
+    json_t *label = target_json(predicted, 0, classes);
     json_t *by_class = probabilistic && all ? json_object() : NULL;
     for (uint32_t c = 0; by_class && c < width; c++)
         json_object_set_new(by_class, strings_get(classes, c), prediction_number(chances[c]));
