@@ -54,6 +54,12 @@ vectors_t *vectors_select(const vectors_t *self, const uint32_t *which, size_t n
     return selected;
 }
 
+void vectors_append(vectors_t *self, const vectors_t *from)
+{
+    for (size_t i = 0; i < from->n; i++)
+        vectors_add(self, from, i);
+}
+
 void vectors_get(const vectors_t *self, size_t i, float *restrict out)
 {
     const int16_t *restrict row = self->values + i * self->dim;

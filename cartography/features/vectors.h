@@ -22,6 +22,8 @@ void vectors_destroy(vectors_t **self_p);
 vectors_t *vectors_select(const vectors_t *self, const uint32_t *which, size_t n);
 /* Adds row i of `from`, which has the same dim. vectors_new(NULL, 0, dim) starts a list. */
 void vectors_add(vectors_t *self, const vectors_t *from, size_t i);
+/* Adds all of them. */
+void vectors_append(vectors_t *self, const vectors_t *from);
 /* Writes row i's dim values. */
 void vectors_get(const vectors_t *self, size_t i, float *out);
 

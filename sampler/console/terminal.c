@@ -63,7 +63,12 @@ static void draw_bar(void *context G_GNUC_UNUSED, const char *stage, size_t done
     fprintf(stderr, "\r\033[K%s [%-*s] %3.0f%%", shown, BAR_WIDTH, filled, share * 100);
 }
 
-const progress_t terminal_progress = {draw_bar};
+static void print_note(void *context G_GNUC_UNUSED, const char *text)
+{
+    terminal_note("%s", text);
+}
+
+const progress_t terminal_progress = {.report = draw_bar, .note = print_note};
 
 void terminal_end_progress(void)
 {

@@ -3,8 +3,7 @@
 
 #include "sampler/formats/limits.h"
 #include "sampler/library/boundary.h"
-#include "workers/models/encoders/encoder.h"
-#include "workers/models/feature_choice.h"
+#include "workers/models/featurizer.h"
 
 static int copy_texts(const char *const *texts, size_t n, strings_t *copy, err_t *err)
 {
@@ -20,25 +19,18 @@ static int copy_texts(const char *const *texts, size_t n, strings_t *copy, err_t
     return 0;
 }
 
-static vectors_t *embed(const char *name, const strings_t *texts, err_t *err)
-{
-    OWNED(encoder) *encoder = encoder_open(name, NULL, err);
-    g_autofree float *values = encoder ? encoder_embed(encoder, texts, NULL, err) : NULL;
-    return values ? vectors_new(values, texts->n, (uint32_t)encoder_dimension(encoder)) : NULL;
-}
-
 static cartal_pool_t *featurize(const char *const *texts, size_t n, const char *options, err_t *err)
 {
     json_auto_t *values = boundary_parse(options, feature_options, err);
     OWNED(strings) *copy = strings_new();
-    OWNED(vectors) *vectors = NULL;
-    feature_choice_t choice;
-    if (!values || feature_choose(values, false, false, &choice, err) < 0 ||
-        copy_texts(texts, n, copy, err) < 0 ||
-        (choice.encoder && !(vectors = embed(choice.encoder, copy, err))))
+    if (!values || copy_texts(texts, n, copy, err) < 0)
+        return NULL;
+    OWNED(featurizer) *featurizer = featurizer_open(values, false, false, NULL, err);
+    pool_t *features = featurizer ? featurizer_pool(featurizer, copy, NULL, NULL, err) : NULL;
+    if (!features)
         return NULL;
     cartal_pool_t *self = g_new(cartal_pool_t, 1);
-    self->features = pool_from_texts(copy, vectors, choice.sparse);
+    self->features = features;
     return self;
 }
 

@@ -1,5 +1,6 @@
 #include "sampler/local/gold.h"
 
+#include "sampler/local/item_file.h"
 #include "sampler/local/labeled_files.h"
 
 gold_t *gold_select(const gold_t *self, const uint32_t *which, size_t n)
@@ -15,10 +16,11 @@ gold_t *gold_select(const gold_t *self, const uint32_t *which, size_t n)
     return selected;
 }
 
-gold_t *gold_read(const char *path, const json_t *vectors, const json_t *options, err_t *err)
+gold_t *gold_read(const char *path, const json_t *vectors, const json_t *options,
+                  const progress_t *progress, err_t *err)
 {
     json_auto_t *paths = json_pack("[s]", path);
-    OWNED(labeled_files) *file = labeled_files_read(paths, options, err);
+    OWNED(labeled_files) *file = labeled_files_read(paths, options, progress, err);
     if (!file)
         return NULL;
     size_t n = file->items->n;
@@ -26,7 +28,7 @@ gold_t *gold_read(const char *path, const json_t *vectors, const json_t *options
         err_set(err, ERR_INPUT, "%s: no item has a label", path);
         return NULL;
     }
-    OWNED(vectors) *all = vectors ? featurizer_read_vectors(vectors, err) : NULL;
+    OWNED(vectors) *all = vectors ? item_file_vectors(vectors, err) : NULL;
     if (vectors && (!all || featurizer_check_count(all, file->n_read, err) < 0))
         return NULL;
     gold_t *self = g_new(gold_t, 1);

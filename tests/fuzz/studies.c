@@ -33,7 +33,7 @@ FUZZ_TARGET(dynamics, NULL)
     json_auto_t *options = json_object();
     err_t err = {0};
     params_check((const param_t *[]){region_params, NULL}, options, &err);
-    OWNED(atlas) *atlas = atlas_read_dynamics(path, options, &err);
+    OWNED(atlas) *atlas = atlas_read_dynamics(path, options, NULL, &err);
     if (!atlas)
         fuzz_check_refusal(&err);
     for (size_t i = 0; atlas && i < atlas->map->n; i++)

@@ -2,7 +2,7 @@
 #include "workers/jobs/round_jobs.h"
 #include "workers/jobs/workbench.h"
 
-static const encoder_t *open_encoder(job_t *job, err_t *err)
+static const featurizer_t *open_embedder(job_t *job, err_t *err)
 {
     workbench_t *bench = job->bench;
     const char *spec = params_string(job->params, "encoder");
@@ -10,13 +10,12 @@ static const encoder_t *open_encoder(job_t *job, err_t *err)
         err_set(err, ERR_USAGE, "the job names no encoder");
         return NULL;
     }
-    if (!bench->encoder || strcmp(spec, bench->encoder_spec) != 0) {
-        encoder_destroy(&bench->encoder);
-        g_free(bench->encoder_spec);
-        bench->encoder_spec = g_strdup(spec);
-        bench->encoder = encoder_open(spec, job->progress, err);
+    if (!bench->embedder || strcmp(spec, bench->embedder->encoder_spec) != 0) {
+        featurizer_destroy(&bench->embedder);
+        feature_choice_t choice = {.sparse = SPARSE_NONE, .dense = true, .encoder = spec};
+        bench->embedder = featurizer_new(choice, job->progress, err);
     }
-    return bench->encoder;
+    return bench->embedder;
 }
 
 /* A piece of the texts, so that a waiting round is never held up for long. */
@@ -34,16 +33,15 @@ static strings_t *piece_of(const job_t *job, const strings_t *texts)
 int embed_job(job_t *job, err_t *err)
 {
     OWNED(strings) *texts = UNPACKED(strings, job->inputs, 0, err);
-    const encoder_t *encoder = texts ? open_encoder(job, err) : NULL;
-    if (!encoder)
+    const featurizer_t *embedder = texts ? open_embedder(job, err) : NULL;
+    if (!embedder)
         return -1;
     OWNED(strings) *piece = piece_of(job, texts);
-    g_autofree float *values = encoder_embed(encoder, piece, job->progress, err);
-    if (!values)
+    OWNED(vectors) *vectors = NULL;
+    if (featurizer_vectors(embedder, piece, NULL, job->progress, &vectors, err) < 0)
         return -1;
-    OWNED(vectors) *vectors = vectors_new(values, piece->n, (uint32_t)encoder_dimension(encoder));
     g_ptr_array_add(job->outputs, PACKED(vectors_pack, vectors));
-    json_object_set_new(job->result, "identity", json_string(encoder_identity(encoder)));
+    json_object_set_new(job->result, "identity", json_string(encoder_identity(embedder->encoder)));
     json_object_set_new(job->result, "dimension", json_integer(vectors->dim));
     return 0;
 }

@@ -65,19 +65,22 @@ static inputs_t *read_inputs(job_t *job, err_t *err)
 
 static examples_t *featurize_labeled(const job_t *job, err_t *err)
 {
-    const space_t *space = job->bench->space;
+    space_t *space = job->bench->space;
     OWNED(strings) *texts = UNPACKED(strings, job->inputs, FRAME_TEXTS, err);
     OWNED(targets) *targets = texts ? UNPACKED(targets, job->inputs, FRAME_TARGETS, err) : NULL;
     OWNED(vectors) *vectors = NULL;
     if (!targets ||
         (space->dense_dim && !(vectors = UNPACKED(vectors, job->inputs, FRAME_VECTORS, err))))
         return NULL;
-    if (targets->n != texts->n ||
-        (vectors && (vectors->n != texts->n || vectors->dim != space->dense_dim))) {
-        err_set(err, ERR_INPUT, "the labeled texts, targets and vectors do not match");
+    if (targets->n != texts->n) {
+        err_set(err, ERR_INPUT, "the labeled texts and their targets do not match");
         return NULL;
     }
-    examples_t *labeled = examples_from_texts(space, texts, vectors, g_steal_pointer(&targets));
+    OWNED(featurizer) *featurizer = featurizer_new(feature_choice_of(space, NULL), NULL, err);
+    examples_t *labeled = featurizer_examples(featurizer, texts, vectors, &space, NULL, err);
+    if (!labeled)
+        return NULL;
+    labeled->targets = g_steal_pointer(&targets);
     labeled->texts = g_steal_pointer(&texts);
     return labeled;
 }

@@ -24,7 +24,6 @@ void workbench_destroy(workbench_t **self_p)
     g_ptr_array_unref(self->space_source);
     g_ptr_array_unref(self->labeled_source);
     g_ptr_array_unref(self->fit_source);
-    encoder_destroy(&self->encoder);
-    g_free(self->encoder_spec);
+    featurizer_destroy(&self->embedder);
     g_free(self);
 }

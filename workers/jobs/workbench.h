@@ -4,7 +4,7 @@
 #include "cartography/round/round.h"
 #include "workers/jobs/job.h"
 #include "workers/jobs/shard_cache.h"
-#include "workers/models/encoders/encoder.h"
+#include "workers/models/featurizer.h"
 #include "workers/process/worker.h"
 
 struct workbench {
@@ -15,8 +15,7 @@ struct workbench {
     examples_t *labeled;
     fit_t *fit;
     GPtrArray *space_source, *labeled_source, *fit_source;
-    encoder_t *encoder;
-    char *encoder_spec;
+    featurizer_t *embedder;
 };
 
 /* With NULL options, it has no shards. */

@@ -17,3 +17,10 @@ typedef struct {
  */
 int feature_choose(const json_t *options, bool has_vectors, bool has_pairs,
                    feature_choice_t *choice, err_t *err);
+
+/* The choice that gives rows of an existing space. `encoder` may be NULL. */
+static inline feature_choice_t feature_choice_of(const space_t *space, const char *encoder)
+{
+    return (feature_choice_t){
+        .sparse = space->sparse, .dense = space->dense_dim > 0, .encoder = encoder};
+}

@@ -1,34 +1,35 @@
 #include "workers/models/featurizer.h"
 
-#include "sampler/console/terminal.h"
-#include "sampler/formats/npy.h"
-
-featurizer_t *featurizer_open(const json_t *options, bool has_vectors, bool has_pairs, err_t *err)
+featurizer_t *featurizer_new(feature_choice_t choice, const progress_t *progress, err_t *err)
 {
-    OWNED(featurizer) *self = g_new0(featurizer_t, 1);
-    if (feature_choose(options, has_vectors, has_pairs, &self->choice, err) < 0)
-        return NULL;
-    if (self->choice.encoder && has_vectors) {
-        err_set(err, ERR_USAGE, "--encoder and --vectors both give vectors; choose one");
-        return NULL;
-    }
-    if (self->choice.encoder &&
-        !(self->encoder = encoder_open(self->choice.encoder, &terminal_progress, err)))
+    OWNED(featurizer) *self = g_new(featurizer_t, 1);
+    *self = (featurizer_t){
+        .sparse = choice.sparse, .dense = choice.dense, .encoder_spec = g_strdup(choice.encoder)};
+    if (choice.encoder && !(self->encoder = encoder_open(choice.encoder, progress, err)))
         return NULL;
     return g_steal_pointer(&self);
 }
 
-void featurizer_destroy(featurizer_t **self_p)
+featurizer_t *featurizer_open(const json_t *options, bool has_vectors, bool has_pairs,
+                              const progress_t *progress, err_t *err)
 {
-    if (*self_p)
-        encoder_destroy(&(*self_p)->encoder);
-    g_clear_pointer(self_p, g_free);
+    feature_choice_t choice;
+    if (feature_choose(options, has_vectors, has_pairs, &choice, err) < 0)
+        return NULL;
+    if (choice.encoder && has_vectors) {
+        err_set(err, ERR_USAGE, "--encoder and --vectors both give vectors; choose one");
+        return NULL;
+    }
+    return featurizer_new(choice, progress, err);
 }
 
-static void append_all(vectors_t *to, const vectors_t *from)
+void featurizer_destroy(featurizer_t **self_p)
 {
-    for (size_t i = 0; i < from->n; i++)
-        vectors_add(to, from, i);
+    g_autofree featurizer_t *self = g_steal_pointer(self_p);
+    if (!self)
+        return;
+    encoder_destroy(&self->encoder);
+    g_free(self->encoder_spec);
 }
 
 int featurizer_vectors(const featurizer_t *self, const strings_t *texts, const vectors_t *given,
@@ -40,42 +41,52 @@ int featurizer_vectors(const featurizer_t *self, const strings_t *texts, const v
         if (!values)
             return -1;
         *vectors = vectors_new(values, texts->n, (uint32_t)encoder_dimension(self->encoder));
-    } else if (self->choice.dense) {
+    } else if (self->dense) {
         if (featurizer_check_count(given, texts->n, err) < 0)
             return -1;
-        append_all(*vectors = vectors_new(NULL, 0, given->dim), given);
+        *vectors = vectors_new(NULL, 0, given->dim);
+        vectors_append(*vectors, given);
     }
     return 0;
 }
 
-static int append_file(vectors_t **all, const char *path, err_t *err)
+pool_t *featurizer_pool(const featurizer_t *self, const strings_t *texts, const vectors_t *given,
+                        const progress_t *progress, err_t *err)
 {
-    OWNED(npy) *file = npy_read(path, err);
-    if (!file)
-        return -1;
-    if (file->n_columns == 0 || file->n_columns > VECTORS_MAX_DIM)
-        return err_set(err, ERR_LIMIT, "%s: vectors need 1 to %d columns, not %zu", path,
-                       VECTORS_MAX_DIM, file->n_columns);
-    if (*all && (*all)->dim != file->n_columns)
-        return err_set(err, ERR_INPUT, "%s has %zu columns, and the vectors before it have %u",
-                       path, file->n_columns, (*all)->dim);
-    OWNED(vectors) *vectors = vectors_new(file->values, file->n_rows, (uint32_t)file->n_columns);
-    if (*all)
-        append_all(*all, vectors);
-    else
-        *all = g_steal_pointer(&vectors);
-    return 0;
+    OWNED(vectors) *vectors = NULL;
+    if (featurizer_vectors(self, texts, given, progress, &vectors, err) < 0)
+        return NULL;
+    return pool_from_texts(texts, vectors, self->sparse);
 }
 
-vectors_t *featurizer_read_vectors(const json_t *paths, err_t *err)
+static examples_t *in_new_space(const featurizer_t *self, const strings_t *texts,
+                                const vectors_t *given, space_t **space, const progress_t *progress,
+                                err_t *err)
 {
-    OWNED(vectors) *all = NULL;
-    for (size_t i = 0; i < MAX(json_array_size(paths), 1); i++) {
-        const json_t *path = json_is_array(paths) ? json_array_get(paths, i) : paths;
-        if (append_file(&all, json_string_value(path), err) < 0)
-            return NULL;
+    OWNED(pool) *pool = featurizer_pool(self, texts, given, progress, err);
+    if (!pool)
+        return NULL;
+    examples_t *examples = examples_from_pool(pool, NULL, pool->n, NULL);
+    *space = g_steal_pointer(&pool->space);
+    return examples;
+}
+
+examples_t *featurizer_examples(const featurizer_t *self, const strings_t *texts,
+                                const vectors_t *given, space_t **space, const progress_t *progress,
+                                err_t *err)
+{
+    if (!*space)
+        return in_new_space(self, texts, given, space, progress, err);
+    OWNED(vectors) *vectors = NULL;
+    if (featurizer_vectors(self, texts, given, progress, &vectors, err) < 0)
+        return NULL;
+    uint32_t dim = vectors ? vectors->dim : 0;
+    if (dim != (*space)->dense_dim) {
+        err_set(err, ERR_INPUT, "the vectors have %u columns, and the model's have %u", dim,
+                (*space)->dense_dim);
+        return NULL;
     }
-    return g_steal_pointer(&all);
+    return examples_from_texts(*space, texts, vectors, NULL);
 }
 
 int featurizer_check_count(const vectors_t *vectors, size_t n, err_t *err)

@@ -1,30 +1,38 @@
-/* From the options that every learning command shares to features. */
+/* The one way from texts, through vectors and a space, to examples: for files, jobs, saved models
+ * and libcartal. A featurizer does not change once open, so threads may share one. */
 #pragma once
 
-#include "cartography/features/features.h"
+#include "cartography/learn/examples.h"
 #include "workers/models/encoders/encoder.h"
 #include "workers/models/feature_choice.h"
 
 typedef struct {
-    feature_choice_t choice;
-    encoder_t *encoder; /* NULL unless the choice names one */
+    sparse_kind_t sparse;
+    bool dense;         /* the encoder's vectors, or without one those that are given */
+    encoder_t *encoder; /* or NULL */
+    char *encoder_spec; /* as it was named */
 } featurizer_t;
 
-/* feature_choose, and opens the encoder. */
-featurizer_t *featurizer_open(const json_t *options, bool has_vectors, bool has_pairs, err_t *err);
+/* Opens the choice's encoder. `progress` may be NULL, here and below. */
+featurizer_t *featurizer_new(feature_choice_t choice, const progress_t *progress, err_t *err);
+/* feature_choose, then that. */
+featurizer_t *featurizer_open(const json_t *options, bool has_vectors, bool has_pairs,
+                              const progress_t *progress, err_t *err);
 void featurizer_destroy(featurizer_t **self_p);
 
-static inline sparse_kind_t featurizer_sparse(const featurizer_t *self)
-{
-    return self->choice.sparse;
-}
+/* `given` is the texts' own vectors, such as their rows of --vectors, or NULL. */
 
-/* Sets `*vectors` to what the choice wants for these texts: the encoder's, or a copy of `given`,
- * which came from --vectors and may be NULL, or none. */
+/* Sets `*vectors` to the encoder's, to a copy of `given`, or to NULL where none are wanted. */
 int featurizer_vectors(const featurizer_t *self, const strings_t *texts, const vectors_t *given,
                        const progress_t *progress, vectors_t **vectors, err_t *err);
+/* A pool in a space of its own. */
+pool_t *featurizer_pool(const featurizer_t *self, const strings_t *texts, const vectors_t *given,
+                        const progress_t *progress, err_t *err);
+/* Examples without targets. Where *space is NULL, it is made from these texts and becomes the
+ * caller's; pass it again for further texts. */
+examples_t *featurizer_examples(const featurizer_t *self, const strings_t *texts,
+                                const vectors_t *given, space_t **space, const progress_t *progress,
+                                err_t *err);
 
-/* The rows of .npy files, one file after the other. `paths` is a string or an array of them. */
-vectors_t *featurizer_read_vectors(const json_t *paths, err_t *err);
 /* Fails unless there is a vector for each of n items. */
 int featurizer_check_count(const vectors_t *vectors, size_t n, err_t *err);

@@ -5,14 +5,16 @@
 
 #include <math.h>
 
-static int open_encoder(trained_t *self, const char *spec, err_t *err)
+static int open_featurizer(trained_t *self, const char *moved, err_t *err)
 {
     const model_t *model = self->model;
-    self->encoder = encoder_open(spec, self->progress, err);
-    if (!self->encoder)
+    const char *spec = model->encoder && moved ? moved : model->encoder;
+    self->featurizer = featurizer_new(feature_choice_of(model->space, spec), self->progress, err);
+    if (!self->featurizer)
         return err_prefix(err, "the model's encoder");
-    if (!g_str_equal(encoder_identity(self->encoder), model->encoder_identity) ||
-        encoder_dimension(self->encoder) != model->space->dense_dim)
+    const encoder_t *encoder = self->featurizer->encoder;
+    if (encoder && (!g_str_equal(encoder_identity(encoder), model->encoder_identity) ||
+                    encoder_dimension(encoder) != model->space->dense_dim))
         return err_set(err, ERR_INPUT,
                        "%s differs from the encoder that the model was trained with", spec);
     return 0;
@@ -41,7 +43,7 @@ trained_t *trained_open(GBytes *file, const char *encoder, const progress_t *pro
         err_set(err, ERR_USAGE, "the model was trained without an encoder");
         return NULL;
     }
-    if ((model->encoder && open_encoder(self, encoder ? encoder : model->encoder, err) < 0) ||
+    if (open_featurizer(self, encoder, err) < 0 ||
         (model->learner && open_network(self, reads_vectors ? encoder : NULL, err) < 0))
         return NULL;
     return g_steal_pointer(&self);
@@ -53,7 +55,7 @@ void trained_destroy(trained_t **self_p)
     if (!self)
         return;
     model_destroy(&self->model);
-    encoder_destroy(&self->encoder);
+    featurizer_destroy(&self->featurizer);
     learner_destroy(&self->learner);
     g_free(self);
 }
@@ -72,17 +74,12 @@ static int check_given(const model_t *model, const vectors_t *given, err_t *err)
 float *trained_apply(const trained_t *self, const strings_t *texts, const vectors_t *given,
                      err_t *err)
 {
-    const space_t *space = self->model->space;
     if (check_given(self->model, given, err) < 0)
         return NULL;
-    OWNED(vectors) *vectors = NULL;
-    if (self->encoder) {
-        g_autofree float *values = encoder_embed(self->encoder, texts, self->progress, err);
-        if (!values)
-            return NULL;
-        vectors = vectors_new(values, texts->n, space->dense_dim);
-    }
-    OWNED(examples) *examples = examples_from_texts(space, texts, given ? given : vectors, NULL);
+    OWNED(examples) *examples = featurizer_examples(self->featurizer, texts, given,
+                                                    &self->model->space, self->progress, err);
+    if (!examples)
+        return NULL;
     examples_t with_texts = *examples;
     with_texts.texts = (strings_t *)texts; /* only read */
     return predictor_apply(self->model->predictor, self->learner, &with_texts, err);

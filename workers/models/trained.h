@@ -2,13 +2,13 @@
 #pragma once
 
 #include "cartography/model/model.h"
-#include "workers/models/encoders/encoder.h"
+#include "workers/models/featurizer.h"
 
 #include <jansson.h>
 
 typedef struct {
     model_t *model;
-    encoder_t *encoder; /* or NULL */
+    featurizer_t *featurizer;
     learner_t *learner; /* or NULL */
     const progress_t *progress;
 } trained_t;

@@ -1,7 +1,8 @@
-/* The map of a project. */
+#include "sampler/cli/lab/atlas_project.h"
+
 #include "sampler/console/connection.h"
+#include "sampler/console/terminal.h"
 #include "sampler/formats/label.h"
-#include "sampler/local/map/atlas.h"
 
 static int add_item(items_t *items, const json_t *row, err_t *err)
 {
@@ -51,7 +52,7 @@ static atlas_t *map_labels(client_t *client, const args_t *args, err_t *err)
         if (!params_flag(json_array_get(rows, i), "inherited") &&
             add_item(gold->items, json_array_get(rows, i), err) < 0)
             return NULL;
-    return rows ? atlas_learn(gold, task, args->options, err) : NULL;
+    return rows ? atlas_learn(gold, task, args->options, &terminal_progress, err) : NULL;
 }
 
 static atlas_t *map_of_round(client_t *client, const args_t *args, err_t *err)

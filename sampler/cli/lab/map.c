@@ -1,10 +1,10 @@
+#include "sampler/cli/lab/atlas_project.h"
 #include "sampler/cli/lab/commands.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/writer.h"
-#include "sampler/local/map/atlas.h"
 #include "workers/models/learners.h"
 
 enum {
@@ -91,11 +91,12 @@ static atlas_t *open_atlas(const args_t *args, err_t *err)
     if (args->n_operands)
         return atlas_of_project(args, err);
     OWNED(gold) *gold = NULL;
-    if (labeled && !(gold = gold_read(labeled, json_object_get(options, "vectors"), options, err)))
+    if (labeled && !(gold = gold_read(labeled, json_object_get(options, "vectors"), options,
+                                      &terminal_progress, err)))
         return NULL;
     if (!dynamics)
-        return atlas_learn(gold, params_string(options, "task"), options, err);
-    OWNED(atlas) *atlas = atlas_read_dynamics(dynamics, options, err);
+        return atlas_learn(gold, params_string(options, "task"), options, &terminal_progress, err);
+    OWNED(atlas) *atlas = atlas_read_dynamics(dynamics, options, &terminal_progress, err);
     if (!atlas || (gold && join_items(atlas, gold->items, labeled, err) < 0))
         return NULL;
     return g_steal_pointer(&atlas);

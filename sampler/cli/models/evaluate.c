@@ -175,10 +175,10 @@ static int run(const args_t *args, err_t *err)
     const char *by = params_string(values, "by"), *path = params_string(values, "predictions");
     if (check_options(values, err) < 0)
         return -1;
-    OWNED(labeled_files) *labeled = labeled_read(values, err);
+    OWNED(labeled_files) *labeled = labeled_read(values, &terminal_progress, err);
     OWNED(labeled_files) *held_out = NULL;
-    if (!labeled ||
-        (params_string(values, "test") && !(held_out = labeled_read_test(values, labeled, err))))
+    if (!labeled || (params_string(values, "test") &&
+                     !(held_out = labeled_read_test(values, labeled, &terminal_progress, err))))
         return -1;
     const labeled_files_t *tested = held_out ? held_out : labeled;
     if (params_flag(values, "per_class") && labeled->targets->task == TASK_REGRESS)
@@ -188,7 +188,8 @@ static int run(const args_t *args, err_t *err)
     if ((by && !(parts = read_parts(tested, by, err))) ||
         (path && !(output = output_open(path, err))))
         return -1;
-    OWNED(trainer) *trainer = trainer_open(values, labeled->items->sparse_pairs, err);
+    OWNED(trainer) *trainer =
+        trainer_open(values, labeled->items->sparse_pairs, &terminal_progress, err);
     OWNED(evaluation) *evaluation =
         trainer ? evaluate(labeled, held_out, trainer, values, err) : NULL;
     if (!evaluation ||

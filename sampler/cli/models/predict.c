@@ -42,7 +42,7 @@ static const char *columns_for(const model_t *model)
 static int predict_with_vectors(const trained_t *trained, const args_t *args, table_t *table,
                                 err_t *err)
 {
-    OWNED(vectors) *given = featurizer_read_vectors(json_object_get(args->options, "vectors"), err);
+    OWNED(vectors) *given = item_file_vectors(json_object_get(args->options, "vectors"), err);
     OWNED(items) *items =
         given ? items_read_noting(args->operands[1], args->options, READ_POOL, err) : NULL;
     if (!items || featurizer_check_count(given, items->n, err) < 0)

@@ -15,7 +15,8 @@ static const param_t options[] = {
 
 static GBytes *train(const labeled_files_t *labeled, const json_t *values, err_t *err)
 {
-    OWNED(trainer) *trainer = trainer_open(values, labeled->items->sparse_pairs, err);
+    OWNED(trainer) *trainer =
+        trainer_open(values, labeled->items->sparse_pairs, &terminal_progress, err);
     OWNED(vectors) *given = NULL;
     if (!trainer || labeled_vectors(values, labeled, NULL, &given, NULL, err) < 0)
         return NULL;
@@ -42,7 +43,7 @@ static int run(const args_t *args, err_t *err)
     bool to_stdout = g_str_equal(path, "-");
     if (to_stdout && isatty(STDOUT_FILENO))
         return err_set(err, ERR_USAGE, "a model is not text: give -o a file");
-    OWNED(labeled_files) *labeled = labeled_read(args->options, err);
+    OWNED(labeled_files) *labeled = labeled_read(args->options, &terminal_progress, err);
     /* Opened first, so that a wrong path is not found out after an hour of training. */
     OWNED(output) *output = labeled ? output_open(path, err) : NULL;
     g_autoptr(GBytes) file = output ? train(labeled, args->options, err) : NULL;

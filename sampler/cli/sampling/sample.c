@@ -50,7 +50,7 @@ static int run_sample(const args_t *args, err_t *err)
     OWNED(learner) *learner =
         learner_open(params_string(args->options, "learner"),
                      &(learner_options_t){.progress = &terminal_progress}, err);
-    OWNED(dataset) *dataset = learner ? dataset_load(args->options, err) : NULL;
+    OWNED(dataset) *dataset = learner ? dataset_load(args->options, &terminal_progress, err) : NULL;
     if (!dataset)
         return -1;
     spec.classes = dataset->labeled->classes;

@@ -53,13 +53,13 @@ static int read_both(const json_t *options, gold_t **train, gold_t **test, err_t
     const json_t *test_vectors = json_object_get(options, "test_vectors");
     if ((test_path && vectors) != (test_vectors != NULL))
         return err_set(err, ERR_USAGE, "--test-vectors goes with --test and --vectors");
-    OWNED(gold) *all = gold_read(train_path, vectors, options, err);
+    OWNED(gold) *all = gold_read(train_path, vectors, options, &terminal_progress, err);
     if (!all)
         return -1;
     *train = drop_repeats(all, train_path);
     if (!test_path)
         return hold_out(train, test, err);
-    if (!(*test = gold_read(test_path, test_vectors, options, err)))
+    if (!(*test = gold_read(test_path, test_vectors, options, &terminal_progress, err)))
         return -1;
     if (vectors && (*test)->vectors->dim != all->vectors->dim)
         return err_set(err, ERR_INPUT, "--vectors has %u columns, and --test-vectors %u",
@@ -107,7 +107,8 @@ static int build_testbed(tournament_t *self, gold_t *train, gold_t *test, err_t 
     const json_t *options = self->args->options;
     OWNED(strings) *classes = list_classes(train, test, params_string(options, "target"), err);
     OWNED(featurizer) *featurizer =
-        classes ? featurizer_open(options, train->vectors != NULL, train->items->sparse_pairs, err)
+        classes ? featurizer_open(options, train->vectors != NULL, train->items->sparse_pairs,
+                                  &terminal_progress, err)
                 : NULL;
     split_t pool = {0}, held_out = {0};
     if (!featurizer || make_split(train, classes, featurizer, &pool, err) < 0 ||
@@ -117,8 +118,7 @@ static int build_testbed(tournament_t *self, gold_t *train, gold_t *test, err_t 
         return -1;
     }
     self->ids = g_steal_pointer(&train->items->ids);
-    self->testbed =
-        testbed_new(g_steal_pointer(&classes), pool, held_out, featurizer_sparse(featurizer));
+    self->testbed = testbed_new(g_steal_pointer(&classes), pool, held_out, featurizer->sparse);
     return 0;
 }
 

@@ -1,5 +1,4 @@
 /* Maps from any model, through the files of allenai/cartography. */
-#include "sampler/console/terminal.h"
 #include "sampler/formats/grid.h"
 #include "sampler/formats/label.h"
 #include "sampler/local/map/allenai.h"
@@ -117,7 +116,7 @@ static int read_epoch(dynamics_t *self, const grid_t *grid, err_t *err)
 }
 
 /* Trainers that drop the last batch miss a few items in each epoch. Those are left out. */
-static atlas_t *keep_complete(dynamics_t *dynamics)
+static atlas_t *keep_complete(dynamics_t *dynamics, const progress_t *progress)
 {
     size_t n = dynamics->items->n, width = dynamics->width, kept = 0;
     atlas_t *self = g_new0(atlas_t, 1);
@@ -142,7 +141,8 @@ static atlas_t *keep_complete(dynamics_t *dynamics)
     self->targets->n = self->items->n;
     self->outputs = g_steal_pointer(&dynamics->logits);
     if (self->items->n < n)
-        terminal_note("left out %zu of %zu items, which some epoch lacks", n - self->items->n, n);
+        progress_note(progress, "left out %zu of %zu items, which some epoch lacks",
+                      n - self->items->n, n);
     return self;
 }
 
@@ -155,7 +155,8 @@ static unsigned count_epoch_files(const char *folder)
     return count;
 }
 
-static atlas_t *read_epochs(const char *folder, unsigned epochs, const json_t *options, err_t *err)
+static atlas_t *read_epochs(const char *folder, unsigned epochs, const json_t *options,
+                            const progress_t *progress, err_t *err)
 {
     g_auto(dynamics_t) dynamics = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                    items_new()};
@@ -165,7 +166,7 @@ static atlas_t *read_epochs(const char *folder, unsigned epochs, const json_t *o
         if (!grid || (read_epoch(&dynamics, grid, err) < 0 && err_prefix(err, "%s", path)))
             return NULL;
     }
-    OWNED(atlas) *self = keep_complete(&dynamics);
+    OWNED(atlas) *self = keep_complete(&dynamics, progress);
     if (self->items->n == 0) {
         err_set(err, ERR_INPUT, "%s: no item is in every epoch", folder);
         return NULL;
@@ -224,7 +225,8 @@ static atlas_t *read_metrics(const char *path, const json_t *options, err_t *err
     return g_steal_pointer(&self);
 }
 
-atlas_t *atlas_read_dynamics(const char *path, const json_t *options, err_t *err)
+atlas_t *atlas_read_dynamics(const char *path, const json_t *options, const progress_t *progress,
+                             err_t *err)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return read_metrics(path, options, err);
@@ -232,7 +234,7 @@ atlas_t *atlas_read_dynamics(const char *path, const json_t *options, err_t *err
     const char *folder = g_file_test(inner, G_FILE_TEST_IS_DIR) ? inner : path;
     unsigned epochs = count_epoch_files(folder);
     if (epochs)
-        return read_epochs(folder, epochs, options, err);
+        return read_epochs(folder, epochs, options, progress, err);
     err_set(err, ERR_NOT_FOUND, "%s has no dynamics_epoch_0.jsonl", folder);
     return NULL;
 }

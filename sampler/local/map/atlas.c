@@ -1,7 +1,6 @@
 #include "sampler/local/map/atlas.h"
 
 #include "cartography/stats/describe.h"
-#include "sampler/console/terminal.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/targets.h"
@@ -35,19 +34,17 @@ void atlas_survey(atlas_t *self, uint32_t epochs, const rows_t *rows, const json
 }
 
 static examples_t *featurize(const items_t *items, const vectors_t *given, const json_t *options,
-                             err_t *err)
+                             const progress_t *progress, err_t *err)
 {
     OWNED(featurizer) *featurizer =
-        featurizer_open(options, given != NULL, items->sparse_pairs, err);
-    OWNED(vectors) *vectors = NULL;
-    if (!featurizer ||
-        featurizer_vectors(featurizer, items->texts, given, &terminal_progress, &vectors, err) < 0)
-        return NULL;
-    OWNED(pool) *pool = pool_from_texts(items->texts, vectors, featurizer_sparse(featurizer));
-    return examples_from_pool(pool, NULL, items->n, NULL);
+        featurizer_open(options, given != NULL, items->sparse_pairs, progress, err);
+    OWNED(space) *space = NULL;
+    return featurizer ? featurizer_examples(featurizer, items->texts, given, &space, progress, err)
+                      : NULL;
 }
 
-atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options, err_t *err)
+atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options,
+                     const progress_t *progress, err_t *err)
 {
     OWNED(atlas) *self = g_new0(atlas_t, 1);
     const items_t *items = self->items = g_steal_pointer(&gold->items);
@@ -62,10 +59,10 @@ atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options, err_
                 items->n ? "all are the same" : "there is none yet");
         return NULL;
     }
-    OWNED(learner) *learner =
-        learner_open(params_string(options, "learner"),
-                     &(learner_options_t){.progress = &terminal_progress}, err);
-    OWNED(examples) *features = learner ? featurize(items, gold->vectors, options, err) : NULL;
+    OWNED(learner) *learner = learner_open(params_string(options, "learner"),
+                                           &(learner_options_t){.progress = progress}, err);
+    OWNED(examples) *features =
+        learner ? featurize(items, gold->vectors, options, progress, err) : NULL;
     if (!features)
         return NULL;
     examples_t train = {features->rows, features->fingerprints, self->targets, items->texts};

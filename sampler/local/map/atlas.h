@@ -3,7 +3,7 @@
 
 #include "cartography/lab/suspects.h"
 #include "cartography/learn/data_map.h"
-#include "sampler/console/command.h"
+#include "proto/params.h"
 #include "sampler/local/gold.h"
 
 /* Owns its parts. */
@@ -22,11 +22,12 @@ void atlas_destroy(atlas_t **self_p);
 /* `options` are the command's in all of these. */
 
 /* Trains on the items, which it takes, and watches. `task` is NULL to go by the labels. */
-atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options, err_t *err);
-/* Of a project's labels as they are now, or the map that --round kept. */
-atlas_t *atlas_of_project(const args_t *args, err_t *err);
+atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options,
+                     const progress_t *progress, err_t *err);
+
 /* From allenai/cartography's files: a folder of training dynamics, or a file of metrics. */
-atlas_t *atlas_read_dynamics(const char *path, const json_t *options, err_t *err);
+atlas_t *atlas_read_dynamics(const char *path, const json_t *options, const progress_t *progress,
+                             err_t *err);
 /* Makes the map and the suspects from the targets and outputs. `rows` may be NULL. */
 void atlas_survey(atlas_t *self, uint32_t epochs, const rows_t *rows, const json_t *options);
 region_bounds_t atlas_bounds(const json_t *options);

@@ -2,18 +2,19 @@
 
 #include "cartography/features/fingerprint_set.h"
 #include "cartography/learn/consensus.h"
-#include "sampler/console/terminal.h"
+#include "sampler/local/item_file.h"
 #include "workers/models/featurizer.h"
 
 /* Turns the encoder's progress within one chunk into progress through the file. */
 typedef struct {
+    const progress_t *progress;
     size_t first, n, total;
 } chunk_span_t;
 
 static void report_chunk(void *context, const char *stage, size_t done, size_t total)
 {
     const chunk_span_t *span = context;
-    progress_report(&terminal_progress, stage, span->first + span->n * done / MAX(total, 1),
+    progress_report(span->progress, stage, span->first + span->n * done / MAX(total, 1),
                     span->total);
 }
 
@@ -30,7 +31,7 @@ static int vectors_for(const featurizer_t *featurizer, const strings_t *texts,
 }
 
 static int build_pool(dataset_t *self, const featurizer_t *featurizer, const vectors_t *given,
-                      err_t *err)
+                      const progress_t *progress, err_t *err)
 {
     const labeled_files_t *labeled = self->labeled;
     const strings_t *texts = labeled->items->texts;
@@ -40,7 +41,7 @@ static int build_pool(dataset_t *self, const featurizer_t *featurizer, const vec
     self->pool = pool_new();
     for (size_t c = 0; c < self->file->chunks->len; c++) {
         pool_chunk_t *chunk = self->file->chunks->pdata[c];
-        chunk_span_t span = {self->pool->n, chunk->texts->n, total};
+        chunk_span_t span = {progress, self->pool->n, chunk->texts->n, total};
         if (vectors_for(featurizer, chunk->texts, given, labeled->n_read, chunk->positions, span,
                         &chunk->features->vectors, err) < 0)
             return -1;
@@ -48,12 +49,12 @@ static int build_pool(dataset_t *self, const featurizer_t *featurizer, const vec
     }
     OWNED(vectors) *vectors = NULL;
     if (vectors_for(featurizer, texts, given, 0, (uint32_t *)labeled->positions->data,
-                    (chunk_span_t){self->pool->n, texts->n, total}, &vectors, err) < 0)
+                    (chunk_span_t){progress, self->pool->n, texts->n, total}, &vectors, err) < 0)
         return -1;
-    OWNED(pool) *seed = pool_featurize(texts, vectors, featurizer_sparse(featurizer));
+    OWNED(pool) *seed = pool_featurize(texts, vectors, featurizer->sparse);
     for (size_t s = 0; s < seed->n_shards; s++)
         pool_add(self->pool, g_steal_pointer(&seed->shards[s]));
-    pool_finish(self->pool, featurizer_sparse(featurizer), vectors ? vectors->dim : 0);
+    pool_finish(self->pool, featurizer->sparse, vectors ? vectors->dim : 0);
     return 0;
 }
 
@@ -72,7 +73,7 @@ static void mark_eligible(dataset_t *self)
     }
 }
 
-static void build_examples(dataset_t *self)
+static void build_examples(dataset_t *self, const progress_t *progress)
 {
     const items_t *items = self->labeled->items;
     g_autofree uint32_t *rows = g_new(uint32_t, items->n + 1);
@@ -86,36 +87,37 @@ static void build_examples(dataset_t *self)
     size_t ties;
     self->examples = consensus_of_duplicates(votes, &ties);
     if (ties)
-        terminal_note("left out of training, because their labels disagree: %zu text%s", ties,
-                      ties == 1 ? "" : "s");
+        progress_note(progress, "left out of training, because their labels disagree: %zu text%s",
+                      ties, ties == 1 ? "" : "s");
 }
 
-dataset_t *dataset_load(const json_t *options, err_t *err)
+dataset_t *dataset_load(const json_t *options, const progress_t *progress, err_t *err)
 {
     const char *path = params_string(options, "pool");
     const json_t *vector_paths = json_object_get(options, "vectors");
     read_options_t reading = read_options(options, READ_POOL);
     OWNED(dataset) *self = g_new0(dataset_t, 1);
     OWNED(where) *where = where_new(json_object_get(options, "where"), err);
-    if (!where ||
-        !(self->labeled = labeled_files_read(json_object_get(options, "labeled"), options, err)))
+    if (!where || !(self->labeled = labeled_files_read(json_object_get(options, "labeled"), options,
+                                                       progress, err)))
         return NULL;
     OWNED(reader) *reader = reader_open(path, &reading, err);
     OWNED(vectors) *given = NULL;
-    if (!reader || (vector_paths && !(given = featurizer_read_vectors(vector_paths, err))))
+    if (!reader || (vector_paths && !(given = item_file_vectors(vector_paths, err))))
         return NULL;
     json_auto_t *description = reader_describe(reader);
     bool has_pairs = g_strcmp0(params_string(description, "format"), "libsvm") == 0;
-    OWNED(featurizer) *featurizer = featurizer_open(options, given != NULL, has_pairs, err);
+    OWNED(featurizer) *featurizer =
+        featurizer_open(options, given != NULL, has_pairs, progress, err);
     if (!featurizer)
         return NULL;
     self->file =
-        pool_file_read(reader, path, self->labeled, where, featurizer_sparse(featurizer), err);
+        pool_file_read(reader, path, self->labeled, where, featurizer->sparse, progress, err);
     reader_destroy(&reader);
-    if (!self->file || build_pool(self, featurizer, given, err) < 0)
+    if (!self->file || build_pool(self, featurizer, given, progress, err) < 0)
         return NULL;
     mark_eligible(self);
-    build_examples(self);
+    build_examples(self, progress);
     return g_steal_pointer(&self);
 }
 

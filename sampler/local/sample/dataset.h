@@ -13,7 +13,7 @@ typedef struct {
 } dataset_t;
 
 /* From the options of `cartal sample`. */
-dataset_t *dataset_load(const json_t *options, err_t *err);
+dataset_t *dataset_load(const json_t *options, const progress_t *progress, err_t *err);
 void dataset_destroy(dataset_t **self_p);
 
 /* Of a row that came from the pool file. */

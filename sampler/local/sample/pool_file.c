@@ -1,7 +1,6 @@
 #include "sampler/local/sample/pool_file.h"
 
 #include "cartography/base/parallel.h"
-#include "sampler/console/notes.h"
 
 enum {
     LISTED_CONFLICTS = 5
@@ -13,6 +12,7 @@ typedef struct {
     const labeled_files_t *labeled;
     const where_t *where;
     sparse_kind_t sparse;
+    const progress_t *progress;
     GMutex lock; /* guards `file` and what follows */
     reader_t *reader;
     size_t n_conflicts;
@@ -45,7 +45,7 @@ static items_t *take_items(loader_t *self, unsigned lane, pool_chunk_t **chunk, 
     size_t done, total;
     reader_position(self->reader, &done, &total);
     if (lane == 0)
-        progress_report(&terminal_progress, "reading the pool", done, total);
+        progress_report(self->progress, "reading the pool", done, total);
     return items;
 }
 
@@ -55,7 +55,8 @@ static bool is_labeled(loader_t *self, const items_t *items, size_t i)
     if (text && strcmp(text, strings_get(items->texts, i)) != 0) {
         g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
         if (self->n_conflicts++ < LISTED_CONFLICTS)
-            terminal_note("%s: line %zu: skipped, because the labeled id \"%s\" has another text",
+            progress_note(self->progress,
+                          "%s: line %zu: skipped, because the labeled id \"%s\" has another text",
                           self->path, items->lines[i], id);
     }
     return text != NULL;
@@ -93,20 +94,21 @@ static void load_chunks(void *context, size_t task G_GNUC_UNUSED, unsigned lane)
 }
 
 pool_file_t *pool_file_read(reader_t *reader, const char *path, const labeled_files_t *labeled,
-                            const where_t *where, sparse_kind_t sparse, err_t *err)
+                            const where_t *where, sparse_kind_t sparse, const progress_t *progress,
+                            err_t *err)
 {
     OWNED(pool_file) *self = g_new0(pool_file_t, 1);
     self->chunks = g_ptr_array_new_with_free_func(chunk_free);
-    loader_t loader = {self, path, labeled, where, sparse, .reader = reader, .err = err};
+    loader_t loader = {self, path, labeled, where, sparse, progress, .reader = reader, .err = err};
     g_mutex_init(&loader.lock);
     parallel_for(parallel_threads(), load_chunks, &loader);
     g_mutex_clear(&loader.lock);
     if (loader.failed)
         return NULL;
     if (loader.n_conflicts > LISTED_CONFLICTS)
-        terminal_note("%s: so were %zu more rows; ids must be unique across the files", path,
-                      loader.n_conflicts - LISTED_CONFLICTS);
-    notes_print(reader_notes(reader));
+        progress_note(progress, "%s: so were %zu more rows; ids must be unique across the files",
+                      path, loader.n_conflicts - LISTED_CONFLICTS);
+    progress_notes(progress, reader_notes(reader));
     return g_steal_pointer(&self);
 }
 

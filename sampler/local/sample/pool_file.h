@@ -18,7 +18,8 @@ typedef struct {
     size_t n_read;     /* the file's items, with those left out */
 } pool_file_t;
 
-/* Reads to the end, leaving out the ids that are labeled. Prints the reader's notes. */
+/* Reads to the end, leaving out the ids that are labeled. `progress` gets the notes. */
 pool_file_t *pool_file_read(reader_t *reader, const char *path, const labeled_files_t *labeled,
-                            const where_t *where, sparse_kind_t sparse, err_t *err);
+                            const where_t *where, sparse_kind_t sparse, const progress_t *progress,
+                            err_t *err);
 void pool_file_destroy(pool_file_t **self_p);

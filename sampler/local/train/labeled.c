@@ -2,6 +2,7 @@
 
 #include "proto/params.h"
 #include "sampler/formats/targets.h"
+#include "sampler/local/item_file.h"
 #include "workers/models/featurizer.h"
 
 const param_t labeled_options[] = {
@@ -14,10 +15,10 @@ const param_t labeled_options[] = {
     {0},
 };
 
-labeled_files_t *labeled_read(const json_t *options, err_t *err)
+labeled_files_t *labeled_read(const json_t *options, const progress_t *progress, err_t *err)
 {
     OWNED(labeled_files) *self =
-        labeled_files_read(json_object_get(options, "labeled"), options, err);
+        labeled_files_read(json_object_get(options, "labeled"), options, progress, err);
     if (self && !targets_vary(self->targets)) {
         err_set(err, ERR_INPUT, "--labeled: %s, so there is nothing to learn",
                 self->items->n ? "every item has the same label" : "no item has a label");
@@ -36,12 +37,13 @@ static int use_classes(labeled_files_t *self, const strings_t *names, err_t *err
     return self->targets ? 0 : -1;
 }
 
-labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train, err_t *err)
+labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train,
+                                   const progress_t *progress, err_t *err)
 {
     json_auto_t *paths = json_pack("[s]", params_string(options, "test"));
     json_auto_t *same_task = json_deep_copy(options);
     json_object_set_new(same_task, "task", json_string(task_name(train->targets->task)));
-    OWNED(labeled_files) *test = labeled_files_read(paths, same_task, err);
+    OWNED(labeled_files) *test = labeled_files_read(paths, same_task, progress, err);
     if (!test)
         return NULL;
     if (!test->items->n) {
@@ -75,7 +77,7 @@ int labeled_vectors(const json_t *options, const labeled_files_t *train,
     const json_t *paths = json_object_get(options, "vectors");
     if (!paths)
         return 0;
-    OWNED(vectors) *all = featurizer_read_vectors(paths, err);
+    OWNED(vectors) *all = item_file_vectors(paths, err);
     if (!all || featurizer_check_count(all, train->n_read + (test ? test->n_read : 0), err) < 0)
         return -1;
     *of_train = rows_for(train, all, 0);

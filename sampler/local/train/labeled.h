@@ -10,9 +10,10 @@
 extern const param_t labeled_options[];
 
 /* Fails where there is nothing to learn from them. */
-labeled_files_t *labeled_read(const json_t *options, err_t *err);
+labeled_files_t *labeled_read(const json_t *options, const progress_t *progress, err_t *err);
 /* Reads the file of --test, and gives it and `train` the same classes. */
-labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train, err_t *err);
+labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train,
+                                   const progress_t *progress, err_t *err);
 
 /* Each one's rows of --vectors, or NULL without that option. `test` may be NULL. */
 int labeled_vectors(const json_t *options, const labeled_files_t *train,

@@ -1,6 +1,5 @@
 #include "sampler/local/train/trainer.h"
 
-#include "sampler/console/terminal.h"
 #include "workers/models/learners.h"
 
 const param_t trainer_options[] = {
@@ -37,12 +36,14 @@ static method_t method_of(const char *name)
                                        : METHOD_LEARNER;
 }
 
-trainer_t *trainer_open(const json_t *options, bool has_pairs, err_t *err)
+trainer_t *trainer_open(const json_t *options, bool has_pairs, const progress_t *progress,
+                        err_t *err)
 {
     OWNED(trainer) *self = g_new0(trainer_t, 1);
     const char *name = self->learner_name = params_string(options, "learner");
     method_t method = method_of(name);
-    learner_options_t settings = {.progress = &terminal_progress,
+    self->progress = progress;
+    learner_options_t settings = {.progress = progress,
                                   .rate = params_real(options, "learning_rate")};
     if (method == METHOD_LEARNER && !(self->learner = learner_open(name, &settings, err)))
         return NULL;
@@ -54,7 +55,10 @@ trainer_t *trainer_open(const json_t *options, bool has_pairs, err_t *err)
         refuse(options, "vectors", network, err) < 0)
         return NULL;
     bool has_vectors = json_object_get(options, "vectors");
-    if (!network && !(self->featurizer = featurizer_open(options, has_vectors, has_pairs, err)))
+    self->reads_texts = network;
+    self->featurizer = network ? featurizer_new((feature_choice_t){SPARSE_NONE}, NULL, err)
+                               : featurizer_open(options, has_vectors, has_pairs, progress, err);
+    if (!self->featurizer)
         return NULL;
     self->training = (training_t){method,
                                   self->learner,
@@ -78,22 +82,12 @@ void trainer_destroy(trainer_t **self_p)
 examples_t *trainer_examples(const trainer_t *self, const strings_t *texts, const vectors_t *given,
                              const targets_t *targets, space_t **space, err_t *err)
 {
-    const featurizer_t *featurizer = self->featurizer;
-    OWNED(vectors) *vectors = NULL;
-    if (featurizer &&
-        featurizer_vectors(featurizer, texts, given, &terminal_progress, &vectors, err) < 0)
+    examples_t *examples =
+        featurizer_examples(self->featurizer, texts, given, space, self->progress, err);
+    if (!examples)
         return NULL;
-    examples_t *examples;
-    if (*space) {
-        examples = examples_from_texts(*space, texts, vectors, NULL);
-    } else {
-        OWNED(pool) *pool = pool_from_texts(
-            texts, vectors, featurizer ? featurizer_sparse(featurizer) : SPARSE_NONE);
-        examples = examples_from_pool(pool, NULL, pool->n, NULL);
-        *space = g_steal_pointer(&pool->space);
-    }
     examples->targets = targets ? targets_copy(targets) : NULL;
-    examples->texts = featurizer ? NULL : strings_copy(texts);
+    examples->texts = self->reads_texts ? strings_copy(texts) : NULL;
     return examples;
 }
 
@@ -102,10 +96,10 @@ int trainer_finish(const trainer_t *self, model_t *model, const examples_t *exam
 {
     if (!(model->predictor = predictor_train(&self->training, examples, groups, err)))
         return -1;
-    if (!self->featurizer) {
+    if (self->reads_texts) {
         model->learner = learner_absolute_name(self->learner_name);
     } else if (self->featurizer->encoder) {
-        model->encoder = encoder_absolute_spec(self->featurizer->choice.encoder);
+        model->encoder = encoder_absolute_spec(self->featurizer->encoder_spec);
         model->encoder_identity = g_strdup(encoder_identity(self->featurizer->encoder));
     }
     return 0;

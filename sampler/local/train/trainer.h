@@ -12,11 +12,14 @@ typedef struct {
     training_t training;
     const char *learner_name; /* borrowed from the options */
     learner_t *learner;       /* NULL for liblinear and libsvm */
-    featurizer_t *featurizer; /* NULL for a network, which reads the texts themselves */
+    bool reads_texts;         /* as a network does, so that its examples have no features */
+    featurizer_t *featurizer;
+    const progress_t *progress; /* borrowed, or NULL */
 } trainer_t;
 
 /* `has_pairs` says that the texts are LIBSVM rows. */
-trainer_t *trainer_open(const json_t *options, bool has_pairs, err_t *err);
+trainer_t *trainer_open(const json_t *options, bool has_pairs, const progress_t *progress,
+                        err_t *err);
 void trainer_destroy(trainer_t **self_p);
 
 /* `given` is the texts' rows of --vectors, or NULL. Copies `targets`, which may be NULL.

@@ -86,8 +86,7 @@ static cases_t *gather(const learning_t *task, const args_t *args, bool test, er
 static examples_t *featurize(const trainer_t *trainer, const cases_t *cases, space_t **space,
                              err_t *err)
 {
-    const featurizer_t *featurizer = trainer->featurizer;
-    return cases_examples(cases, featurizer ? featurizer->encoder : NULL, !featurizer,
+    return cases_examples(cases, trainer->featurizer->encoder, trainer->reads_texts,
                           &terminal_progress, space, err);
 }
 
@@ -271,7 +270,7 @@ int learning_run(const learning_t *self, const args_t *args, err_t *err)
     OWNED(output) *output = cases && path ? output_open(path, err) : NULL;
     if (!cases || (has_test && !test) || (path && !output))
         return -1;
-    OWNED(trainer) *trainer = trainer_open(args->options, false, err);
+    OWNED(trainer) *trainer = trainer_open(args->options, false, &terminal_progress, err);
     if (!trainer)
         return -1;
     training_t *training = &trainer->training;

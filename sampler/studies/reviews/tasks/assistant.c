@@ -100,8 +100,9 @@ float *assistant_apply(const assistant_t *self, const cases_t *cases, err_t *err
     const trained_t *trained = self->trained;
     if (!cases->n)
         return g_new(float, 1);
-    OWNED(examples) *examples = cases_examples(cases, trained->encoder, trained->learner,
-                                               trained->progress, &trained->model->space, err);
+    OWNED(examples) *examples =
+        cases_examples(cases, trained->featurizer->encoder, trained->learner, trained->progress,
+                       &trained->model->space, err);
     return examples ? predictor_apply(trained->model->predictor, trained->learner, examples, err)
                     : NULL;
 }

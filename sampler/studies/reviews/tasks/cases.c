@@ -1,5 +1,7 @@
 #include "sampler/studies/reviews/tasks/cases.h"
 
+#include "workers/models/featurizer.h"
+
 /* Averaging brings the vectors of reviews close together. This spreads them as far as n-grams. */
 static const float mean_vector_weight = 3;
 
@@ -113,12 +115,12 @@ examples_t *cases_examples(const cases_t *self, const encoder_t *encoder, bool n
     OWNED(vectors) *vectors = encoder ? embed(self, encoder, progress, err) : NULL;
     if (encoder && !vectors)
         return NULL;
-    if (!*space) {
-        OWNED(pool) *pool =
-            pool_from_texts(self->texts, vectors, network ? SPARSE_NONE : SPARSE_NGRAMS);
-        *space = g_steal_pointer(&pool->space);
-    }
-    examples_t *examples = examples_from_texts(*space, self->texts, vectors, targets_of(self));
+    const featurizer_t featurizer = {.sparse = network ? SPARSE_NONE : SPARSE_NGRAMS,
+                                     .dense = vectors != NULL};
+    examples_t *examples = featurizer_examples(&featurizer, self->texts, vectors, space, NULL, err);
+    if (!examples)
+        return NULL;
+    examples->targets = targets_of(self);
     examples->texts = network ? strings_copy(self->texts) : NULL;
     if (self->n_traits && examples->rows->sparse_dim) {
         OWNED(rows) *plain = examples->rows;
