@@ -1,6 +1,6 @@
 #include "sampler/report/page.h"
 
-#include "sampler/asset.h"
+#include "cartography/base/asset.h"
 #include "sampler/report/markup.h"
 
 ASSET(page_style, "sampler/report/page.css");

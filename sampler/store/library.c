@@ -1,7 +1,7 @@
 #include "sampler/store/library.h"
 
+#include "cartography/base/asset.h"
 #include "cartography/base/base.h"
-#include "sampler/asset.h"
 
 ASSET(lua_core, "sampler/store/lua/core.lua");
 ASSET(lua_trash, "sampler/store/lua/trash.lua");

@@ -7,7 +7,7 @@
 #include "sampler/doors/http/listener.h"
 #include "sampler/doors/http/monitoring.h"
 #include "sampler/doors/http/openapi.h"
-#include "sampler/doors/http/page.h"
+#include "sampler/doors/web/pages.h"
 
 enum {
     MAX_IGNORED_BODY = 64 << 10

@@ -1,6 +1,6 @@
 #include "sampler/doors/http/openapi.h"
 
-#include "sampler/asset.h"
+#include "cartography/base/asset.h"
 #include "sampler/doors/http/files.h"
 
 static const char *const type_names[] = {

@@ -1,6 +1,6 @@
 /* The web app's files. */
-#include "sampler/asset.h"
-#include "sampler/doors/http/page.h"
+#include "sampler/doors/web/pages.h"
+#include "cartography/base/asset.h"
 
 #define CSS "text/css; charset=utf-8"
 #define JS "text/javascript; charset=utf-8"

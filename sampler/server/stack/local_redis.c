@@ -1,6 +1,6 @@
 #include "sampler/server/stack/local_redis.h"
 
-#include "sampler/asset.h"
+#include "cartography/base/asset.h"
 #include "sampler/console/home.h"
 #include "sampler/server/stack/child.h"
 

@@ -1,5 +1,5 @@
+#include "cartography/base/asset.h"
 #include "proto/params.h"
-#include "sampler/asset.h"
 #include "sampler/report/markup.h"
 #include "sampler/studies/reviews/check/check.h"
 #include "sampler/studies/reviews/links/linker.h"
