@@ -3,6 +3,7 @@
 
 #include "cartography/base/strings.h"
 #include "cartography/learn/data_map.h"
+#include "cartography/learn/task.h"
 
 enum {
     ROUND_MAX_BATCH = 100000,

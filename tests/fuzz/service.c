@@ -1,5 +1,6 @@
 /* What the service reads: messages, stored shards, backups and its settings. */
 #include "sampler/doors/label_studio/config.h"
+#include "sampler/server/operations.h"
 #include "sampler/service/operation.h"
 #include "sampler/store/address.h"
 #include "sampler/store/shard.h"

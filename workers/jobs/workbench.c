@@ -25,5 +25,6 @@ void workbench_destroy(workbench_t **self_p)
     g_ptr_array_unref(self->labeled_source);
     g_ptr_array_unref(self->fit_source);
     featurizer_destroy(&self->embedder);
+    trained_destroy(&self->harshness);
     g_free(self);
 }

@@ -4,7 +4,7 @@
 #include "cartography/round/round.h"
 #include "workers/jobs/job.h"
 #include "workers/jobs/shard_cache.h"
-#include "workers/models/featurizer.h"
+#include "workers/models/trained.h"
 #include "workers/process/worker.h"
 
 struct workbench {
@@ -16,6 +16,7 @@ struct workbench {
     fit_t *fit;
     GPtrArray *space_source, *labeled_source, *fit_source;
     featurizer_t *embedder;
+    trained_t *harshness; /* the default model of `moderate`, once it was asked for */
 };
 
 /* With NULL options, it has no shards. */

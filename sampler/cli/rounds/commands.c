@@ -5,6 +5,7 @@
 #include "sampler/console/terminal.h"
 #include "sampler/scheduler/operations.h"
 #include "sampler/scheduler/rounds/fitting.h"
+#include "sampler/server/operations.h"
 #include "workers/models/encoders/encoder.h"
 #include "workers/models/feature_choice.h"
 #include "workers/models/learners.h"
