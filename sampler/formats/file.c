@@ -1,6 +1,6 @@
 #include "sampler/formats/file.h"
 
-#include "sampler/formats/parse/input.h"
+#include "sampler/formats/input.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "cartography/encoder/tensor.h"
 #include "sampler/formats/file.h"
-#include "sampler/formats/parse/source.h"
+#include "sampler/formats/source.h"
 #include "sampler/formats/span.h"
 
 #include <float.h>

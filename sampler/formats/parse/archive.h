@@ -1,7 +1,7 @@
 /* A zip file: an xlsx workbook, or doccano's export. */
 #pragma once
 
-#include "sampler/formats/parse/source.h"
+#include "sampler/formats/source.h"
 
 #include <zip.h>
 

@@ -1,7 +1,7 @@
 /* What a file format is, on the way in. Each is one file, and one row of the table in parser.c. */
 #pragma once
 
-#include "sampler/formats/parse/input.h"
+#include "sampler/formats/input.h"
 #include "sampler/formats/parse/record.h"
 #include "sampler/formats/reader.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sampler/formats/parse/names.h"
-#include "sampler/formats/parse/records.h"
+#include "sampler/formats/read/records.h"
 
 enum {
     COLUMNS_MAX_JOINED = 16

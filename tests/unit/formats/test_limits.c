@@ -1,7 +1,7 @@
 /* What is just within a limit is read, and what is past it is refused without reading on. */
 #include "sampler/formats/file.h"
 #include "sampler/formats/limits.h"
-#include "sampler/formats/parse/source.h"
+#include "sampler/formats/source.h"
 #include "tests/support/reading.h"
 
 #include <unistd.h>

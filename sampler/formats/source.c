@@ -1,4 +1,4 @@
-#include "sampler/formats/parse/source.h"
+#include "sampler/formats/source.h"
 
 #include "sampler/formats/file.h"
 #include "sampler/formats/limits.h"

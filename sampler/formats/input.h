@@ -1,7 +1,7 @@
 /* A source as UTF-8 text without NULs, seen through a window that moves forward. */
 #pragma once
 
-#include "sampler/formats/parse/source.h"
+#include "sampler/formats/source.h"
 #include "sampler/formats/span.h"
 
 #include <unicode/ucnv.h>

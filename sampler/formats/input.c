@@ -1,4 +1,4 @@
-#include "sampler/formats/parse/input.h"
+#include "sampler/formats/input.h"
 
 #include "sampler/formats/limits.h"
 

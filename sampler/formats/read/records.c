@@ -1,4 +1,4 @@
-#include "sampler/formats/parse/records.h"
+#include "sampler/formats/read/records.h"
 
 #include "sampler/formats/json_text.h"
 #include "sampler/formats/parse/json_row.h"
