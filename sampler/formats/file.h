@@ -1,9 +1,7 @@
 /* Whole files. "-" is stdin or stdout. Errors name the file. */
 #pragma once
 
-#include "cartography/base/base.h"
-
-#include <stdio.h>
+#include "sampler/formats/file_system.h"
 
 /* The file's bytes as they are. Fails with ERR_LIMIT past `limit`. */
 GBytes *file_read(const char *path, size_t limit, err_t *err);
@@ -24,11 +22,3 @@ FILE *output_stream(const output_t *self);
 int output_commit(output_t *self, err_t *err);
 /* Discards what was not committed. */
 void output_destroy(output_t **self_p);
-
-/* Whether the path ends, in any letter case, in one of `extensions`: ".a .b", or NULL for none. */
-bool file_has_extension(const char *path, const char *extensions);
-
-/* An empty file without a name in $TMPDIR, open for writing and reading. Close with fclose. */
-FILE *file_temporary(err_t *err);
-/* Fills `err` from errno, as "cannot <verb> <path>: <reason>". Returns -1. */
-int file_error(err_t *err, const char *verb, const char *path);

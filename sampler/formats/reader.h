@@ -2,36 +2,8 @@
  * from a few bytes an id. One thread at a time; the chunks are independent of it. */
 #pragma once
 
-#include "cartography/base/param.h"
 #include "sampler/formats/items.h"
-
-#include <jansson.h>
-
-typedef enum {
-    READ_ITEMS,   /* texts, with labels if the file has them */
-    READ_LABELED, /* the same, but the file must have a label column; rows may still lack one */
-    READ_POOL,    /* the same, but --label may name a column that the file lacks */
-    READ_LABELS,  /* ids and labels. Texts may be "", ids may repeat, unlabeled rows are skipped */
-} read_mode_t;
-
-/* Strings are borrowed while the reader lives. All zeros is a good default. */
-typedef struct {
-    const char *format;
-    const char *text, *label, *id; /* column names */
-    const char *encoding;
-    const char *sheet;
-    const char *label_separator;
-    const char *missing; /* table cells that mean no label, with commas between */
-    bool no_header, no_quotes;
-    read_mode_t mode;
-    /* Where set, this is the file, and the path only names it in messages and hints its format. */
-    GBytes *content;
-} read_options_t;
-
-/* --format, --text, --label, --id, --encoding, --sheet, --label-separator and so on. */
-extern const param_t read_params[];
-/* From values checked against read_params. Borrows their strings. */
-read_options_t read_options(const json_t *values, read_mode_t mode);
+#include "sampler/formats/read_options.h"
 
 typedef struct reader reader_t;
 

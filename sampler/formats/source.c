@@ -1,6 +1,6 @@
 #include "sampler/formats/source.h"
 
-#include "sampler/formats/file.h"
+#include "sampler/formats/file_system.h"
 #include "sampler/formats/limits.h"
 
 #include <errno.h>

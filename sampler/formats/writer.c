@@ -1,12 +1,10 @@
-#include "sampler/formats/file.h"
+#include "sampler/formats/writer.h"
+
+#include "sampler/formats/file_system.h"
 #include "sampler/formats/parse/json_row.h"
 #include "sampler/formats/write/layout.h"
 
 #include <unistd.h>
-
-enum {
-    BUFFER_BYTES = 1 << 16
-};
 
 static const layout_t *const layouts[] = {
     &layout_jsonl,   &layout_json,     &layout_csv,     &layout_tsv,
@@ -100,39 +98,6 @@ void writer_destroy(writer_t **self_p)
     g_free(self);
 }
 
-/* The escapes are JSON's, so JSON keeps its meaning and can always have them. */
-static void write_escaped(FILE *out, span_t text)
-{
-    const char *written = text.bytes, *end = span_end(text);
-    for (const char *at = text.bytes; at < end; at++) {
-        unsigned char lead = (unsigned char)*at;
-        bool suspect = lead < 0x20 ? lead != '\n' && lead != '\t'
-                                   : lead == 0x7f || lead == 0xc2 || lead == 0xe2;
-        gunichar c = suspect ? g_utf8_get_char_validated(at, end - at) : ' ';
-        if (!character_steers_terminal(c))
-            continue;
-        fwrite(written, 1, (size_t)(at - written), out);
-        fprintf(out, "\\u%04x", c);
-        written = g_utf8_next_char(at);
-    }
-    fwrite(written, 1, (size_t)(end - written), out);
-}
-
-static int write_buffer(writer_t *self, err_t *err)
-{
-    if (self->terminal || self->layout->json)
-        write_escaped(self->out, span_of_buffer(self->buffer));
-    else
-        fwrite(self->buffer->str, 1, self->buffer->len, self->out);
-    g_string_truncate(self->buffer, 0);
-    return ferror(self->out) ? file_error(err, "write", "the output") : 0;
-}
-
-int writer_drain(writer_t *self, err_t *err)
-{
-    return self->buffer->len < BUFFER_BYTES ? 0 : write_buffer(self, err);
-}
-
 static bool is_taken(const writer_t *self, const item_t *item, span_t name)
 {
     /* A table's header is read without its spaces, and a column needs a name. */
@@ -215,7 +180,7 @@ int writer_finish(writer_t *self, err_t *err)
     const layout_t *layout = self->layout;
     if (layout->array)
         g_string_append(self->buffer, self->n_items ? "\n]\n" : "[]\n");
-    if ((layout->finish && layout->finish(self, err) < 0) || write_buffer(self, err) < 0)
+    if ((layout->finish && layout->finish(self, err) < 0) || writer_flush(self, err) < 0)
         return -1;
     for (size_t loss = 0; loss < N_LOSSES; loss++) {
         g_autofree char *note =

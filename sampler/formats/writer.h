@@ -3,6 +3,7 @@
 
 #include "cartography/base/param.h"
 #include "sampler/formats/items.h"
+#include "sampler/formats/write_options.h"
 
 #include <stdio.h>
 
@@ -11,13 +12,6 @@
 
 /* --format, with no default. */
 extern const param_t write_params[];
-
-typedef struct {
-    const char *format;       /* one of WRITER_FORMATS; NULL is jsonl */
-    bool scores;              /* labels are numbers, and not class names */
-    const strings_t *classes; /* may be NULL; the choices that an annotation tool should offer */
-    bool sparse_pairs;        /* as in items_t, from which writer_add_items also takes it */
-} write_options_t;
 
 typedef struct writer writer_t;
 

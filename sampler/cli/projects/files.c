@@ -1,6 +1,7 @@
 /* cartal import, label, export, backup and restore: the commands that move files. */
 #include "sampler/cli/projects/commands.h"
 #include "sampler/cli/projects/session.h"
+#include "sampler/console/calls.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/service/operations/lists.h"
@@ -102,7 +103,7 @@ const command_t label_command = {
         "of \"" ANONYMOUS "\".",
     .example = "cartal label reviews answers.csv --annotator ana\n"
                "echo '{\"id\": \"r17\", \"label\": \"harsh\"}' | cartal label reviews -",
-    .options = {annotator_option, final_param, read_params, connection_params},
+    .options = {call_annotator_option, final_param, read_params, connection_params},
     .run = run_label,
 };
 

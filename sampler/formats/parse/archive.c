@@ -1,6 +1,6 @@
 #include "sampler/formats/parse/archive.h"
 
-#include "sampler/formats/file.h"
+#include "sampler/formats/file_system.h"
 
 #include <fcntl.h>
 #include <unistd.h>

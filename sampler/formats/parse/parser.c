@@ -1,7 +1,6 @@
 #include "sampler/formats/parse/parser.h"
 
-#include "sampler/formats/file.h"
-#include "sampler/formats/tools/tool.h"
+#include "sampler/formats/file_system.h"
 
 /* In the order in which they are tried on a file with no telling extension. */
 static const format_t *const formats[] = {
@@ -96,9 +95,7 @@ const format_t *format_choose(source_t **source_p, const read_options_t *options
             return NULL;
         }
     const char *name = options->format;
-    const format_t *named = !name                ? format_by_extension((*source_p)->name)
-                            : tool_by_name(name) ? &format_jsonl
-                                                 : format_by_name(name);
+    const format_t *named = name ? format_by_name(name) : format_by_extension((*source_p)->name);
     if (name && !named) {
         err_set(err, ERR_USAGE, "unknown format \"%s\"", name);
         return NULL;

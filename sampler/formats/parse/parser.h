@@ -1,9 +1,10 @@
 /* What a file format is, on the way in. Each is one file, and one row of the table in parser.c. */
 #pragma once
 
+#include "cartography/base/strings.h"
 #include "sampler/formats/input.h"
 #include "sampler/formats/parse/record.h"
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read_options.h"
 
 typedef struct parser parser_t;
 

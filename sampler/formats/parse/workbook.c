@@ -1,6 +1,6 @@
 #include "sampler/formats/parse/workbook.h"
 
-#include "sampler/formats/file.h"
+#include "sampler/formats/file_system.h"
 #include "sampler/formats/json_text.h"
 #include "sampler/formats/label.h"
 

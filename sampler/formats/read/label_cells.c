@@ -25,7 +25,7 @@ label_cells_t *label_cells_new(const parser_t *parser, bool decimal_comma)
     const char *missing = parser->options->missing;
     self->parser = parser;
     self->decimal_comma = decimal_comma || parser->decimal_comma;
-    self->missing = g_strsplit(missing ? missing : LABEL_CELLS_MISSING, ",", -1);
+    self->missing = g_strsplit(missing ? missing : READ_MISSING, ",", -1);
     self->label = g_string_new("");
     self->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->first_spelling = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -80,7 +80,7 @@ bool label_cell_is_plain(const char *label)
     g_autofree char *listed = g_strconcat(",", label, ",", NULL);
     return !label_has_several(label) && *label != '[' && !g_str_has_prefix(label, "\u2212") &&
            !label[without_zero_fraction(label)] && !comma_in_number(span_of(label)) &&
-           !strstr("," LABEL_CELLS_MISSING ",", listed);
+           !strstr("," READ_MISSING ",", listed);
 }
 
 /* A list in a cell, as JSON or as Python prints it. Other text in brackets is a class name. */

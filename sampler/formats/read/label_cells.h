@@ -3,8 +3,6 @@
 
 #include "sampler/formats/parse/parser.h"
 
-#define LABEL_CELLS_MISSING "NA,N/A,n/a,#N/A,NaN,nan,NULL,null"
-
 typedef struct label_cells label_cells_t;
 
 /* Borrows the parser, and adds to its notes. `decimal_comma` says that some cell has shown one. */

@@ -32,7 +32,10 @@ records_t *records_open(const char *path, const read_options_t *options, err_t *
     self->flat_rows = json_array();
     self->flat_text = g_string_new("");
     self->source = source_open(path, options->content, err);
-    const format_t *format = self->source ? format_choose(&self->source, options, err) : NULL;
+    read_options_t syntax = *options;
+    if (options->format && tool_by_name(options->format))
+        syntax.format = format_jsonl.name;
+    const format_t *format = self->source ? format_choose(&self->source, &syntax, err) : NULL;
     self->parser = format ? parser_open(format, self->source, options, err) : NULL;
     if (!self->parser)
         return NULL;

@@ -1,6 +1,6 @@
 /* CSV and TSV. The header needs every item's keys, so the rows wait in a temporary file. */
 #include "sampler/formats/csv_row.h"
-#include "sampler/formats/file.h"
+#include "sampler/formats/file_system.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/limits.h"
 #include "sampler/formats/read/label_cells.h"

@@ -1,8 +1,13 @@
 /* What a file format is, on the way out. Each is one row of the table in writer.c. */
 #pragma once
 
+#include "sampler/formats/items.h"
 #include "sampler/formats/parse/record.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/write_options.h"
+
+#include <stdio.h>
+
+typedef struct writer writer_t;
 
 /* What an item can lose on the way. writer.c has a sentence for each. */
 typedef enum {
@@ -54,5 +59,7 @@ struct writer {
     strings_t *notes;
 };
 
-/* Writes the buffer out once it holds enough. */
+/* Writes the buffer out. */
+int writer_flush(writer_t *self, err_t *err);
+/* The same, once it holds enough. */
 int writer_drain(writer_t *self, err_t *err);

@@ -1,5 +1,5 @@
 /* What an annotator of a scaling task does: `bws next` and `bws judge`. */
-#include "sampler/cli/projects/commands.h"
+#include "sampler/console/calls.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/service/operations/lists.h"
@@ -53,7 +53,7 @@ static int write_sheet(const char *path, const json_t *tuples, err_t *err)
 
 static json_t *annotator_params(const args_t *args)
 {
-    return connection_project_params(args, annotator_option);
+    return connection_project_params(args, call_annotator_option);
 }
 
 static int run_next(const args_t *args, err_t *err)
@@ -93,7 +93,7 @@ const command_t bws_next_command = {
     "If the task has a qualification test, its questions come first.",
     "cartal bws next harshness --annotator ana\n"
     "cartal bws next harshness --annotator ana -n 50 --ttl 86400 -o ana.csv",
-    {next_options, annotator_option, ttl_param, connection_params},
+    {next_options, call_annotator_option, ttl_param, connection_params},
     run_next,
 };
 
@@ -123,7 +123,7 @@ static int run_judge(const args_t *args, err_t *err)
     json_object_set_new(params, "judgments", judgments);
     if (strings_length(study->annotators, 0))
         json_object_set_new(params, "annotator", json_string(strings_get(study->annotators, 0)));
-    return print_call(args, "bws_judge", params, err);
+    return call_print(args, "bws_judge", params, err);
 }
 
 const command_t bws_judge_command = {
@@ -133,6 +133,6 @@ const command_t bws_judge_command = {
     "FILE is the spreadsheet from `bws next`, filled in, or any table with the columns id, best "
     "and worst. A pick is a position from 1, a letter from A, or the text itself.",
     "cartal bws judge harshness ana.csv --annotator ana",
-    {annotator_option, judgment_params, connection_params},
+    {call_annotator_option, judgment_params, connection_params},
     run_judge,
 };

@@ -1,7 +1,7 @@
 /* What the owner of a scaling task does: `bws create`, `status`, `admit` and `export`. */
 #include "sampler/studies/scaling/task.h"
 
-#include "sampler/cli/projects/commands.h"
+#include "sampler/console/calls.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/studies/scaling/commands/scaling.h"
@@ -148,7 +148,7 @@ static int run_admit(const args_t *args, err_t *err)
     json_t *params = connection_project_params(args, admit_param);
     g_autofree char *annotator = g_utf8_make_valid(args->operands[1], -1);
     json_object_set_new(params, "annotator", json_string(annotator));
-    return print_call(args, "bws_admit", params, err);
+    return call_print(args, "bws_admit", params, err);
 }
 
 const command_t bws_admit_command = {
