@@ -1,6 +1,9 @@
 /* Turns a command's tables into an argp parser. */
 #include "sampler/console/command.h"
 
+#include "sampler/formats/promise.h"
+#include "sampler/formats/span.h"
+
 #include <argp.h>
 #include <stdlib.h>
 
@@ -64,12 +67,30 @@ static void add_table(parser_t *parser, const param_t *table, int group)
     }
 }
 
+/* Of the file that an option writes, where it has one format; see command.h. */
+static const char *extension_written(const param_t *param)
+{
+    if (param->kind != PARAM_STRING)
+        return NULL;
+    if (param->letter == 'o' && span_is_among(span_of(param->value_name), "MODEL BACKUP"))
+        return "";
+    bool written = param->letter == 'o' || g_str_has_prefix(param->value_name, "OUT.");
+    return written ? strrchr(param->value_name, '.') : NULL;
+}
+
 static int set_option(parser_t *parser, size_t index, const char *text)
 {
     g_autofree char *shown =
         g_strconcat("--", g_array_index(parser->entries, struct argp_option, index).name, NULL);
-    return params_add_text(parser->values, parser->params->pdata[index], text ? text : "true",
-                           shown, parser->err);
+    const param_t *param = parser->params->pdata[index];
+    json_auto_t *earlier = json_incref(json_object_get(parser->values, param->name));
+    if (params_add_text(parser->values, param, text ? text : "true", shown, parser->err) < 0)
+        return -1;
+    if (earlier && !json_equal(earlier, json_object_get(parser->values, param->name)))
+        return err_set(parser->err, ERR_USAGE, "%s is given twice, and takes only one value",
+                       shown);
+    const char *extension = extension_written(param);
+    return extension ? promise_check(shown, text, extension, parser->err) : 0;
 }
 
 static error_t parse_word(int key, char *text, struct argp_state *state)
@@ -79,6 +100,8 @@ static error_t parse_word(int key, char *text, struct argp_state *state)
         g_ptr_array_add(parser->operands, text);
         return 0;
     }
+    if (key == 'h')
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
     for (size_t i = 0; i < parser->params->len; i++)
         if (g_array_index(parser->entries, struct argp_option, i).key == key)
             return set_option(parser, i, text) < 0 ? EINVAL : 0;
@@ -139,6 +162,7 @@ int command_run(const command_t *command, int argc, char **argv, err_t *err)
     for (int i = 0; command->options[i]; i++)
         add_table(&parser, command->options[i], i + 1);
     add_table(&parser, common_options, -1);
+    g_array_append_vals(entries, &(struct argp_option){.key = 'h', .flags = OPTION_HIDDEN}, 1);
 
     g_autofree char *program = g_strconcat("cartal ", command->name, NULL);
     g_autofree char *description = describe(command);

@@ -1,4 +1,8 @@
-/* What a command of the `cartal` binary is. */
+/* What a command of the `cartal` binary is.
+ *
+ * An option that is not a list takes one value. One that writes a single format says so in its
+ * value's name, and a path that promises another is refused before the command runs: OUT.html, or
+ * for -o also MODEL and BACKUP. */
 #pragma once
 
 #include "proto/params.h"

@@ -6,7 +6,7 @@
 
 char **label_split(const char *label)
 {
-    return g_strsplit(label, LABEL_SEPARATOR, -1);
+    return g_strsplit(g_str_equal(label, LABEL_NONE) ? "" : label, LABEL_SEPARATOR, -1);
 }
 
 bool label_score(const char *label, double *score)
@@ -33,6 +33,8 @@ static void trim_in_place(char *name, size_t length)
 
 void label_normalize(GString *label)
 {
+    if (g_str_equal(label->str, LABEL_NONE))
+        return;
     if (!label_has_several(label->str)) {
         trim_in_place(label->str, label->len);
         g_string_truncate(label, strlen(label->str));
@@ -76,6 +78,10 @@ char *label_from_json(const json_t *value, err_t *err)
         return NULL;
     }
     label_normalize(label);
+    if (g_str_equal(label->str, LABEL_NONE))
+        g_string_truncate(label, 0); /* two blank names */
+    if (json_is_array(value) && !json_array_size(value))
+        g_string_assign(label, LABEL_NONE);
     return g_string_free(g_steal_pointer(&label), false);
 }
 

@@ -2,6 +2,7 @@
 
 #include "sampler/formats/file_system.h"
 #include "sampler/formats/parse/json_row.h"
+#include "sampler/formats/promise.h"
 #include "sampler/formats/write/layout.h"
 
 #include <unistd.h>
@@ -47,7 +48,7 @@ const char *writer_format_of_path(const char *path)
     for (const layout_t *const *layout = layouts; *layout; layout++)
         if (file_has_extension(path, (*layout)->extensions))
             return (*layout)->name;
-    return NULL;
+    return promise_of(path);
 }
 
 const char *writer_media_type(const char *format)
@@ -66,6 +67,37 @@ char *writer_extension(const char *format)
     return g_strndup(named->extensions + 1, strcspn(named->extensions + 1, " "));
 }
 
+static int refuse_format(const char *name, err_t *err)
+{
+    if (*name != '.')
+        return err_set(err, ERR_USAGE, "unknown format \"%s\"; the formats are " WRITER_FORMATS,
+                       name);
+    g_autoptr(GString) list = g_string_new("");
+    for (const layout_t *const *layout = layouts; *layout; layout++) {
+        g_autofree char *extension =
+            (*layout)->extensions ? writer_extension((*layout)->name) : NULL;
+        if (extension)
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", extension);
+    }
+    return err_set(err, ERR_USAGE,
+                   "cannot write a %s file; the formats are %s: write one of those, and convert it",
+                   name, list->str);
+}
+
+int writer_check_path(const char *path, const char *format, err_t *err)
+{
+    const char *promised = writer_format_of_path(path);
+    const layout_t *by_path = layout_by_name(promised), *named = layout_by_name(format);
+    if (!by_path)
+        return refuse_format(promised, err);
+    if (!format || !named || !promise_of(path) || named == by_path ||
+        (named->json && by_path->json))
+        return 0;
+    g_autofree char *extension = writer_extension(format);
+    return err_set(err, ERR_USAGE, "--format %s does not write a %s file; end the name in %s",
+                   format, promise_of(path), extension);
+}
+
 writer_t *writer_open(FILE *out, const write_options_t *options, err_t *err)
 {
     OWNED(writer) *self = g_new0(writer_t, 1);
@@ -79,8 +111,7 @@ writer_t *writer_open(FILE *out, const write_options_t *options, err_t *err)
     self->notes = strings_new();
     if (self->layout)
         return g_steal_pointer(&self);
-    err_set(err, ERR_USAGE, "unknown format \"%s\"; the formats are " WRITER_FORMATS,
-            self->options.format);
+    refuse_format(self->options.format, err);
     return NULL;
 }
 

@@ -27,8 +27,12 @@ int writer_finish(writer_t *self, err_t *err);
 /* After writer_finish: what this format lost of these items, for the user. Borrowed. */
 const strings_t *writer_notes(const writer_t *self);
 
-/* The format that a name such as "out.csv" suggests, or NULL. */
+/* The format that a name such as "out.csv" suggests, or NULL. For one that cannot be written it
+ * is the extension, which writer_open refuses. */
 const char *writer_format_of_path(const char *path);
+/* Fails unless the format that the name promises can be written, and agrees with `format`, which
+ * may be NULL. */
+int writer_check_path(const char *path, const char *format, err_t *err);
 /* Such as "text/csv; charset=utf-8". */
 const char *writer_media_type(const char *format);
 /* Such as ".csv", for one of WRITER_FORMATS. Caller frees. */

@@ -121,6 +121,8 @@ static int run_export(const args_t *args, err_t *err)
                                 .labeled = params_flag(args->options, "labeled")};
     if (params_flag(args->options, "batch") && !options.round)
         options.round = EXPORT_LATEST_ROUND;
+    if (writer_check_path(path, format, err) < 0)
+        return -1;
     OWNED(session) *session = session_open(args, args->operands[0], err);
     OWNED(output) *output = session ? output_open(path, err) : NULL;
     if (!output)
@@ -168,13 +170,18 @@ static int run_backup(const args_t *args, err_t *err)
     return to_stdout ? 0 : print_result(args, json_incref(saved));
 }
 
+static const param_t backup_options[] = {
+    {"output", PARAM_STRING, "BACKUP", "Where to write", "-", .letter = 'o'},
+    {0},
+};
+
 const command_t backup_command = {
     .name = "backup",
     .operands = "PROJECT",
     .summary = "Save a whole project, with its label history and rounds, in one file",
     .details = "The file shows one moment, and annotators can go on working meanwhile.",
     .example = "cartal backup reviews -o reviews.cartal",
-    .options = {output_option, connection_params},
+    .options = {backup_options, connection_params},
     .run = run_backup,
 };
 

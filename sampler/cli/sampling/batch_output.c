@@ -12,9 +12,12 @@ const param_t batch_output_params[] = {
     {0},
 };
 
-static int write_batch(const char *path, const json_t *picks, err_t *err)
+static int write_batch(const char *path, const shown_batch_t *batch, err_t *err)
 {
-    write_options_t options = {.format = writer_format_of_path(path)};
+    const json_t *picks = batch->picks;
+    write_options_t options = {.format = writer_format_of_path(path),
+                               .classes = batch->classes,
+                               .several = batch->several};
     OWNED(output) *output = output_open(path, err);
     OWNED(writer) *writer = output ? writer_open(output_stream(output), &options, err) : NULL;
     if (!writer)
@@ -45,14 +48,26 @@ static void print_batch(bool json, const json_t *picks, bool marked)
     }
 }
 
+int batch_output_check(const args_t *args, err_t *err)
+{
+    const char *path = params_string(args->options, "output");
+    return path ? writer_check_path(path, NULL, err) : 0;
+}
+
 int batch_output(const args_t *args, const json_t *options, const json_t *picks,
                  const char *fallback, err_t *err)
 {
+    return batch_output_show(args, &(shown_batch_t){options, picks, fallback}, err);
+}
+
+int batch_output_show(const args_t *args, const shown_batch_t *batch, err_t *err)
+{
+    const json_t *options = batch->options, *picks = batch->picks;
     const char *path = params_string(args->options, "output");
-    if (path && write_batch(path, picks, err) < 0)
+    if (path && write_batch(path, batch, err) < 0)
         return -1;
-    if (fallback)
-        terminal_note("fallback: %s", fallback);
+    if (batch->fallback)
+        terminal_note("fallback: %s", batch->fallback);
     size_t n = json_array_size(picks);
     int64_t top_up = params_int(options, "top_up");
     if ((int64_t)n < MAX(params_int(options, "count"), top_up))

@@ -233,7 +233,7 @@ static int read_field(label_cells_t *self, const field_t *field, size_t line, er
 const char *label_cells_read(label_cells_t *self, const field_t *field, size_t line, err_t *err)
 {
     if (read_field(self, field, line, err) == 0 && watch(self, line, err) == 0)
-        return self->label->str;
+        return g_str_equal(self->label->str, LABEL_NONE) ? "" : self->label->str;
     input_locate(self->parser->source->name, line, err);
     return NULL;
 }

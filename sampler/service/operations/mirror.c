@@ -38,7 +38,9 @@ static int normalize_annotation(json_t *annotation, err_t *err)
         return -1;
     spell_version(annotation, "version");
     const json_t *classes = json_object_get(annotation, "classes");
-    g_autofree char *label = classes ? label_from_json(classes, err) : g_strdup("");
+    g_autofree char *label = classes && !(json_is_array(classes) && !json_array_size(classes))
+                                 ? label_from_json(classes, err)
+                                 : g_strdup("");
     if (label && *label && !params_flag(annotation, "skipped"))
         json_object_set_new(annotation, "label", json_string(label));
     json_object_del(annotation, "classes");

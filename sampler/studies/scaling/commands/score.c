@@ -162,7 +162,7 @@ const command_t bws_score_command = {
           "Write a .csv, .tsv or .jsonl file to train on; any other name gets item, tab, score",
           .letter = 'o'},
          {"items", PARAM_STRING, "FILE", "The texts behind the judged ids"},
-         {"report", PARAM_STRING, "FILE", "Also write an HTML report"},
+         {"report", PARAM_STRING, "OUT.html", "Also write an HTML report"},
          {0},
      },
      results_params, score_params, reliability_params, judgment_params, project_option,
