@@ -1,6 +1,7 @@
 /* Turns a command's tables into an argp parser. */
 #include "sampler/console/command.h"
 
+#include "sampler/formats/file_system.h"
 #include "sampler/formats/promise.h"
 #include "sampler/formats/span.h"
 
@@ -68,10 +69,12 @@ static void add_table(parser_t *parser, const param_t *table, int group)
 }
 
 /* Of the file that an option writes, where it has one format; see command.h. */
-static const char *extension_written(const param_t *param)
+static const char *extension_written(const param_t *param, const char *path)
 {
     if (param->kind != PARAM_STRING)
         return NULL;
+    if (g_str_equal(param->value_name, "BACKUP") && file_has_extension(path, ".gz"))
+        return ".gz"; /* which it is */
     if (param->letter == 'o' && span_is_among(span_of(param->value_name), "MODEL BACKUP"))
         return "";
     bool written = param->letter == 'o' || g_str_has_prefix(param->value_name, "OUT.");
@@ -89,7 +92,7 @@ static int set_option(parser_t *parser, size_t index, const char *text)
     if (earlier && !json_equal(earlier, json_object_get(parser->values, param->name)))
         return err_set(parser->err, ERR_USAGE, "%s is given twice, and takes only one value",
                        shown);
-    const char *extension = extension_written(param);
+    const char *extension = extension_written(param, text);
     return extension ? promise_check(shown, text, extension, parser->err) : 0;
 }
 

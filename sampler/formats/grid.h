@@ -1,6 +1,7 @@
 /* Any table (CSV, TSV, xlsx, JSON Lines, a JSON array) as named columns of text, held whole. */
 #pragma once
 
+#include "cartography/base/strings.h"
 #include "sampler/formats/reader.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* The current record, sorted by its columns' roles. */
 #pragma once
 
+#include "sampler/formats/items.h"
 #include "sampler/formats/read/columns.h"
 
 typedef struct {
