@@ -15,6 +15,7 @@ ASSET(lua_reports, "sampler/store/lua/reports.lua");
 ASSET(lua_import, "sampler/store/lua/import.lua");
 ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
 ASSET(lua_mirror, "sampler/store/lua/mirror.lua");
+ASSET(lua_options, "sampler/store/lua/options.lua");
 ASSET(lua_rounds, "sampler/store/lua/rounds.lua");
 ASSET(lua_learning, "sampler/store/lua/learning.lua");
 ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
@@ -35,6 +36,7 @@ static const char *const files[] = {
     lua_import,     //
     lua_tokens,     //
     lua_mirror,     //
+    lua_options,    //
     lua_rounds,     //
     lua_learning,   //
     lua_embeddings, //

@@ -2,7 +2,11 @@
 #include "sampler/cli/projects/commands.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
+#include "sampler/server/operations.h"
 #include "sampler/service/operations/lists.h"
+#include "sampler/service/operations/round_options.h"
+#include "workers/models/encoders/encoder.h"
+#include "workers/models/learners.h"
 
 /* In the order in which the operation declares its result, since Lua's tables have none. */
 static json_t *call_in_order(const args_t *args, const char *op, json_t *params, err_t *err)
@@ -94,12 +98,31 @@ static void split_classes(json_t *classes)
         json_array_append_new(classes, json_string(g_strstrip(*name)));
 }
 
+static void make_absolute(json_t *params, const char *name, char *(*absolute)(const char *))
+{
+    const char *given = params_string(params, name);
+    if (!given || strcmp(given, NO_ENCODER) == 0)
+        return;
+    g_autofree char *value = absolute(given);
+    json_object_set_new(params, name, json_string(value));
+}
+
+json_t *given_round_options(const args_t *args)
+{
+    json_t *options = params_pick(round_option_params, args->options);
+    make_absolute(options, "encoder", encoder_absolute_spec);
+    make_absolute(options, "learner", learner_absolute_name);
+    return options;
+}
+
 static int send_settings(const args_t *args, const char *op, err_t *err)
 {
     bool open = params_flag(args->options, "open");
     if (open && params_flag(args->options, "closed"))
         return err_set(err, ERR_USAGE, "give --open or --closed, not both");
     json_t *params = connection_project_params(args, setting_params);
+    json_object_update_new(params, given_round_options(args));
+    json_object_update_new(params, params_pick(unset_param, args->options));
     split_classes(json_object_get(params, "classes"));
     if (open)
         json_object_set_new(params, "closed", json_false());
@@ -116,7 +139,7 @@ static const command_t create_command = {
     .operands = "PROJECT",
     .summary = "Create an empty project with settings",
     .example = "cartal project create reviews --classes harsh,neutral,kind --closed --overlap 2",
-    .options = {setting_params, connection_params},
+    .options = {setting_params, round_option_params, connection_params},
     .run = run_create,
 };
 
@@ -134,9 +157,13 @@ static const command_t set_command = {
     .name = "project set",
     .operands = "PROJECT",
     .summary = "Change a project's settings",
+    .details = "The options of `cartal round` are settings too: automatic rounds and the web app "
+               "use them, and so does `cartal round` where it is given no other.",
     .example = "cartal project set reviews --overlap 3 --consensus dawid-skene\n"
-               "cartal project set reviews --retrain-every 20",
-    .options = {setting_params, open_option, connection_params},
+               "cartal project set reviews --retrain-every 20\n"
+               "cartal project set reviews --encoder all-MiniLM-L6-v2 --strategy margin\n"
+               "cartal project set reviews --unset encoder",
+    .options = {setting_params, open_option, round_option_params, unset_param, connection_params},
     .run = run_set,
 };
 

@@ -1,4 +1,5 @@
 /* `cartal round`, and the commands that list, show, wait for and cancel rounds. */
+#include "sampler/cli/projects/commands.h"
 #include "sampler/cli/sampling/batch_output.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/table.h"
@@ -6,9 +7,7 @@
 #include "sampler/scheduler/operations.h"
 #include "sampler/scheduler/rounds/fitting.h"
 #include "sampler/server/operations.h"
-#include "workers/models/encoders/encoder.h"
-#include "workers/models/feature_choice.h"
-#include "workers/models/learners.h"
+#include "sampler/service/operations/round_options.h"
 
 #include <stdio.h>
 
@@ -90,15 +89,6 @@ static int wait_and_show(const args_t *args, client_t *client, json_t *which, er
                         params_string(round, "fallback"), err);
 }
 
-/* Workers have another working folder. */
-static void make_absolute(json_t *params, const char *name, char *(*absolute)(const char *))
-{
-    g_autofree char *value =
-        params_string(params, name) ? absolute(params_string(params, name)) : NULL;
-    if (value)
-        json_object_set_new(params, name, json_string(value));
-}
-
 static int run_round(const args_t *args, err_t *err)
 {
     bool wait = !params_flag(args->options, "no_wait");
@@ -109,10 +99,7 @@ static int run_round(const args_t *args, err_t *err)
     if (!client)
         return -1;
     json_t *params = connection_project_params(args, NULL);
-    for (const param_t *const *table = round_option_tables; *table; table++)
-        json_object_update_new(params, params_pick(*table, args->options));
-    make_absolute(params, "encoder", encoder_absolute_spec);
-    make_absolute(params, "learner", learner_absolute_name);
+    json_object_update_new(params, given_round_options(args));
     json_auto_t *which = client_call(client, "round_start", params, err);
     if (!which)
         return -1;
@@ -127,10 +114,13 @@ static const command_t round_command = {
     .name = "round",
     .operands = "PROJECT",
     .summary = "Train on a project's labels, rank its pool and show the batch",
-    .details = "It picks what `cartal sample` would from the same data. `cartal next` then serves "
-               "from this ranking, and the rounds that new labels start keep these options.",
+    .details =
+        "It picks what `cartal sample` would from the same data. `cartal next` then serves "
+        "from this ranking, and the rounds that new labels start keep these options. An "
+        "option that is left out is as `cartal project set` gave it, or else has its "
+        "default. An encoder stays until it is changed; --encoder " NO_ENCODER " removes it.",
     .example = "cartal round reviews -n 50\ncartal round reviews --where venue=ICLR --no-wait",
-    .options = {round_params, round_service_params, feature_options, batch_output_params,
+    .options = {round_option_params, batch_output_params,
                 (const param_t[]){
                     {"no_wait", PARAM_FLAG, NULL, "Queue the round and print its number"}, {0}},
                 connection_params},

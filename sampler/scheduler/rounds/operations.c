@@ -1,9 +1,8 @@
 #include "sampler/scheduler/operations.h"
 
 #include "cartography/round/strategy.h"
-#include "sampler/formats/where.h"
-#include "sampler/scheduler/rounds/fitting.h"
-#include "workers/models/feature_choice.h"
+#include "sampler/scheduler/scheduler.h"
+#include "sampler/service/operations/round_options.h"
 
 static const param_t round_param[] = {
     {"round", PARAM_INT, "N", "The round; by default the last one queued", .min = 1,
@@ -50,32 +49,51 @@ static void on_changed(void *context, store_reply_t *reply, const err_t *failure
     scheduler_kick(scheduler);
 }
 
-static int check_options(const json_t *options, err_t *err)
+static void queue_round(call_t *call, const json_t *given)
 {
-    round_spec_t spec = round_spec_defaults();
-    params_bind(round_params, options, &spec);
-    OWNED(where) *where = where_new(json_object_get(options, "where"), err);
-    return where ? round_spec_check(&spec, err) : -1;
-}
-
-static void start_round(call_t *call)
-{
-    err_t err;
-    json_object_del(call->params, "project");
-    if (check_options(call->params, &err) < 0) {
-        call_fail(call, &err);
-        return;
-    }
-    g_autofree char *options = json_dumps(call->params, JSON_COMPACT | JSON_SORT_KEYS);
-    json_auto_t *args = json_pack("{s:s}", "options", options);
+    json_auto_t *defaults = round_options_defaults();
+    g_autofree char *given_text = json_dumps(given, JSON_COMPACT | JSON_SORT_KEYS);
+    g_autofree char *defaults_text = json_dumps(defaults, JSON_COMPACT | JSON_SORT_KEYS);
+    json_auto_t *args =
+        json_pack("{s:s, s:s, s:b}", "options", given_text, "defaults", defaults_text,
+                  "keep_options", params_flag(call->params, "keep_options"));
     store_start(call->store, &(store_call_t){"round_start", call->project, args, NULL, call->key},
                 on_changed, call);
 }
 
+static void on_options(void *context, store_reply_t *reply, const err_t *failure)
+{
+    call_t *call = context;
+    if (!reply) {
+        call_fail(call, failure);
+        return;
+    }
+    const char *layer = params_flag(call->params, "keep_options") ? "current" : "chosen";
+    json_auto_t *given = params_pick(round_option_params, call->params);
+    err_t err;
+    json_auto_t *all =
+        round_options_merge(json_object_get(reply->result, layer), given, NULL, &err);
+    if (all)
+        queue_round(call, given);
+    else
+        call_fail(call, &err);
+}
+
+static void start_round(call_t *call)
+{
+    store_start(call->store, &(store_call_t){"options", call->project}, on_options, call);
+}
+
+static const param_t keep_param[] = {
+    {"keep_options", PARAM_FLAG, NULL,
+     "Start from all options that project_show gives, and not only from those that were set"},
+    {0},
+};
+
 static const operation_t round_start = {
     .name = "round_start",
     .summary = "Queue a round, whose options later automatic rounds then keep",
-    .params = {project_param, round_params, feature_options, round_service_params},
+    .params = {project_param, round_option_params, keep_param},
     .result = (const param_t[]){{"round", PARAM_INT, .help = "Its number", .required = true}, {0}},
     .start = start_round,
 };

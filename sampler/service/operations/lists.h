@@ -15,6 +15,7 @@ extern const operation_t *const backup_operations[];
 
 /* What can be set on a project. */
 extern const param_t setting_params[];
+extern const param_t unset_param[];
 /* "upload": a random name that ties the steps of an import, a backup or a restore together. */
 extern const param_t upload_param[];
 extern const param_t ids_param[];

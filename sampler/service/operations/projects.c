@@ -1,5 +1,7 @@
 /* Creating, listing, configuring and deleting projects. */
 #include "sampler/service/operations/lists.h"
+#include "sampler/service/operations/round_options.h"
+#include "workers/models/feature_choice.h"
 
 enum {
     MAX_GUIDELINES = 256 << 10
@@ -23,7 +25,14 @@ const param_t setting_params[] = {
     {0},
 };
 
-static const param_t settings_result[] = {
+const param_t unset_param[] = {
+    {"unset", PARAM_STRINGS, "OPTION",
+     "Give an option of rounds its default again, or remove the encoder; may be repeated",
+     .max = ROUND_OPTIONS_MAX},
+    {0},
+};
+
+static const param_t own_result[] = {
     {"project", PARAM_STRING, .help = "Its name", .required = true},
     {"task", PARAM_STRING, .help = "What a label is", .required = true},
     {"classes", PARAM_STRINGS, .help = "Those declared, then others in use", .required = true},
@@ -36,6 +45,15 @@ static const param_t settings_result[] = {
     {0},
 };
 
+/* The project's own settings, and for an admin the options of its rounds. */
+static param_t settings_result[G_N_ELEMENTS(own_result) + ROUND_OPTIONS_MAX];
+
+__attribute__((constructor)) static void fill_settings_result(void)
+{
+    memcpy(settings_result, own_result, sizeof own_result);
+    round_options_describe(settings_result + G_N_ELEMENTS(own_result) - 1);
+}
+
 int check_guidelines(const json_t *params, err_t *err)
 {
     if (json_string_length(json_object_get(params, "guidelines")) <= MAX_GUIDELINES)
@@ -43,29 +61,132 @@ int check_guidelines(const json_t *params, err_t *err)
     return err_set(err, ERR_LIMIT, "guidelines may have at most %d KB", MAX_GUIDELINES >> 10);
 }
 
-static void configure(call_t *call)
+static void on_settings(void *context, store_reply_t *reply, const err_t *failure)
+{
+    call_t *call = context;
+    if (!reply) {
+        call_fail(call, failure);
+        return;
+    }
+    json_t *options = json_object_get(reply->result, "options");
+    if (options) {
+        json_object_update_missing_new(options, round_options_defaults());
+        json_object_update_missing(reply->result, options);
+        json_object_del(reply->result, "options");
+    }
+    call_reply(call, json_incref(reply->result));
+}
+
+/* Keywords or a target would tell annotators which answer is hoped for. */
+static void forward_settings(call_t *call)
+{
+    json_object_set_new(call->params, "with_options",
+                        json_boolean(call->caller.role == ROLE_ADMIN));
+    store_call_t request = {.function = call->operation->name,
+                            .project = call->project,
+                            .args = call->params,
+                            .key = call->key};
+    store_start(call->store, &request, on_settings, call);
+}
+
+/* Takes "top-up" as well as "top_up". */
+static int check_unset(json_t *params, err_t *err)
+{
+    json_t *names = json_object_get(params, "unset");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *typed = json_string_value(json_array_get(names, i));
+        g_autofree char *name = g_strdelimit(g_strdup(typed), "-", '_');
+        if (!params_find((const param_t *[]){round_option_params, NULL}, name))
+            return err_set(err, ERR_USAGE,
+                           "unset takes an option of rounds, such as encoder, not \"%.100s\"",
+                           typed);
+        if (json_object_get(params, name))
+            return err_set(err, ERR_USAGE, "%s is both set and unset", typed);
+        json_array_set_new(names, i, json_string(name));
+    }
+    return 0;
+}
+
+/* Moves the options of rounds into the one parameter that options.lua reads. */
+static void gather_options(json_t *params, const json_t *options)
+{
+    for (const param_t *param = round_option_params; param->name; param++)
+        json_object_del(params, param->name);
+    if (json_object_size(options) == 0 && !json_object_get(params, "unset"))
+        return;
+    g_autofree char *text = json_dumps(options, JSON_COMPACT | JSON_SORT_KEYS);
+    json_object_set_new(params, "options", json_string(text));
+}
+
+/* Features that the pool cannot give would fail every automatic round, where nobody looks. */
+static int check_layer(const json_t *stored, const char *layer, const json_t *changes,
+                       const json_t *unset, err_t *err)
+{
+    json_auto_t *all = round_options_merge(json_object_get(stored, layer), changes, unset, err);
+    if (!all)
+        return -1;
+    bool names_encoder = params_string(changes, "encoder") && params_string(all, "encoder");
+    if (!names_encoder && !params_string(changes, "features"))
+        return 0;
+    return feature_choose(all, !params_flag(stored, "lacks_vectors"),
+                          params_flag(stored, "sparse_pairs"), &(feature_choice_t){0}, err);
+}
+
+/* `stored` is what the store's function "options" gives, or NULL for a new project. */
+static int check_settings(json_t *params, const json_t *stored, err_t *err)
+{
+    if (check_guidelines(params, err) < 0 || check_unset(params, err) < 0)
+        return -1;
+    json_auto_t *options = params_pick(round_option_params, params);
+    const json_t *unset = json_object_get(params, "unset");
+    if (check_layer(stored, "chosen", options, unset, err) < 0 ||
+        check_layer(stored, "current", options, unset, err) < 0)
+        return -1;
+    gather_options(params, options);
+    return 0;
+}
+
+static void configure(call_t *call, const json_t *stored)
 {
     err_t err;
-    if (check_guidelines(call->params, &err) < 0)
+    if (check_settings(call->params, stored, &err) < 0)
         call_fail(call, &err);
     else
-        call_forward(call, call->operation->name);
+        forward_settings(call);
+}
+
+static void create_project(call_t *call)
+{
+    configure(call, NULL);
+}
+
+static void on_options(void *call, store_reply_t *reply, const err_t *failure)
+{
+    if (reply)
+        configure(call, reply->result);
+    else
+        call_fail(call, failure);
+}
+
+static void set_project(call_t *call)
+{
+    store_start(call->store, &(store_call_t){"options", call->project}, on_options, call);
 }
 
 static const operation_t project_create = {
     .name = "project_create",
     .summary = "Create an empty project",
-    .params = {project_param, setting_params},
+    .params = {project_param, setting_params, round_option_params},
     .result = settings_result,
-    .start = configure,
+    .start = create_project,
 };
 
 static const operation_t project_set = {
     .name = "project_set",
     .summary = "Change the given settings of a project",
-    .params = {project_param, setting_params},
+    .params = {project_param, setting_params, round_option_params, unset_param},
     .result = settings_result,
-    .start = configure,
+    .start = set_project,
 };
 
 static const operation_t project_show = {
@@ -75,7 +196,7 @@ static const operation_t project_show = {
     .result = settings_result,
     .roles = ROLE_ANNOTATOR,
     .read_only = true,
-    .function = "project_show",
+    .start = forward_settings,
 };
 
 const param_t project_size_result[] = {

@@ -9,8 +9,18 @@ local IMPORTING = 'cartal:importing'
 local REQUEST_MEMORY_MS = 3600 * 1000
 
 local store = {} -- helpers that one file offers to the others
--- Lists of functions. Each gets the project's record first.
-local hooks = { retrain = {}, status = {}, check_label = {}, shown = {}, delete = {}, restore = {} }
+-- Lists of functions, by which a file joins in another's work. Each gets the project's record first.
+local hooks = {
+  check_settings = {}, -- (p, args) may refuse project_create or project_set, and writes nothing
+  configure = {}, -- (p, args) stores its settings
+  describe = {}, -- (p, result, args) adds them to project_show's result
+  status = {}, -- (p, result)
+  check_label = {}, -- (p, value)
+  shown = {}, -- (p, row, item) may change what an annotator sees
+  retrain = {}, -- (p) enough leases were answered
+  delete = {}, -- (p)
+  restore = {}, -- (p)
+}
 
 local function fail(code, message, ...)
   error({ err = 'CARTAL ' .. code .. ' ' .. string.format(message, ...) })

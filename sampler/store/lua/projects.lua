@@ -81,12 +81,13 @@ function store.class_problem(p, name, unsaved)
   end
 end
 
-local function describe(p)
+local function describe(p, args)
   local result = { project = p.name, classes = list((classes(p))) }
   for _, name in ipairs(SETTINGS) do
     result[name] = p[name]
   end
   result.guidelines = redis.call('GET', p.prefix .. 'guidelines') or ''
+  emit('describe', p, result, args)
   return result
 end
 
@@ -113,6 +114,7 @@ end
 local function configure(p, args)
   local declared = args.classes or (args.closed and not p.closed and classes(p)) or nil
   check_settings(p, args, declared)
+  emit('check_settings', p, args)
   if args.consensus and args.consensus ~= p.consensus then
     p.estimated = nil
   end
@@ -134,7 +136,8 @@ local function configure(p, args)
   if args.guidelines then
     redis.call('SET', p.prefix .. 'guidelines', args.guidelines)
   end
-  return describe(p)
+  emit('configure', p, args)
+  return describe(p, args)
 end
 
 -- Where the overlap has grown, groups that had enough opinions want more. Returns whether some

@@ -22,6 +22,8 @@ local function load_round(p, number)
   return stored and cjson.decode(stored) or nil
 end
 
+store.round = load_round
+
 local function need_round(p, number)
   number = number or p.rounds
   if not number then
@@ -54,10 +56,10 @@ local function enter_stream(p)
   p.round_entry = { uid = p.uid, id = redis.call('XADD', STREAM, '*', 'project', p.name) }
 end
 
-local function queue_round(p, options)
+local function queue_round(p, options, inherits_encoder)
   p.rounds = (p.rounds or 0) + 1
   local r = { round = p.rounds, state = 'queued', automatic = not options, attempts = 0 }
-  r.queued_at, r.options = now(), options
+  r.queued_at, r.options, r.inherits_encoder = now(), options, inherits_encoder or nil
   save_round(p, r)
   redis.call('RPUSH', queue_key(p), r.round)
   enter_stream(p)
@@ -82,7 +84,7 @@ end
 
 -- Options stay JSON text, because Lua's numbers would round a large seed.
 local function describe(r)
-  r.options = r.options and raw(r.options)
+  r.options, r.inherits_encoder = r.options and raw(r.options), nil
   for _, field in ipairs({ 'queued_at', 'started_at', 'finished_at' }) do
     r[field] = r[field] and store.timestamp(r[field])
   end
@@ -104,7 +106,7 @@ write('round_start', function(p, args)
   elseif redis.call('LLEN', queue_key(p)) >= MOST_WAITING then
     fail('limit', "project '%s' has %d rounds waiting already", p.name, MOST_WAITING)
   end
-  return { round = queue_round(p, args.options).round }
+  return { round = queue_round(p, store.asked_options(p, args)).round }
 end)
 
 -- A round that has not started will see the new labels, so it serves as the retrain.
@@ -150,8 +152,7 @@ local function claim(p)
     finish(p, r, 'failed')
     return nil
   end
-  local asked = load_round(p, p.asked_round)
-  r.options = r.options or asked and asked.options or '{}'
+  r.options = store.running_options(p, r)
   r.state, r.attempts, r.started_at, r.error = 'running', r.attempts + 1, now(), nil
   save_round(p, r)
   return {
@@ -215,7 +216,9 @@ write('round_publish', function(p, args, blobs)
   end
   store.set_ranking(p, r.round, blobs[1])
   p.last_round = r.round
-  p.asked_round = r.automatic and p.asked_round or not r.automatic and r.round or nil
+  if not r.automatic then
+    store.adopt_options(p, r)
+  end
   p.mapped_round = #blobs[3] > 0 and r.round or p.mapped_round
   finish(p, r, 'done')
 
