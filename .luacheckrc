@@ -13,4 +13,4 @@ files['sampler/store/lua'] = {
   },
 }
 -- Its locals are used by the other files.
-files['sampler/store/lua/core.lua'] = { ignore = { '211', '231' } }
+files['sampler/store/lua/core.lua'] = { ignore = { '211', '231', '241' } }

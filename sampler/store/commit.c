@@ -282,6 +282,7 @@ json_t *import_commit(const upload_t *upload, size_t n_parts, const char *task, 
                                    json_pack("{s:I, s:I, s:b}", "labels",
                                              params_int(status, "labels"), "relabeled",
                                              params_int(status, "relabeled"), "pending", pending));
+            json_object_set(summary, "notice", json_object_get(status, "notice"));
             return json_incref(summary);
         }
         /* An attempt also fails where a repeated call has published the parts under it. */

@@ -128,6 +128,8 @@ static int store_estimates(store_t *store, const char *project, int64_t events, 
 json_t *store_update_consensus(store_t *store, const char *project, err_t *err)
 {
     json_auto_t *status = store_ask(store, "estimate_status", project, NULL, err);
+    if (params_flag(status, "lacks_skip_index"))
+        json_decref(store_ask(store, "index_skips", project, NULL, &(err_t){0}));
     if (!params_flag(status, "stale"))
         return json_incref(status);
     if (store_estimates(store, project, params_int(status, "events"), err) < 0)

@@ -21,6 +21,8 @@ void labels_pack(const labels_t *self, GByteArray *out)
 {
     strings_pack(self->labels, out);
     pack_array(out, self->groups, self->n, sizeof *self->groups);
+    pack_u32(out, (uint32_t)self->n_skipped);
+    pack_array(out, self->skipped, self->n_skipped, sizeof *self->skipped);
 }
 
 static labels_t *labels_unpack(unpack_t *in)
@@ -29,6 +31,8 @@ static labels_t *labels_unpack(unpack_t *in)
     self->labels = strings_unpack(in);
     self->n = self->labels ? self->labels->n : 0;
     self->groups = unpack_array(in, self->n, sizeof *self->groups);
+    self->n_skipped = in->left > 0 ? unpack_u32(in) : 0; /* the first release kept none */
+    self->skipped = unpack_array(in, self->n_skipped, sizeof *self->skipped);
     return self;
 }
 

@@ -54,6 +54,8 @@ static int send_page(const sender_t *self, const char *annotator, json_t *page, 
     json_t *count;
     json_object_foreach (self->counts, key, count)
         json_integer_set(count, json_integer_value(count) + params_int(result, key));
+    if (params_string(result, "notice"))
+        strings_add(self->transfer->notes, params_string(result, "notice"));
     return result ? 0 : -1;
 }
 

@@ -6,16 +6,10 @@
 
 #include <math.h>
 
-const param_t annotator_option[] = {
-    {"annotator", PARAM_STRING, "NAME", "Who is labeling, unless the token says so",
-     .env = "CARTAL_ANNOTATOR"},
-    {0},
-};
-
 /* The operands after the project are ids. */
 static json_t *params_of(const args_t *args)
 {
-    json_t *params = connection_project_params(args, annotator_option);
+    json_t *params = connection_project_params(args, call_annotator_option);
     json_object_update_new(params, params_pick(ttl_param, args->options));
     if (args->n_operands > 1)
         json_object_set_new(params, "ids", json_array());
@@ -38,6 +32,8 @@ static void explain_no_items(const json_t *result)
     if (g_strcmp0(params_string(result, "status"), "leased") == 0)
         terminal_note("all that is left is leased; try again in %.0f s",
                       ceil(params_real(result, "retry_after")));
+    else if (params_flag(result, "goal_met"))
+        terminal_note("the project's goal is met, so no more labels are needed");
     else
         terminal_note("the pool is exhausted: nothing is left for this annotator");
 }
@@ -86,7 +82,7 @@ static const command_t next_command = {
     .details = "They come from the latest ranking, or in a scattered order before the first round. "
                "It never waits for training.",
     .example = "cartal next reviews -n 10 --annotator ana --ttl 900",
-    .options = {next_options, annotator_option, ttl_param, connection_params},
+    .options = {next_options, call_annotator_option, ttl_param, connection_params},
     .run = run_next,
 };
 
@@ -113,7 +109,7 @@ static const command_t skip_command = {
     .operands = "PROJECT ID...",
     .summary = "Pass items on to other annotators",
     .example = "cartal skip reviews r17 --annotator ana",
-    .options = {annotator_option, connection_params},
+    .options = {call_annotator_option, connection_params},
     .run = run_skip,
 };
 
@@ -123,7 +119,7 @@ static const command_t retract_command = {
     .summary = "Withdraw an annotator's labels",
     .details = "Labels that came with the items are those of the annotator \"import\".",
     .example = "cartal retract reviews r17 --annotator ana",
-    .options = {annotator_option, connection_params},
+    .options = {call_annotator_option, connection_params},
     .run = run_retract,
 };
 
@@ -133,7 +129,7 @@ static const command_t undo_command = {
     .summary = "Take back an annotator's latest label, skip or retraction",
     .details = "Each call goes one step further back. The history keeps every step.",
     .example = "cartal undo reviews --annotator ana",
-    .options = {annotator_option, connection_params},
+    .options = {call_annotator_option, connection_params},
     .run = run_undo,
 };
 
@@ -143,7 +139,7 @@ static const command_t renew_command = {
     .summary = "Extend an annotator's leases",
     .details = "Without ids, it extends all that the annotator holds.",
     .example = "cartal renew reviews --annotator ana --ttl 3600",
-    .options = {annotator_option, ttl_param, connection_params},
+    .options = {call_annotator_option, ttl_param, connection_params},
     .run = run_renew,
 };
 
@@ -153,7 +149,7 @@ static const command_t release_command = {
     .summary = "Give leased items back unanswered",
     .details = "Without ids, it releases all that the annotator holds.",
     .example = "cartal release reviews --annotator ana",
-    .options = {annotator_option, connection_params},
+    .options = {call_annotator_option, connection_params},
     .run = run_release,
 };
 

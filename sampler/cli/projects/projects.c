@@ -2,34 +2,27 @@
 #include "sampler/cli/projects/commands.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
-#include "sampler/server/operations.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/service/operations/round_options.h"
 #include "workers/models/encoders/encoder.h"
 #include "workers/models/learners.h"
 
-/* In the order in which the operation declares its result, since Lua's tables have none. */
-static json_t *call_in_order(const args_t *args, const char *op, json_t *params, err_t *err)
-{
-    json_auto_t *result = connection_call(args, op, params, err);
-    if (!result)
-        return NULL;
-    json_t *ordered = params_pick(operation_find(op)->result, result);
-    json_object_update_missing(ordered, result);
-    return ordered;
-}
-
 int print_call(const args_t *args, const char *op, json_t *params, err_t *err)
 {
-    json_auto_t *result = call_in_order(args, op, params, err);
-    if (result)
-        table_print_record(args->json, result);
-    return result ? 0 : -1;
+    json_auto_t *result = call_ordered(args, op, params, err);
+    if (!result)
+        return -1;
+    if (params_string(result, "notice"))
+        terminal_note("%s", params_string(result, "notice"));
+    if (!args->json)
+        json_object_del(result, "notice");
+    table_print_record(args->json, result);
+    return 0;
 }
 
 static int run_status(const args_t *args, err_t *err)
 {
-    json_auto_t *status = call_in_order(args, "status", connection_project_params(args, NULL), err);
+    json_auto_t *status = call_ordered(args, "status", connection_project_params(args, NULL), err);
     if (!status)
         return -1;
     if (args->json) {

@@ -32,6 +32,7 @@ static const param_t next_result[] = {
     {"ttl", PARAM_REAL, .help = "Seconds until the leases end"},
     {"round", PARAM_INT, .help = "The latest round with a ranking"},
     {"retry_after", PARAM_REAL, .help = "If all is leased, seconds until a lease ends"},
+    {"goal_met", PARAM_FLAG, .help = "Whether no items come because the goal is met"},
     {0},
 };
 
@@ -91,6 +92,7 @@ const param_t label_result[] = {
     {"changed", PARAM_INT, .help = "Votes that replace the annotator's own", .required = true},
     {"unchanged", PARAM_INT, .help = "Votes that were there already", .required = true},
     {"late", PARAM_INT, .help = "Votes that came after their lease", .required = true},
+    NOTICE_RESULT,
     {0},
 };
 
@@ -163,7 +165,9 @@ static const operation_t skip = {
     .name = "skip",
     .summary = "Pass items on to other annotators, for good",
     .params = {project_param, annotator_param, ids_param},
-    .result = (const param_t[]){{"skipped", PARAM_INT, .help = "New skips", .required = true}, {0}},
+    .result = (const param_t[]){{"skipped", PARAM_INT, .help = "New skips", .required = true},
+                                NOTICE_RESULT,
+                                {0}},
     .roles = ROLE_ANNOTATOR,
     .function = "skip",
 };
@@ -174,6 +178,7 @@ static const operation_t retract = {
     .params = {project_param, annotator_param, ids_param},
     .result =
         (const param_t[]){{"retracted", PARAM_INT, .help = "Votes withdrawn", .required = true},
+                          NOTICE_RESULT,
                           {0}},
     .roles = ROLE_ANNOTATOR,
     .function = "retract",
@@ -186,6 +191,7 @@ static const param_t undo_result[] = {
     {"kind", PARAM_STRING, .help = "Of the event that was undone", .required = true},
     {"undone", PARAM_STRINGS, .help = "That event's classes, score or judgment", .required = true},
     {"restored", PARAM_STRINGS, .help = "Those of the vote that stands again", .required = true},
+    NOTICE_RESULT,
     {0},
 };
 

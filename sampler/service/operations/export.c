@@ -3,36 +3,18 @@
 #include "sampler/formats/label.h"
 #include "sampler/service/operations/item_frame.h"
 #include "sampler/service/operations/lists.h"
+#include "sampler/store/labels.h"
 #include "sampler/store/opinions.h"
 #include "sampler/store/shard.h"
 
-enum {
-    ROWS_PER_CALL = 1024
-};
-
-/* Adds entry i of the shard, which is rows[i] of the project, for each i. */
-static int add_items(items_t *items, const call_t *call, const shard_t *shard, const uint32_t *rows,
-                     const uint32_t *groups, err_t *err)
+static void add_wanted(items_t *items, const call_t *call, const items_t *found)
 {
-    for (size_t first = 0; first < shard->n; first += ROWS_PER_CALL) {
-        size_t n = MIN(shard->n - first, ROWS_PER_CALL);
-        g_autoptr(GPtrArray) blobs = frames_new();
-        g_ptr_array_add(blobs, g_bytes_new_static(rows + first, 4 * n));
-        g_ptr_array_add(blobs, g_bytes_new_static(groups + first, 4 * n));
-        OWNED(store_reply) *reply =
-            store_wait(call->store, &(store_call_t){"row_labels", call->project, NULL, blobs}, err);
-        if (!reply)
-            return -1;
-        const char *field = g_bytes_get_data(reply->blobs->pdata[0], NULL);
-        for (size_t i = first; i < first + n; i++, field += strlen(field) + 1)
-            if (field[1] || !params_flag(call->params, "labeled"))
-                items_add(items, &(item_t){.id = strings_get(shard->ids, i),
-                                           .text = strings_get(shard->texts, i),
-                                           .metadata = strings_get(shard->metadata, i),
-                                           .label = field + 1,
-                                           .inherited = *field == 'i'});
+    bool only_labeled = params_flag(call->params, "labeled");
+    for (size_t i = 0; i < found->n; i++) {
+        item_t item = items_get(found, i);
+        if (*item.label || !only_labeled)
+            items_add(items, &item);
     }
-    return 0;
 }
 
 static json_t *read_by_id(const call_t *call, items_t *items, err_t *err)
@@ -45,9 +27,11 @@ static json_t *read_by_id(const call_t *call, items_t *items, err_t *err)
     const uint32_t *rows = g_bytes_get_data(found->blobs->pdata[0], &size);
     const uint32_t *groups = g_bytes_get_data(found->blobs->pdata[1], NULL);
     OWNED(shard) *shard = store_read_rows(call->store, call->project, rows, size / 4, false, err);
-    return shard && add_items(items, call, shard, rows, groups, err) == 0
-               ? json_incref(found->result)
-               : NULL;
+    OWNED(items) *all = items_new();
+    if (!shard || store_label_rows(call->store, call->project, shard, rows, groups, all, err) < 0)
+        return NULL;
+    add_wanted(items, call, all);
+    return json_incref(found->result);
 }
 
 /* A page is a shard. */
@@ -62,13 +46,10 @@ static json_t *read_page(const call_t *call, items_t *items, err_t *err)
     json_auto_t *result = json_pack("{s:I}", "pages", (json_int_t)pool.n_shards);
     if (number >= pool.n_shards)
         return json_incref(result);
-    OWNED(shard) *shard = store_read_shard(call->store, call->project, number, false, err);
-    uint32_t rows[SHARD_ROWS];
-    for (size_t i = 0; i < SHARD_ROWS; i++)
-        rows[i] = (uint32_t)(number * SHARD_ROWS + i);
-    if (!shard ||
-        add_items(items, call, shard, rows, shard->groups ? shard->groups : rows, err) < 0)
+    OWNED(items) *all = store_read_items(call->store, call->project, number, err);
+    if (!all)
         return NULL;
+    add_wanted(items, call, all);
     if (number + 1 < pool.n_shards)
         json_object_set_new(result, "cursor", json_integer((json_int_t)number + 1));
     return json_incref(result);

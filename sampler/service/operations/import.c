@@ -32,6 +32,7 @@ const param_t import_result[] = {
     {"pending", PARAM_FLAG, .help = "Whether labels are still being recorded"},
     {"skipped", PARAM_INT, .help = "Rows left out for having no text"},
     {"notes", PARAM_STRINGS, .help = "What was skipped, and the like"},
+    NOTICE_RESULT,
     {0},
 };
 

@@ -35,6 +35,11 @@ int check_guidelines(const json_t *params, err_t *err);
 
 #define ANONYMOUS "anonymous" /* the annotator of labels that name none */
 
+#define NOTICE_RESULT                                                        \
+    {                                                                        \
+        "notice", PARAM_STRING, .help = "What the change means for the goal" \
+    }
+
 #define CURSOR_HELP "For the next page; absent after the last"
 
 enum {

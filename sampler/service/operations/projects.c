@@ -1,10 +1,12 @@
 /* Creating, listing, configuring and deleting projects. */
+#include "cartography/learn/targets.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/service/operations/round_options.h"
 #include "workers/models/feature_choice.h"
 
 enum {
-    MAX_GUIDELINES = 256 << 10
+    MAX_GUIDELINES = 256 << 10,
+    MAX_DESCRIPTION = 2000, /* bytes */
 };
 
 const param_t setting_params[] = {
@@ -22,6 +24,13 @@ const param_t setting_params[] = {
      .max = 1e9},
     {"lease_ttl", PARAM_REAL, "SECONDS", "How long a lease lasts; at first 600", .min = 0.001,
      .max = 31 * 86400},
+    {"goal", PARAM_STRING, "GOAL",
+     "When labeling is done: accuracy=SHARE, recall=SHARE with --target, or none"},
+    {0},
+};
+
+static const param_t descriptions_param[] = {
+    {"descriptions", PARAM_OBJECT, "JSON", "From the name of a class to what it means"},
     {0},
 };
 
@@ -42,6 +51,9 @@ static const param_t own_result[] = {
     {"consensus", PARAM_STRING, .help = "How votes become a label", .required = true},
     {"retrain_every", PARAM_INT, .help = "Answered leases between rounds", .required = true},
     {"lease_ttl", PARAM_REAL, .help = "Seconds that a lease lasts", .required = true},
+    {"goal", PARAM_STRING, .help = "When labeling is done"},
+    {"descriptions", PARAM_OBJECT, .help = "From the name of a class to what it means"},
+    NOTICE_RESULT,
     {0},
 };
 
@@ -87,6 +99,22 @@ static void forward_settings(call_t *call)
                             .args = call->params,
                             .key = call->key};
     store_start(call->store, &request, on_settings, call);
+}
+
+static int check_descriptions(json_t *descriptions, err_t *err)
+{
+    if (json_object_size(descriptions) > TARGETS_MAX_WIDTH)
+        return err_set(err, ERR_LIMIT, "a project holds at most %d classes", TARGETS_MAX_WIDTH);
+    const char *name;
+    json_t *text;
+    json_object_foreach (descriptions, name, text) {
+        if (!json_is_string(text))
+            return err_set(err, ERR_USAGE, "the description of '%.100s' must be text", name);
+        if (json_string_length(text) > MAX_DESCRIPTION)
+            return err_set(err, ERR_LIMIT, "the description of '%.100s' has more than %d bytes",
+                           name, MAX_DESCRIPTION);
+    }
+    return 0;
 }
 
 /* Takes "top-up" as well as "top_up". */
@@ -135,7 +163,8 @@ static int check_layer(const json_t *stored, const char *layer, const json_t *ch
 /* `stored` is what the store's function "options" gives, or NULL for a new project. */
 static int check_settings(json_t *params, const json_t *stored, err_t *err)
 {
-    if (check_guidelines(params, err) < 0 || check_unset(params, err) < 0)
+    if (check_guidelines(params, err) < 0 || check_unset(params, err) < 0 ||
+        check_descriptions(json_object_get(params, "descriptions"), err) < 0)
         return -1;
     json_auto_t *options = params_pick(round_option_params, params);
     const json_t *unset = json_object_get(params, "unset");
@@ -176,7 +205,7 @@ static void set_project(call_t *call)
 static const operation_t project_create = {
     .name = "project_create",
     .summary = "Create an empty project",
-    .params = {project_param, setting_params, round_option_params},
+    .params = {project_param, setting_params, descriptions_param, round_option_params},
     .result = settings_result,
     .start = create_project,
 };
@@ -184,7 +213,7 @@ static const operation_t project_create = {
 static const operation_t project_set = {
     .name = "project_set",
     .summary = "Change the given settings of a project",
-    .params = {project_param, setting_params, round_option_params, unset_param},
+    .params = {project_param, setting_params, descriptions_param, round_option_params, unset_param},
     .result = settings_result,
     .start = set_project,
 };
@@ -253,6 +282,7 @@ static const param_t status_result[] = {
     {"leased", PARAM_INT, .help = "Leases that are running", .required = true},
     {"conflicts", PARAM_INT, .help = "Texts whose votes differ", .required = true},
     {"ties", PARAM_INT, .help = "Those that have no label for it", .required = true},
+    {"skipped", PARAM_INT, .help = "Texts that people have only skipped", .required = true},
     {"annotators", PARAM_INT, .help = "People who have labeled", .required = true},
     {"classes", PARAM_STRINGS, .help = "Those declared, then others in use", .required = true},
     {"counts", PARAM_OBJECT, .help = "Ids in each class", .required = true},
@@ -261,6 +291,7 @@ static const param_t status_result[] = {
     {"round", PARAM_INT, .help = "The latest round that is done, or 0", .required = true},
     {"waiting_rounds", PARAM_INT, .help = "Rounds queued or running", .required = true},
     {"running", PARAM_OBJECT, .help = "The round that runs: round and progress"},
+    {"goal", PARAM_OBJECT, .help = "Where the project stands: met, estimate and low"},
     {"advice", PARAM_STRING, .help = "Whether to go on labeling"},
     {"learning", PARAM_ARRAY,
      .help = "Of {round, labeled, accuracy, stability}. The accuracy is cross-validated on the "

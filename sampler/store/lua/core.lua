@@ -17,6 +17,11 @@ local hooks = {
   status = {}, -- (p, result)
   check_label = {}, -- (p, value)
   shown = {}, -- (p, row, item) may change what an annotator sees
+  answer = {}, -- (p, state, before, after) store.answer_of has changed; the state is saved next
+  drawn = {}, -- (p, group) `next` takes it from the scattered order
+  grown = {}, -- (p) an import has added rows
+  claim = {}, -- (p, claimed) may add to what a round's server is told
+  published = {}, -- (p, round, args, blobs) a round is about to be marked done
   retrain = {}, -- (p) enough leases were answered
   delete = {}, -- (p)
   restore = {}, -- (p)
@@ -46,6 +51,15 @@ local function now()
 end
 
 local request_key -- of the call, or nil
+
+local notice -- what the call's result tells its caller in passing, or nil
+function store.notice(text)
+  notice = text
+end
+
+function store.current_notice()
+  return notice
+end
 
 local fragments -- of JSON text, which raw() has set aside
 -- Stands for JSON text in a result. No string from outside holds a NUL, so none looks like this.
@@ -136,9 +150,10 @@ local function run(spec, fn, name, args, blobs)
   if p and spec.writes then
     last_saved, last_bytes = p, save_project(p)
   end
-  output = output or {}
-  table.insert(output, 1, encode(result or {}))
-  return output, result and result.again
+  result, output = result or {}, output or {}
+  result.notice = result.notice or notice
+  table.insert(output, 1, encode(result))
+  return output, result.again
 end
 
 -- Runs a change once for a key, and afterwards gives its first result.
@@ -178,7 +193,8 @@ local function define(function_name, spec, fn)
     function_name = FUNCTION_PREFIX .. function_name,
     flags = spec.writes and { spec.frees and 'allow-oom' or nil } or { 'no-writes' },
     callback = function(_, argv)
-      clock, fragments, request_key = nil, {}, argv[2] ~= '' and argv[2] or nil
+      clock, notice, fragments = nil, nil, {}
+      request_key = argv[2] ~= '' and argv[2] or nil
       local ok, reply = pcall(serve, function_name, spec, fn, argv)
       if ok then
         reply[#reply + 1] = spec.writes and 1 or nil

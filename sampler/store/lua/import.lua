@@ -15,6 +15,12 @@ local function summary_key(name, args)
   return project_key(name) .. ':summary:' .. redis.sha1hex(args.upload)
 end
 
+local function keep_notice(summary)
+  if store.current_notice() then
+    redis.call('HSET', summary, 'notice', store.current_notice())
+  end
+end
+
 local function draft(name, args)
   local existing = load_project(name)
   local p = existing or store.new_project(name)
@@ -42,10 +48,10 @@ end)
 
 read_any('import_status', function(name, args)
   local p = load_project(name)
-  local outcome = redis.call('HMGET', summary_key(name, args), 'summary', 'labels', 'relabeled')
+  local outcome = redis.call('HMGET', summary_key(name, args), 'summary', 'labels', 'relabeled', 'notice')
   return {
     summary = outcome[1] and raw(outcome[1]) or nil,
-    labels = tonumber(outcome[2]), relabeled = tonumber(outcome[3]),
+    labels = tonumber(outcome[2]), relabeled = tonumber(outcome[3]), notice = outcome[4] or nil,
     pending = p and redis.call('LLEN', p.prefix .. 'pending') or 0,
     version = p and p.uid .. ':' .. p.imports or '',
     task = p and store.fixed_task(p), shards = p and p.shards, dimension = p and p.dimension,
@@ -140,9 +146,13 @@ write_any('import_publish', function(name, args)
   p.task_is_open = not (args.task_is_given or args.pending) and p.task_is_open or nil
   p.imports, p.shards = p.imports + 1, p.shards + args.shards
   p.items, p.groups = p.items + args.items, p.groups + args.groups
+  if args.items > 0 then
+    emit('grown', p)
+  end
   store.add_project(p)
   store.discard(prefix)
   redis.call('HSET', summary_key(name, args), 'summary', args.summary)
+  keep_notice(summary_key(name, args))
   redis.call('PEXPIRE', summary_key(name, args), SUMMARY_MS)
   return { published = true }
 end)
@@ -165,6 +175,7 @@ local function cast_pending(p)
   if summary and redis.call('PEXPIRE', summary, SUMMARY_MS) == 1 then
     redis.call('HINCRBY', summary, 'labels', counts.labels)
     redis.call('HINCRBY', summary, 'relabeled', counts.relabeled)
+    keep_notice(summary)
   end
   local left = redis.call('LLEN', p.prefix .. 'pending')
   if left == 0 then

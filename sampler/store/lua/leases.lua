@@ -115,6 +115,17 @@ local function untouched(p, group)
     and store.decode_state(group)
 end
 
+store.untouched = untouched
+
+-- goals.lua replaces these two.
+function store.goal_is_met()
+  return false
+end
+
+function store.mix_audit(_, source)
+  return source
+end
+
 local function from_ranking(p)
   return function()
     local at = 4 * p.ranking_cursor
@@ -147,8 +158,28 @@ local function from_pool(p)
       return false
     end
     local row = shard * store.SHARD_ROWS + (in_order and k or (k + shard + 1) * STRIDE) % size
-    return store.group(p, row) == row and untouched(p, row)
+    local state = store.group(p, row) == row and untouched(p, row)
+    if state then
+      emit('drawn', p, row)
+    end
+    return state
   end
+end
+
+-- Groups that nobody has had yet.
+local function from_new(p)
+  if store.goal_is_met(p) then
+    return nil
+  end
+  local ranking, pool = from_ranking(p), from_pool(p)
+  return store.mix_audit(p, function()
+    local state = ranking and ranking()
+    if state == nil then
+      ranking = nil
+      return pool()
+    end
+    return state
+  end)
 end
 
 -- Seconds until a lease ends whose group could go to this annotator, or nil.
@@ -166,7 +197,7 @@ function store.next(p, args)
     return { again = true }
   end
   local items, steps, bytes = {}, 0, 0
-  for _, source in ipairs({ args.resume and from_held or false, from_queue, from_ranking, from_pool }) do
+  for _, source in ipairs({ args.resume and from_held or false, from_queue, from_new }) do
     local take = source and source(p, args.annotator)
     while take and #items < args.n and steps < MAX_STEPS and bytes < MAX_REPLY_BYTES do
       local state = take()
@@ -182,6 +213,9 @@ function store.next(p, args)
     return { status = 'ok', items = items, ttl = args.ttl or p.lease_ttl, round = p.ranking_round }
   elseif steps >= MAX_STEPS then
     return { again = true }
+  end
+  if store.goal_is_met(p) then
+    return { status = 'exhausted', items = list(items), goal_met = true }
   end
   local wait = soonest_return(p, args.annotator)
   return { status = wait and 'leased' or 'exhausted', items = list(items), retry_after = wait }

@@ -54,6 +54,11 @@ local function load_options(p)
   return { chosen = { encoder = current.encoder }, current = current, set_after = {} }
 end
 
+-- Those that automatic rounds use, without the defaults.
+function store.round_options(p)
+  return load_options(p).current
+end
+
 local function save_options(p, options)
   redis.call('SET', p.prefix .. 'options', cmsgpack.pack(options))
 end

@@ -14,7 +14,7 @@ function store.new_project(name, task)
     closed = false, overlap = 1, consensus = 'majority',
     retrain_every = 1, lease_ttl = 600,
     imports = 0, shards = 0, items = 0, groups = 0, dimension = 0, runs = {},
-    events = 0, labeled = 0, labeled_groups = 0, ties = 0, answered = 0,
+    events = 0, labeled = 0, labeled_groups = 0, ties = 0, answered = 0, skips_indexed = true,
     queued = 0, ranking_cursor = 0, unranked = { first = 0, count = 0, step = 0 },
   }
 end
@@ -205,6 +205,7 @@ read('status', function(p)
     duplicates = p.items - p.groups, unlabeled = p.groups - p.labeled_groups - p.ties,
     leased = redis.call('ZCOUNT', p.prefix .. 'leases', '(' .. now(), '+inf'),
     conflicts = redis.call('ZCARD', p.prefix .. 'conflicts'), ties = p.ties,
+    skipped = redis.call('SCARD', p.prefix .. 'skipped'),
     annotators = redis.call('HLEN', p.prefix .. 'answers'),
     classes = list(names), counts = counts, dimension = p.dimension > 0 and p.dimension or nil,
     sparse_pairs = p.sparse_pairs,

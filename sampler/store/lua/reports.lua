@@ -142,6 +142,31 @@ read('labels', function(p, args)
     { table.concat(page[2], '\0') }
 end)
 
+-- NUL-ended fields: the groups that people have only skipped.
+read('skipped', function(p, args)
+  local page = redis.call('SSCAN', p.prefix .. 'skipped', args.cursor, 'COUNT', 2000)
+  page[2][#page[2] + 1] = ''
+  return { cursor = page[1] ~= '0' and tonumber(page[1]) or nil }, { table.concat(page[2], '\0') }
+end)
+
+-- The first release kept no such index.
+function store.lacks_skip_index(p)
+  return not p.skips_indexed and redis.call('EXISTS', p.prefix .. 'skips') == 1
+end
+
+write('index_skips', function(p)
+  if p.skips_indexed then
+    return {}
+  end
+  p.skips_cursor = scan(p, 'states', p.skips_cursor or 0, function(group, state)
+    if store.answer_of(state) == false then
+      redis.call('SADD', p.prefix .. 'skipped', group)
+    end
+  end)
+  p.skips_indexed = not p.skips_cursor or nil
+  return { again = not p.skips_indexed or nil }
+end)
+
 -- For each row in blobs[1], whose group is in blobs[2], a NUL-ended field: 'g' (given) or 'i'
 -- (inherited), then its label.
 read('row_labels', function(p, _, blobs)
@@ -164,6 +189,7 @@ end)
 read('estimate_status', function(p)
   return { task = p.task, consensus = p.consensus, events = p.events, ties = p.ties,
     conflicts = redis.call('ZCARD', p.prefix .. 'conflicts'),
+    lacks_skip_index = store.lacks_skip_index(p),
     stale = p.estimated ~= p.events and (p.consensus ~= 'majority' or p.has_estimates == true) }
 end)
 

@@ -155,10 +155,12 @@ local function claim(p)
   r.options = store.running_options(p, r)
   r.state, r.attempts, r.started_at, r.error = 'running', r.attempts + 1, now(), nil
   save_round(p, r)
-  return {
+  local claimed = {
     project = p.name, uid = p.uid, round = r.round, attempt = r.attempts, options = r.options,
     space = p.space,
   }
+  emit('claim', p, claimed)
+  return claimed
 end
 
 write_any('round_claim', function(_, args)
@@ -210,7 +212,7 @@ write('round_publish', function(p, args, blobs)
     r[key] = value
   end
   redis.call('HSET', round_key(p, r.round), 'picks', blobs[2], 'map', blobs[3], 'labels', blobs[4])
-  if blobs[5] then
+  if blobs[5] and #blobs[5] > 0 then
     redis.call('SET', p.prefix .. 'space', blobs[5])
     p.space = args.space
   end
@@ -220,6 +222,7 @@ write('round_publish', function(p, args, blobs)
     store.adopt_options(p, r)
   end
   p.mapped_round = #blobs[3] > 0 and r.round or p.mapped_round
+  emit('published', p, r, args, blobs)
   finish(p, r, 'done')
 
   local old = load_round(p, r.round - AUTOMATIC_MAPS_KEPT)

@@ -12,9 +12,17 @@
 local IMPORT = store.IMPORT
 local EXAMPLE_ROWS = 5
 
+-- The group's label; '' for a tie; false if people have only skipped it; nil otherwise.
+function store.answer_of(state)
+  if state.label or not (state.skips and next(state.skips)) then
+    return state.label
+  end
+  return false
+end
+
 function store.decode_state(group, stored)
   local state = stored and cmsgpack.unpack(stored) or { votes = {} }
-  state.group = group
+  state.group, state.saved_answer = group, store.answer_of(state)
   return state
 end
 
@@ -212,14 +220,21 @@ end
 -- Each annotator walks the queue once. With `returned`, the group goes to the queue's end, where
 -- those who passed it by see it again.
 function store.save_state(p, state, returned)
-  local group, vacant = state.group, store.vacancies(p, state) > 0
+  local group, before, answer = state.group, state.saved_answer, store.answer_of(state)
+  if answer ~= before then
+    if answer == false or before == false then
+      redis.call(answer == false and 'SADD' or 'SREM', p.prefix .. 'skipped', group)
+    end
+    emit('answer', p, state, before, answer)
+  end
+  local vacant = store.vacancies(p, state) > 0
   if vacant and (returned or not state.queued) then
     p.queued = p.queued + 1
     redis.call('ZADD', p.prefix .. 'queue', p.queued, group)
   elseif state.queued and not vacant then
     redis.call('ZREM', p.prefix .. 'queue', group)
   end
-  state.queued, state.group = vacant or nil, nil
+  state.queued, state.group, state.saved_answer = vacant or nil, nil, nil
   redis.call('HSET', p.prefix .. 'states', group, cmsgpack.pack(state))
-  state.group = group
+  state.group, state.saved_answer = group, answer
 end
