@@ -3,7 +3,7 @@
 
 #include "cartography/base/progress.h"
 #include "cartography/features/vectors.h"
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 
 /* items_read with options that hold read_params. `progress` gets the reader's notes. */
 items_t *item_file_read(const char *path, const json_t *options, read_mode_t mode,

@@ -3,8 +3,8 @@
 
 #include "cartography/base/progress.h"
 #include "sampler/formats/npy.h"
-#include "sampler/formats/reader.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/read/reader.h"
+#include "sampler/formats/write/writer.h"
 #include "sampler/service/remote.h"
 
 typedef struct {

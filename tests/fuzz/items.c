@@ -1,8 +1,8 @@
 /* The item reader. What it accepts must keep its promises, and come back from an export. */
 #include "sampler/formats/npy.h"
 #include "sampler/formats/parse/json_row.h"
-#include "sampler/formats/reader.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/read/reader.h"
+#include "sampler/formats/write/writer.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* `bws tuples`, `simulate`, `score` and `reliability`, on files. */
-#include "sampler/formats/grid.h"
+#include "sampler/formats/read/grid.h"
 #include "tests/support/run.h"
 
 static const char judgments[] = "Item1,Item2,Item3,Item4,BestItem,WorstItem\n"

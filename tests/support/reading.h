@@ -1,8 +1,8 @@
 /* Reads and writes items, for tests of the file formats. Results live until the test ends. */
 #pragma once
 
-#include "sampler/formats/reader.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/read/reader.h"
+#include "sampler/formats/write/writer.h"
 #include "tests/support/test.h"
 
 typedef struct {

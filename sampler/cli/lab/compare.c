@@ -3,7 +3,7 @@
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 #include "sampler/local/compare/tournament.h"
 #include "workers/models/featurizer.h"
 #include "workers/models/learners.h"

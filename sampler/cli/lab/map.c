@@ -4,7 +4,7 @@
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/write/writer.h"
 #include "workers/models/learners.h"
 
 enum {

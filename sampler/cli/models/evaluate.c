@@ -6,7 +6,7 @@
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 #include "sampler/local/train/labeled.h"
 #include "sampler/local/train/trainer.h"
 

@@ -2,7 +2,7 @@
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 #include "sampler/local/train/labeled.h"
 #include "sampler/local/train/trainer.h"
 

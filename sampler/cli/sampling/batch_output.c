@@ -4,7 +4,7 @@
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_figure.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/write/writer.h"
 
 const param_t batch_output_params[] = {
     {"output", PARAM_STRING, "FILE", "Also write the batch to a file to label, such as batch.csv",

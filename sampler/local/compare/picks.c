@@ -2,7 +2,7 @@
  * from, and read so that their picks meet the same judge. */
 #include "sampler/formats/csv_row.h"
 #include "sampler/formats/file.h"
-#include "sampler/formats/grid.h"
+#include "sampler/formats/read/grid.h"
 #include "sampler/local/compare/tournament.h"
 
 int tournament_write_picks(const tournament_t *self, const char *path, err_t *err)

@@ -1,6 +1,6 @@
 /* Maps from any model, through the files of allenai/cartography. */
-#include "sampler/formats/grid.h"
 #include "sampler/formats/label.h"
+#include "sampler/formats/read/grid.h"
 #include "sampler/local/map/allenai.h"
 #include "sampler/local/map/atlas.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cartography/features/features.h"
-#include "sampler/formats/reader.h"
-#include "sampler/formats/where.h"
+#include "sampler/formats/read/reader.h"
+#include "sampler/formats/read/where.h"
 #include "sampler/local/labeled_files.h"
 
 typedef struct {

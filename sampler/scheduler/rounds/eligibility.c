@@ -1,6 +1,6 @@
 #include "sampler/scheduler/rounds/eligibility.h"
 
-#include "sampler/formats/where.h"
+#include "sampler/formats/read/where.h"
 #include "sampler/store/rounds.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Adding items: a few as JSON in one call, or any number in binary parts and a commit. */
 #include "sampler/store/import.h"
 #include "sampler/formats/label.h"
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 #include "sampler/service/operations/item_frame.h"
 #include "sampler/service/operations/lists.h"
 

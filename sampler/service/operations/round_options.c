@@ -1,7 +1,7 @@
 #include "sampler/service/operations/round_options.h"
 
 #include "cartography/round/spec.h"
-#include "sampler/formats/where.h"
+#include "sampler/formats/read/where.h"
 #include "workers/models/feature_choice.h"
 #include "workers/models/learners.h"
 

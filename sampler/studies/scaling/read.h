@@ -2,7 +2,7 @@
  * function adds to `study`, and appends what the user should be told to `notes`. */
 #pragma once
 
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 #include "sampler/studies/scaling/study.h"
 
 /* Items to scale, from any item file. They are named by their ids if the file has any, and else by

@@ -2,7 +2,7 @@
  * Text1, Text2 or `texts` may give the texts behind them, or stand in for them. */
 #pragma once
 
-#include "sampler/formats/grid.h"
+#include "sampler/formats/read/grid.h"
 #include "sampler/studies/scaling/study.h"
 
 bool grid_has_tuples(const grid_t *grid);

@@ -2,7 +2,7 @@
 
 #include "sampler/formats/csv_row.h"
 #include "sampler/formats/file.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/write/writer.h"
 
 #include <unistd.h>
 

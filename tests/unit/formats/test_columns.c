@@ -1,6 +1,6 @@
 /* Which column is what, and what becomes of ids and labels. */
+#include "sampler/formats/read/where.h"
 #include "sampler/formats/targets.h"
-#include "sampler/formats/where.h"
 #include "tests/support/reading.h"
 
 TEST(columns_are_found_by_their_usual_names)

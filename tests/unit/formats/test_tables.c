@@ -1,5 +1,5 @@
 /* CSV, TSV and xlsx as people and spreadsheets save them. */
-#include "sampler/formats/grid.h"
+#include "sampler/formats/read/grid.h"
 #include "tests/support/reading.h"
 
 #define CLEAN "a|Too vague|harsh\nb|Café, thanks|mild\n"

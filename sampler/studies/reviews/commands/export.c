@@ -1,7 +1,7 @@
 #include "sampler/console/notes.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_text.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/write/writer.h"
 #include "sampler/studies/reviews/commands/commands.h"
 
 #include <math.h>

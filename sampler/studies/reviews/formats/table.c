@@ -1,6 +1,6 @@
 /* A review in each row of a CSV, JSON Lines or Excel file, as review data sets often come. */
 #include "cartography/text/fold.h"
-#include "sampler/formats/grid.h"
+#include "sampler/formats/read/grid.h"
 #include "sampler/studies/reviews/formats/form.h"
 #include "sampler/studies/reviews/formats/readers.h"
 #include "sampler/studies/reviews/formats/values.h"

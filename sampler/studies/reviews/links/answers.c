@@ -1,6 +1,6 @@
 #include "sampler/studies/reviews/links/answers.h"
 
-#include "sampler/formats/grid.h"
+#include "sampler/formats/read/grid.h"
 #include "sampler/formats/span.h"
 
 /* Under either of two names. */

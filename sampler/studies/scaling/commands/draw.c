@@ -6,8 +6,8 @@
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/label.h"
-#include "sampler/formats/where.h"
-#include "sampler/formats/writer.h"
+#include "sampler/formats/read/where.h"
+#include "sampler/formats/write/writer.h"
 #include "sampler/studies/scaling/commands/scaling.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/base/strings.h"
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 
 typedef struct {
     size_t n_rows;

@@ -1,4 +1,4 @@
-#include "sampler/formats/writer.h"
+#include "sampler/formats/write/writer.h"
 
 #include "sampler/formats/file_system.h"
 #include "sampler/formats/parse/json_row.h"

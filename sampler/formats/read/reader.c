@@ -1,4 +1,4 @@
-#include "sampler/formats/reader.h"
+#include "sampler/formats/read/reader.h"
 
 #include "sampler/formats/read/ids.h"
 #include "sampler/formats/read/label_cells.h"

@@ -1,4 +1,4 @@
-#include "sampler/formats/grid.h"
+#include "sampler/formats/read/grid.h"
 
 #include "sampler/formats/limits.h"
 #include "sampler/formats/parse/names.h"

@@ -1,4 +1,4 @@
-#include "sampler/formats/where.h"
+#include "sampler/formats/read/where.h"
 
 #include "sampler/formats/json_text.h"
 #include "sampler/formats/parse/json_row.h"
