@@ -1,7 +1,7 @@
 #include "sampler/scheduler/scheduler.h"
 
 #include "sampler/scheduler/rounds/round_run.h"
-#include "sampler/scheduler/rounds/waiters.h"
+#include "sampler/scheduler/waiters.h"
 #include "sampler/service/service.h"
 #include "workers/jobs/round_jobs.h"
 

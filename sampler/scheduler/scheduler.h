@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sampler/scheduler/jobs/dispatcher.h"
-#include "sampler/scheduler/rounds/pool_notes.h"
+#include "sampler/scheduler/training/pool_notes.h"
 
 typedef struct scheduler scheduler_t;
 

@@ -1,6 +1,6 @@
 #include "sampler/server/operations.h"
 
-#include "sampler/scheduler/operations.h"
+#include "sampler/scheduler/operations/lists.h"
 #include "sampler/service/access/tokens.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/studies/scaling/operations/parts.h"

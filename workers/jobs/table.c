@@ -2,7 +2,7 @@
 #include "workers/jobs/job.h"
 #include "workers/jobs/model_jobs.h"
 #include "workers/jobs/round_jobs.h"
-#include "workers/jobs/simulate.h"
+#include "workers/jobs/simulate_job.h"
 
 const job_kind_t job_kinds[] = {
     {"count", count_job},

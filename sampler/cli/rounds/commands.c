@@ -4,8 +4,8 @@
 #include "sampler/console/connection.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
-#include "sampler/scheduler/operations.h"
-#include "sampler/scheduler/rounds/fitting.h"
+#include "sampler/scheduler/operations/lists.h"
+#include "sampler/scheduler/training/fitting.h"
 #include "sampler/server/operations.h"
 #include "sampler/service/operations/round_options.h"
 

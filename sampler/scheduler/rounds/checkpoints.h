@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/round/gauge.h"
-#include "sampler/scheduler/rounds/fitting.h"
+#include "sampler/scheduler/training/fitting.h"
 
 /* Sets fitting->gauged where the labels have changed enough for a new checkpoint, and then gives
  * the last one's gauge, which is empty before the first. */

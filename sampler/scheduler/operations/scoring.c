@@ -1,9 +1,9 @@
-#include "sampler/scheduler/rounds/scoring.h"
+#include "sampler/scheduler/operations/scoring.h"
 
 #include "cartography/base/rng.h"
 #include "cartography/round/strategy.h"
 #include "sampler/formats/targets.h"
-#include "sampler/scheduler/rounds/embedding.h"
+#include "sampler/scheduler/training/embedding.h"
 #include "sampler/store/rounds.h"
 #include "workers/models/trained.h"
 

@@ -1,5 +1,5 @@
-#include "sampler/scheduler/operations.h"
-#include "sampler/scheduler/rounds/scoring.h"
+#include "sampler/scheduler/operations/lists.h"
+#include "sampler/scheduler/operations/scoring.h"
 #include "sampler/store/shard.h"
 #include "sampler/store/vectors.h"
 

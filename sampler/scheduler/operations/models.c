@@ -1,6 +1,6 @@
 /* Saved models over the network. The workers that were started with --model hold them. */
 #include "sampler/scheduler/jobs/dispatcher.h"
-#include "sampler/scheduler/operations.h"
+#include "sampler/scheduler/operations/lists.h"
 #include "workers/jobs/model_jobs.h"
 #include "workers/models/moderate.h"
 

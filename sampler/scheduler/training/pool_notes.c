@@ -1,6 +1,6 @@
-#include "sampler/scheduler/rounds/pool_notes.h"
+#include "sampler/scheduler/training/pool_notes.h"
 
-#include "sampler/scheduler/rounds/scoring.h"
+#include "sampler/scheduler/operations/scoring.h"
 
 pool_notes_t *pool_notes_new(const char *uid)
 {

@@ -1,4 +1,4 @@
-#include "sampler/scheduler/operations.h"
+#include "sampler/scheduler/operations/lists.h"
 
 #include "cartography/round/strategy.h"
 #include "sampler/scheduler/scheduler.h"

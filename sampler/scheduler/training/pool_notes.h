@@ -2,7 +2,7 @@
  * Shards never change, so none of it goes stale, and all of it can be made anew. */
 #pragma once
 
-#include "sampler/scheduler/rounds/eligibility.h"
+#include "sampler/scheduler/training/eligibility.h"
 
 typedef struct round_model round_model_t;
 

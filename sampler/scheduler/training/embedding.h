@@ -1,7 +1,7 @@
 /* Has workers embed a pool, once and in the background. Blocks: not for the loop's thread. */
 #pragma once
 
-#include "sampler/scheduler/rounds/fitting.h"
+#include "sampler/scheduler/training/fitting.h"
 #include "sampler/store/vectors.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "sampler/scheduler/rounds/embedding.h"
+#include "sampler/scheduler/training/embedding.h"
 
 #include "proto/log.h"
 

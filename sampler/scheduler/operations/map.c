@@ -1,7 +1,7 @@
 /* The data map that a round has kept. */
 #include "cartography/learn/data_map.h"
 #include "sampler/formats/label.h"
-#include "sampler/scheduler/operations.h"
+#include "sampler/scheduler/operations/lists.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/store/rounds.h"
 

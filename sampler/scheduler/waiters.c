@@ -1,4 +1,4 @@
-#include "sampler/scheduler/rounds/waiters.h"
+#include "sampler/scheduler/waiters.h"
 
 struct waiters {
     GQueue idle; /* of waiter_t; the others wait for the store's answer */

@@ -1,7 +1,7 @@
-#include "sampler/scheduler/rounds/fitting.h"
+#include "sampler/scheduler/training/fitting.h"
 
 #include "sampler/formats/targets.h"
-#include "sampler/scheduler/rounds/embedding.h"
+#include "sampler/scheduler/training/embedding.h"
 #include "workers/jobs/workbench.h"
 #include "workers/models/feature_choice.h"
 #include "workers/models/learners.h"

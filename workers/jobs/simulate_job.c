@@ -1,4 +1,4 @@
-#include "workers/jobs/simulate.h"
+#include "workers/jobs/simulate_job.h"
 
 #include "cartography/lab/trial.h"
 #include "proto/params.h"

@@ -1,4 +1,4 @@
-#include "sampler/scheduler/operations.h"
+#include "sampler/scheduler/operations/lists.h"
 
 #include "sampler/scheduler/jobs/dispatcher.h"
 

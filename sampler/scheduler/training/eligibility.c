@@ -1,4 +1,4 @@
-#include "sampler/scheduler/rounds/eligibility.h"
+#include "sampler/scheduler/training/eligibility.h"
 
 #include "sampler/formats/read/where.h"
 #include "sampler/store/rounds.h"
