@@ -28,6 +28,7 @@ typedef struct {
     double *gains;
     uint32_t *copies; /* how many picks each candidate nearly copies; UINT32_MAX once picked */
     float copy_cosine;
+    uint32_t *taken; /* for each candidate, the picks from its part */
 } posterior_t;
 
 static size_t append_padded(rows_t *columns, const rows_t *part)
@@ -84,12 +85,12 @@ static void update_gain(posterior_t *self, size_t i, float scale, const float *f
 {
     float *covariances = dense_row(self->covariances, i);
     float explained = dense_deflate(covariances, scale, factor, self->covariances->columns);
-    uint32_t twin = self->design->twins[i];
+    uint32_t twin = self->design->entries[i].twin;
     if (twin != DESIGN_NO_TWIN) /* or being in the sample would be a merit */
         explained -= covariances[twin] * covariances[twin];
     self->variances[i] -= scale * scale;
-    self->gains[i] =
-        self->design->weights[i] * fmaxf(0, explained) / (fmaxf(0, self->variances[i]) + noise);
+    self->gains[i] = self->design->entries[i].weight * fmaxf(0, explained) /
+                     (fmaxf(0, self->variances[i]) + noise);
 }
 
 static void condition_on_labels(posterior_t *self)
@@ -114,12 +115,21 @@ static void condition_on_labels(posterior_t *self)
     }
 }
 
+/* Candidates of a lower tier go first, whatever their gain. */
+static uint64_t tier_of(const posterior_t *self, size_t i)
+{
+    const design_entry_t *entry = &self->design->entries[i];
+    const uint32_t *limits = self->design->limits;
+    bool is_full = limits && self->taken[i] >= limits[entry->part];
+    return 3 * (uint64_t)self->copies[i] + (entry->given ? 0 : is_full ? 2 : 1);
+}
+
 static size_t find_best(const posterior_t *self)
 {
     size_t best = 0;
     for (size_t i = 1; i < self->design->candidates->n; i++)
-        if (self->copies[i] != self->copies[best] ? self->copies[i] < self->copies[best]
-                                                  : self->gains[i] > self->gains[best])
+        if (tier_of(self, i) != tier_of(self, best) ? tier_of(self, i) < tier_of(self, best)
+                                                    : self->gains[i] > self->gains[best])
             best = i;
     return best;
 }
@@ -134,6 +144,8 @@ static void condition_on_pick(posterior_t *self, size_t pick)
     for (size_t i = 0; i < candidates->n; i++)
         if (self->copies[i] != UINT32_MAX && of_candidates[i] > self->copy_cosine)
             self->copies[i]++;
+    for (size_t i = 0; i < candidates->n; i++)
+        self->taken[i] += self->design->entries[i].part == self->design->entries[pick].part;
     absorb(self, self->first_candidate + pick, 1);
     for (size_t i = 0; i < candidates->n; i++)
         if (self->copies[i] != UINT32_MAX)
@@ -155,7 +167,7 @@ void design_order(const design_t *design, size_t count, uint32_t *order, float *
     size_t n = design->candidates->n;
     count = MIN(count, n);
     posterior_t self = {design, .variances = g_new0(float, n), .gains = g_new0(double, n),
-                        .copies = g_new0(uint32_t, n)};
+                        .copies = g_new0(uint32_t, n), .taken = g_new0(uint32_t, n)};
     OWNED(rows) *columns = rows_new(design->sample->dense_dim, design->sample->sparse_dim);
     self.first_candidate = append_padded(columns, design->sample);
     self.first_labeled = append_padded(columns, design->candidates);
@@ -178,4 +190,5 @@ void design_order(const design_t *design, size_t count, uint32_t *order, float *
     g_free(self.variances);
     g_free(self.gains);
     g_free(self.copies);
+    g_free(self.taken);
 }

@@ -9,13 +9,20 @@
 #define DESIGN_NO_TWIN UINT32_MAX
 
 typedef struct {
+    double weight; /* multiplies its gain */
+    uint32_t twin; /* the row of the sample that it is, or DESIGN_NO_TWIN */
+    uint32_t part; /* of the pool, which has a limit */
+    bool given;    /* picked first, whatever its gain and its part's limit */
+} design_entry_t;
+
+typedef struct {
     const rows_t *labeled; /* time grows with the square of their number */
     const rows_t *sample;
     const rows_t *candidates;
-    const double *weights; /* multiply each candidate's gain */
-    const uint32_t *twins; /* the row of the sample that each candidate is, or DESIGN_NO_TWIN */
+    const design_entry_t *entries; /* one for each candidate */
+    const uint32_t *limits;        /* the picks that each part may have, or NULL for any number */
 } design_t;
 
 /* Writes an order of all candidates, with their weighted gains. The first `count` are picked one by
- * one, and among them a near-copy of a pick waits until nothing else is left. */
+ * one. Among them, one whose part is at its limit waits, and a near-copy of a pick waits longer. */
 void design_order(const design_t *design, size_t count, uint32_t *order, float *gains);

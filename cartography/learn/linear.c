@@ -30,6 +30,19 @@ linear_t *linear_new(const rows_t *rows, uint32_t width)
     return self;
 }
 
+linear_t *linear_copy(const linear_t *self)
+{
+    linear_t *copy = allocate(self->width, self->dense_dim, self->sparse_dim);
+    size_t row = self->stride * sizeof(float);
+    copy->n_slots = self->n_slots;
+    copy->columns = g_memdup2(self->columns, self->n_slots * sizeof *self->columns);
+    copy->sparse_weights = g_memdup2(self->sparse_weights, self->n_slots * row);
+    memcpy(copy->slots, self->slots, self->sparse_dim * sizeof *self->slots);
+    memcpy(copy->dense_weights, self->dense_weights, self->dense_dim * row);
+    memcpy(copy->bias, self->bias, row);
+    return copy;
+}
+
 void linear_destroy(linear_t **self_p)
 {
     linear_t *self = *self_p;

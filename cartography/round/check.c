@@ -117,6 +117,14 @@ int candidates_check(const candidates_t *self, const question_t *question, const
     return check_gauge(&self->gauge, quota, err);
 }
 
+static bool all_in_pool(const question_t *question, const uint32_t *rows, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        if (!in_pool(question, rows[i]))
+            return false;
+    return true;
+}
+
 static bool is_text(const char *remark)
 {
     return !remark || g_utf8_validate(remark, -1, NULL);
@@ -135,6 +143,12 @@ int ranking_check(const ranking_t *self, const question_t *question, const quota
             return -1;
         if (!isfinite(pick->score) || pick->topped_up > 1)
             return err_set(err, ERR_INPUT, "a worker gave row %u an impossible score", pick->row);
+    }
+    for (size_t r = 0; r < self->barren.n; r++) {
+        const barren_t *region = &self->barren.regions[r];
+        if (!all_in_pool(question, region->members, region->n_members) ||
+            !all_in_pool(question, region->others, region->n_others))
+            return err_set(err, ERR_INPUT, "a worker found a region of rows that it never saw");
     }
     return check_gauge(&self->gauge, quota, err);
 }

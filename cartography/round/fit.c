@@ -13,7 +13,8 @@ static void choose_strategy(fit_t *self, const round_spec_t *spec, const targets
     const char *reason = unlabeled;
     if (missing && wanted != strategy_find("keywords")) {
         self->strategy = strategy_find("keywords");
-    } else if (wanted->needs_model && !targets_vary(targets)) {
+    } else if (wanted->needs_model && !targets_vary(targets) &&
+               (!spec->model || wanted->needs_labels)) {
         self->strategy = strategy_find("random");
         reason = targets->n == 0 ? "there are no labels yet" : "all labels so far are the same";
     } else if (targets->task == TASK_REGRESS && !wanted->takes_scores) {
@@ -26,35 +27,42 @@ static void choose_strategy(fit_t *self, const round_spec_t *spec, const targets
                                      wanted->name, reason);
 }
 
-static quota_t plan_quota(const fit_t *self, const round_spec_t *spec, size_t n_labeled)
+static quota_t plan_quota(const fit_t *self, const round_spec_t *spec, const targets_t *targets)
 {
+    size_t n_labeled = targets->n;
+    bool gauged = spec->gauge && self->model && targets_vary(targets);
     const strategy_t *strategy = self->strategy;
     size_t head = strategy->head_size ? strategy->head_size(spec, n_labeled) : 0;
     size_t sample = strategy->sample_size ? strategy->sample_size(n_labeled) : 0;
     size_t kept = (size_t)MAX(spec->depth, spec->count);
     size_t top_up = spec->top_up > spec->count ? (size_t)spec->top_up : 0;
-    return (quota_t){MAX(kept, head), head, MAX(top_up, sample), sample,
-                     spec->gauge && self->model ? GAUGE_ROWS : 0};
+    return (quota_t){MAX(kept, head), head, MAX(top_up, sample), sample, gauged ? GAUGE_ROWS : 0};
+}
+
+static linear_t *train_for_scan(const fit_t *self, const round_spec_t *spec, lesson_t lesson)
+{
+    if (self->strategy->train)
+        return self->strategy->train(spec, lesson.train);
+    lesson.averaged = lesson.keep_model = true;
+    OWNED(outcome) *trained = sgd_teach(&lesson);
+    return g_steal_pointer(&trained->linear);
 }
 
 static int train(fit_t *self, const round_spec_t *spec, const examples_t *labeled,
                  const learner_t *learner, err_t *err)
 {
     g_autofree float *weights = round_class_weights(spec, labeled->targets);
-    lesson_t lesson = {labeled,
+    lesson_t lesson = {.train = labeled,
                        .epochs = (uint32_t)spec->epochs,
                        .seed = self->seed,
-                       .class_weights = weights,
-                       .averaged = true,
-                       .keep_model = true};
-    OWNED(outcome) *trained = sgd_teach(&lesson);
-    self->model = g_steal_pointer(&trained->linear);
+                       .class_weights = weights};
+    if (!self->model)
+        self->model = train_for_scan(self, spec, lesson);
     self->outside = learner->reads_texts;
     if (spec->gauge)
         self->accuracy = gauge_accuracy(labeled, lesson.epochs, self->seed);
     if (spec->picks_only)
         return 0;
-    lesson.averaged = lesson.keep_model = false;
     OWNED(outcome) *watched = learner->teach(learner, &lesson, err);
     if (!watched)
         return -1;
@@ -83,15 +91,16 @@ fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const lear
 
     g_autofree uint32_t *order = examples_order(labeled);
     OWNED(examples) *sorted = examples_select(labeled, order, labeled->rows->n);
+    self->model = spec->model ? linear_copy(spec->model) : NULL;
     bool trains =
-        self->strategy->needs_model || (!spec->picks_only && targets_vary(sorted->targets));
+        targets_vary(sorted->targets) && (self->strategy->needs_model || !spec->picks_only);
     if (trains && train(self, spec, sorted, learner ? learner : &sgd_learner, err) < 0)
         return NULL;
     if (self->strategy->fit && self->strategy->fit(spec, sorted, self, err) < 0)
         return NULL;
     if (self->map)
         restore_order(self->map, order);
-    self->quota = plan_quota(self, spec, labeled->rows->n);
+    self->quota = plan_quota(self, spec, labeled->targets);
     return g_steal_pointer(&self);
 }
 
@@ -133,10 +142,11 @@ void fit_pack(const fit_t *self, GByteArray *out)
     pack_u32(out, (uint32_t)self->quota.watched);
     pack_array(out, &self->accuracy, 1, sizeof self->accuracy);
     pack_u32(out, self->model != NULL);
-    if (self->model) {
+    if (self->model)
         linear_pack(self->model, out);
+    pack_u32(out, self->map != NULL);
+    if (self->map)
         data_map_pack(self->map, out);
-    }
     unpack_t extra = fit_extra(self);
     pack_u32(out, (uint32_t)extra.left);
     pack_array(out, extra.next, extra.left, 1);
@@ -157,10 +167,8 @@ fit_t *fit_unpack(unpack_t *in)
     self->quota.sampled = unpack_u32(in);
     self->quota.watched = unpack_u32(in);
     unpack_into(in, &self->accuracy, sizeof self->accuracy);
-    if (unpack_u32(in)) {
-        self->model = linear_unpack(in);
-        self->map = data_map_unpack(in);
-    }
+    self->model = unpack_u32(in) ? linear_unpack(in) : NULL;
+    self->map = unpack_u32(in) ? data_map_unpack(in) : NULL;
     size_t size = unpack_u32(in);
     void *extra = size ? unpack_array(in, size, 1) : NULL;
     self->extra = extra ? g_bytes_new_take(extra, size) : NULL;

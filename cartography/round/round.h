@@ -8,7 +8,7 @@
 #include "cartography/strategies/table.h"
 
 /* `labeled` has targets, and may have no rows. `learner` makes the map and CAL's dynamics, and NULL
- * means the built-in one. The pool is always scanned with the built-in model. */
+ * means the built-in one. The pool is always scanned with a linear model. */
 fit_t *round_fit(const round_spec_t *spec, const examples_t *labeled, const learner_t *learner,
                  err_t *err);
 void fit_destroy(fit_t **self_p);
@@ -41,9 +41,10 @@ typedef struct {
     size_t n;
     size_t batch; /* the first picks are the batch */
     pick_t *picks;
-    char *fallback; /* the fit's, or one that selecting met, or NULL */
-    char *note;     /* that the strategy saw only a sample of the pool, or NULL */
-    gauge_t gauge;  /* empty unless the spec asked for it and there was a model */
+    char *fallback;       /* the fit's, or one that selecting met, or NULL */
+    char *note;           /* that the strategy saw only a sample of the pool, or NULL */
+    gauge_t gauge;        /* empty unless the spec asked for it and there was a model */
+    barren_list_t barren; /* what the strategy found, by rows of the pool */
 } ranking_t;
 
 /* `labeled` and `learner` are those given to round_fit. */

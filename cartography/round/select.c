@@ -50,6 +50,36 @@ static ranking_t *rank(const round_spec_t *spec, const candidates_t *candidates,
     return ranking;
 }
 
+static examples_t *in_fixed_order(const examples_t *examples)
+{
+    g_autofree uint32_t *order = examples_order(examples);
+    return examples_select(examples, order, examples->rows->n);
+}
+
+static int ask_strategy(const round_spec_t *spec, const fit_t *fit, const examples_t *labeled,
+                        const candidates_t *candidates, const learner_t *learner, choice_t *choice,
+                        err_t *err)
+{
+    OWNED(examples) *sorted = in_fixed_order(labeled);
+    OWNED(examples) *skipped = spec->skipped ? in_fixed_order(spec->skipped) : NULL;
+    g_autofree uint32_t *sample_rows = g_new(uint32_t, candidates->n_drawn + 1);
+    for (size_t i = 0; i < candidates->n_drawn; i++)
+        sample_rows[i] = candidates->drawn[i].row;
+    selection_t selection = {
+        .spec = spec,
+        .fit = fit,
+        .learner = learner ? learner : &sgd_learner,
+        .labeled = sorted,
+        .head = candidates->head,
+        .ranked = candidates->ranked,
+        .sample = candidates->sample,
+        .sample_rows = sample_rows,
+        .eligible = candidates->eligible,
+        .skipped = skipped ? skipped->rows : NULL,
+    };
+    return fit->strategy->select(&selection, choice, err);
+}
+
 ranking_t *round_select(const round_spec_t *spec, const fit_t *fit, const examples_t *labeled,
                         const candidates_t *candidates, const learner_t *learner, err_t *err)
 {
@@ -57,20 +87,10 @@ ranking_t *round_select(const round_spec_t *spec, const fit_t *fit, const exampl
     g_autofree uint32_t *order = g_new(uint32_t, room);
     g_autofree float *scores = g_new(float, room);
     choice_t choice = {.order = order, .scores = scores};
-    if (fit->strategy->select && n_head > 0) {
-        g_autofree uint32_t *labeled_order = examples_order(labeled);
-        OWNED(examples) *sorted = examples_select(labeled, labeled_order, labeled->rows->n);
-        selection_t selection = {spec,
-                                 fit,
-                                 learner ? learner : &sgd_learner,
-                                 sorted,
-                                 candidates->head,
-                                 candidates->ranked,
-                                 candidates->sample};
-        if (fit->strategy->select(&selection, &choice, err) < 0) {
-            g_free(choice.fallback);
-            return NULL;
-        }
+    if (fit->strategy->select && n_head > 0 &&
+        ask_strategy(spec, fit, labeled, candidates, learner, &choice, err) < 0) {
+        g_free(choice.fallback);
+        return NULL;
     }
     g_autofree char *own = choice.fallback;
     ranking_t *ranking = rank(spec, candidates, &choice);
@@ -80,6 +100,7 @@ ranking_t *round_select(const round_spec_t *spec, const fit_t *fit, const exampl
         n_head < candidates->eligible)
         ranking->note = g_strdup_printf("%s chose among a random sample of %zu of the pool's items",
                                         fit->strategy->name, n_head);
+    ranking->barren = choice.barren;
     gauge_merge(&ranking->gauge, &candidates->gauge, fit->quota.watched);
     ranking->gauge.accuracy = fit->accuracy;
     return ranking;
@@ -104,6 +125,7 @@ void ranking_pack(const ranking_t *self, GByteArray *out)
     pack_string(out, self->fallback ? self->fallback : "");
     pack_string(out, self->note ? self->note : "");
     gauge_pack(&self->gauge, out);
+    barren_pack(&self->barren, out);
 }
 
 static char *unpack_remark(unpack_t *in)
@@ -121,5 +143,6 @@ ranking_t *ranking_unpack(unpack_t *in)
     self->fallback = unpack_remark(in);
     self->note = unpack_remark(in);
     self->gauge = gauge_unpack(in);
+    self->barren = barren_unpack(in);
     return unpack_require(in, self->batch <= self->n) ? g_steal_pointer(&self) : NULL;
 }

@@ -26,6 +26,7 @@ const strategy_t bald_strategy = {
     .name = "bald",
     .summary = "The items whose labels would tell most about the model",
     .needs_model = true,
+    .needs_labels = true,
     .fit = ensemble_fit,
     .open = ensemble_open,
     .close = ensemble_close,

@@ -1,38 +1,34 @@
-/* Cartography Active Learning: shortlist by margin, weigh by closeness to g's border between
- * ambiguous and hard, then pick the set whose labels would tell most about the pool. */
+/* Cartography Active Learning: shortlist by margin, let g keep out what cannot be learned, then
+ * pick the set whose labels would tell most about the rest of the pool. */
 #include "cartography/strategies/cal.h"
 
 #include "cartography/base/parallel.h"
-#include "cartography/geometry/design.h"
+#include "cartography/base/rng.h"
 #include "cartography/learn/outputs.h"
 #include "cartography/stats/describe.h"
-#include "cartography/strategies/border.h"
 #include "cartography/strategies/choose.h"
 #include "cartography/strategies/margin.h"
+#include "cartography/strategies/shortlist.h"
 
 #include <math.h>
 
 enum {
     SHORTLIST = 400,
+    LONG_SHORTLIST = 1024,
     SAMPLE = 1000,
     MAX_LABELED = 512, /* that the design takes into account */
     MAX_GROUP = 128,   /* picks made together; a larger batch is dealt into groups */
-    RESERVE = 256,
     FEW_LABELS = 500,
     MANY_LABELS = 2000,
 };
 
-/* The candidates are the shortlist, and after it a reserve from the sample that has no weight: it
- * is there for a shortlist that is all near-copies. */
 typedef struct {
-    const selection_t *selection;
-    rows_t *labeled;
-    size_t n, n_groups;
-    uint32_t *places; /* as choice_t counts them */
-    uint32_t *twins;
-    double *weights;
-    uint32_t *order; /* group g's k-th best is at k * n_groups + g */
-    float *gains;
+    const field_t *field;
+    const shortlist_t *shortlist;
+    const rows_t *labeled, *sample;
+    const uint32_t *twins; /* for each position of the field, its row of that sample */
+    size_t n_groups;
+    choice_t *choice; /* group g's k-th best goes to k * n_groups + g */
 } plan_t;
 
 /* The design gains most while labels are few, so it gets less of the time as they grow. */
@@ -41,10 +37,17 @@ static size_t scaled(size_t size, size_t n_labeled)
     return size * FEW_LABELS / CLAMP(n_labeled, FEW_LABELS, MANY_LABELS);
 }
 
-static size_t head_size(const round_spec_t *spec, size_t n_labeled)
+static size_t shortlist_size(const round_spec_t *spec, size_t n_labeled)
 {
     size_t count = (size_t)spec->count;
-    return MAX(3 * count, scaled(CLAMP(8 * count, SHORTLIST, 1024), n_labeled));
+    return MAX(3 * count, scaled(CLAMP(8 * count, (size_t)SHORTLIST, LONG_SHORTLIST), n_labeled));
+}
+
+/* Longer than the shortlist, for much of it may be barren. */
+static size_t head_size(const round_spec_t *spec, size_t n_labeled)
+{
+    size_t size = shortlist_size(spec, n_labeled);
+    return size + MIN(size, LONG_SHORTLIST);
 }
 
 static size_t sample_size(size_t n_labeled)
@@ -52,104 +55,113 @@ static size_t sample_size(size_t n_labeled)
     return scaled(SAMPLE, n_labeled);
 }
 
-/* The rows from the model's least sure to its surest. */
-static uint32_t *order_by_margin(const fit_t *fit, const rows_t *rows)
+/* The labels nearest to the model's boundary are those that pin it down. */
+static rows_t *nearest_labeled(const selection_t *selection)
 {
+    const fit_t *fit = selection->fit;
+    const rows_t *rows = selection->labeled->rows;
     g_autofree float *outputs = g_new(float, rows->n * fit->model->width + 1);
-    g_autofree float *margins = g_new(float, rows->n);
+    g_autofree float *margins = g_new(float, rows->n + 1);
     linear_apply(fit->model, rows, outputs);
     outputs_margins(fit->task, outputs, rows->n, fit->model->width, margins);
     g_autofree double *keys = stats_widen(margins, rows->n);
-    return stats_order(keys, rows->n);
+    g_autofree uint32_t *nearest = stats_order(keys, rows->n);
+    return rows_select(rows, nearest, MIN(rows->n, scaled(MAX_LABELED, rows->n)));
 }
 
-static int weigh_shortlist(const selection_t *selection, double *weights, choice_t *choice,
-                           err_t *err)
+/* Doubt about barren texts is no doubt worth removing. Writes the field's twins in what is left. */
+static rows_t *fertile_sample(const field_t *field, uint32_t *twins)
 {
-    size_t n = selection->head->rows->n;
-    g_autofree float *decisions = g_new0(float, n);
-    const char *degenerate = NULL;
-    if (strcmp(selection->spec->g, "none") != 0 &&
-        border_decide(selection, decisions, &degenerate, err) < 0)
-        return -1;
-    if (degenerate)
-        choice->fallback = g_strdup_printf(
-            "equal weights stand in for g because g had %s to learn from", degenerate);
-    for (size_t i = 0; i < n; i++) /* 2 sqrt(p (1 - p)) for g's probability p: 1 on the border */
-        weights[i] = 1 / cosh(decisions[i] / 2.0);
-    return 0;
-}
-
-static void list_candidates(plan_t *self)
-{
-    const examples_t *head = self->selection->head, *sample = self->selection->sample;
-    g_autoptr(GHashTable) outside = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (size_t s = 0; s < sample->rows->n; s++)
-        g_hash_table_add(outside, &sample->fingerprints[s]);
-    for (; self->n < head->rows->n; self->n++) {
-        const uint64_t *twin = g_hash_table_lookup(outside, &head->fingerprints[self->n]);
-        g_hash_table_remove(outside, &head->fingerprints[self->n]);
-        self->places[self->n] = (uint32_t)self->n;
-        self->twins[self->n] = twin ? (uint32_t)(twin - sample->fingerprints) : DESIGN_NO_TWIN;
+    rows_t *sample = rows_select(field->rows, NULL, 0);
+    for (size_t i = 0; i < field->n; i++) {
+        bool kept = field->twins[i] != DESIGN_NO_TWIN && !field_shuns(field, i);
+        twins[i] = kept ? (uint32_t)sample->n : DESIGN_NO_TWIN;
+        if (kept)
+            rows_add(sample, rows_get(field->rows, i));
     }
-    size_t end = head->rows->n + CLAMP(choose_count(self->selection), RESERVE / 8, RESERVE);
-    for (uint32_t s = 0; s < sample->rows->n && self->n < end; s++) {
-        if (g_hash_table_contains(outside, &sample->fingerprints[s])) {
-            self->places[self->n] = (uint32_t)head->rows->n + s;
-            self->twins[self->n++] = s;
-        }
-    }
+    return sample;
 }
 
 static void order_group(void *context, size_t group, unsigned lane G_GNUC_UNUSED)
 {
     const plan_t *self = context;
-    const rows_t *head = self->selection->head->rows, *sample = self->selection->sample->rows;
-    size_t step = self->n_groups, n = (self->n - group + step - 1) / step;
-    OWNED(rows) *candidates = rows_new(head->dense_dim, head->sparse_dim);
-    g_autofree double *weights = g_new(double, n);
-    g_autofree uint32_t *twins = g_new(uint32_t, n), *order = g_new(uint32_t, n);
-    g_autofree float *gains = g_new(float, n);
+    const field_t *field = self->field;
+    const shortlist_t *shortlist = self->shortlist;
+    size_t step = self->n_groups, n = (shortlist->n - group + step - 1) / step;
+    size_t count = (choose_count(field->selection) + step - 1) / step;
+    OWNED(rows) *candidates = rows_select(field->rows, NULL, 0);
+    g_autofree design_entry_t *entries = g_new(design_entry_t, n);
     for (size_t k = 0, i = group; k < n; k++, i += step) {
-        rows_add(candidates, i < head->n ? rows_get(head, i) : rows_get(sample, self->twins[i]));
-        weights[k] = self->weights[i];
-        twins[k] = self->twins[i];
+        size_t at = shortlist->positions[i];
+        rows_add(candidates, rows_get(field->rows, at));
+        entries[k] = (design_entry_t){.weight = shortlist->weights[i],
+                                      .twin = self->twins[at],
+                                      .part = field->homes[at],
+                                      .given = i < shortlist->n_given};
     }
-    design_t design = {self->labeled, sample, candidates, weights, twins};
-    design_order(&design, (choose_count(self->selection) + step - 1) / step, order, gains);
+    rng_t rng = rng_seeded(field->selection->fit->seed + group, "limits");
+    uint32_t limits[MAX_DISTRICTS];
+    for (size_t d = 0; d < MAX_DISTRICTS; d++)
+        limits[d] =
+            (uint32_t)(fmin(1, shortlist->allowances[d]) * (double)count + rng_uniform(&rng));
+
+    design_t design = {.labeled = self->labeled,
+                       .sample = self->sample,
+                       .candidates = candidates,
+                       .entries = entries,
+                       .limits = limits};
+    g_autofree uint32_t *order = g_new(uint32_t, n);
+    g_autofree float *gains = g_new(float, n);
+    design_order(&design, count, order, gains);
     for (size_t k = 0; k < n; k++) {
-        self->order[k * step + group] = self->places[order[k] * step + group];
-        self->gains[k * step + group] = gains[k];
+        size_t at = shortlist->positions[order[k] * step + group];
+        self->choice->order[k * step + group] = field->entries[at];
+        self->choice->scores[k * step + group] = gains[k];
     }
 }
 
-static int select_at_border(const selection_t *selection, choice_t *choice, err_t *err)
+static void order_shortlist(const field_t *field, const shortlist_t *shortlist, choice_t *choice)
 {
-    size_t room = selection->head->rows->n + RESERVE;
-    g_autofree double *weights = g_new0(double, room);
-    if (weigh_shortlist(selection, weights, choice, err) < 0)
-        return -1;
-    /* The labels nearest to the model's boundary are those that pin it down. */
-    const rows_t *all = selection->labeled->rows;
-    g_autofree uint32_t *nearest = order_by_margin(selection->fit, all);
-    OWNED(rows) *labeled = rows_select(all, nearest, MIN(all->n, scaled(MAX_LABELED, all->n)));
-
-    g_autofree uint32_t *places = g_new(uint32_t, room), *twins = g_new(uint32_t, room);
-    plan_t plan = {
-        selection,     labeled, 0,       (choose_count(selection) + MAX_GROUP - 1) / MAX_GROUP,
-        places,        twins,   weights, choice->order,
-        choice->scores};
-    list_candidates(&plan);
+    g_autofree uint32_t *twins = g_new(uint32_t, field->n);
+    OWNED(rows) *sample = fertile_sample(field, twins);
+    OWNED(rows) *labeled = nearest_labeled(field->selection);
+    size_t n_groups = (choose_count(field->selection) + MAX_GROUP - 1) / MAX_GROUP;
+    plan_t plan = {.field = field,
+                   .shortlist = shortlist,
+                   .labeled = labeled,
+                   .sample = sample,
+                   .twins = twins,
+                   .n_groups = MIN(n_groups, shortlist->n),
+                   .choice = choice};
     parallel_for(plan.n_groups, order_group, &plan);
-    choice->n = plan.n;
-    for (size_t i = 1; i < plan.n; i++) /* a near-copy that had to wait must not look better */
+    choice->n = shortlist->n;
+    /* The scores fall with the rank, whatever made a text come early or wait. */
+    for (size_t i = MIN(shortlist->n_given + 1, choice->n); i-- > 1;)
+        choice->scores[i - 1] = fmaxf(choice->scores[i - 1], choice->scores[i]);
+    for (size_t i = 1; i < choice->n; i++)
         choice->scores[i] = fminf(choice->scores[i], choice->scores[i - 1]);
+}
+
+static int select_what_teaches(const selection_t *selection, choice_t *choice, err_t *err)
+{
+    OWNED(field) *field = field_new(selection, err);
+    if (!field)
+        return -1;
+    size_t size = shortlist_size(selection->spec, selection->labeled->rows->n);
+    OWNED(shortlist) *shortlist = shortlist_new(field, size);
+    order_shortlist(field, shortlist, choice);
+    /* People who work past the batch should not meet the barren texts next. */
+    for (const uint32_t *at = field->by_doubt; at < field->by_doubt + field->n; at++)
+        if (!shortlist->listed[*at] && !field_shuns(field, *at))
+            choose(choice, field->entries[*at], 0);
+    if (field->survey)
+        choice->barren = barren_find(field->survey, selection->sample_rows, selection->eligible);
     return 0;
 }
 
 const strategy_t cal_strategy = {
     .name = "cal",
-    .summary = "Cartography Active Learning: the border between ambiguous and hard (the default)",
+    .summary = "Cartography Active Learning: doubtful texts that can be learned (the default)",
     .needs_model = true,
     .reads_map = true,
     .takes_scores = true,
@@ -157,5 +169,5 @@ const strategy_t cal_strategy = {
     .sample_size = sample_size,
     .score = margin_score,
     .head_size = head_size,
-    .select = select_at_border,
+    .select = select_what_teaches,
 };

@@ -6,7 +6,7 @@
     {"g",                                                                                       \
      PARAM_STRING,                                                                              \
      "KIND",                                                                                    \
-     "CAL's ambiguous-against-hard classifier",                                                 \
+     "CAL's classifier of texts that cannot be learned",                                        \
      "linear",                                                                                  \
      .choices = "linear|rbf|none",                                                              \
      OPTION_FIELD(g)},                                                                          \

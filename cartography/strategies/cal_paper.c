@@ -158,6 +158,7 @@ const strategy_t cal_paper_strategy = {
     .name = "cal-paper",
     .summary = "CAL as published: g on a small network's hidden layer, over the whole pool",
     .needs_model = true,
+    .needs_labels = true,
     .reads_map = true,
     .fit = train,
     .open = open_state,

@@ -71,3 +71,12 @@ double choose_entropy(task_t task, const float *probabilities, uint32_t width)
                (task == TASK_MULTILABEL ? surprise(1 - probabilities[c]) : 0);
     return sum;
 }
+
+float choose_lead(const fit_t *fit, const float *outputs, uint32_t class)
+{
+    float rival = fit->task == TASK_CLASSIFY ? -INFINITY : 0;
+    for (uint32_t c = 0; c < fit->model->width && fit->task == TASK_CLASSIFY; c++)
+        if (c != class)
+            rival = MAX(rival, outputs[c]);
+    return outputs[class] - rival;
+}

@@ -26,3 +26,7 @@ float *choose_probabilities(const fit_t *fit, const rows_t *rows);
 
 /* In nats, and summed over the classes where an item may have several. NaN stays NaN. */
 double choose_entropy(task_t task, const float *probabilities, uint32_t width);
+
+/* How far the class's logit lies above its best rival's, or its threshold. Unlike a probability,
+ * it never ties at 1. */
+float choose_lead(const fit_t *fit, const float *outputs, uint32_t class);

@@ -39,6 +39,7 @@ const strategy_t committee_strategy = {
     .name = "committee",
     .summary = "The items on which five bagged models disagree most",
     .needs_model = true,
+    .needs_labels = true,
     .takes_scores = true,
     .fit = ensemble_fit,
     .open = ensemble_open,

@@ -54,6 +54,7 @@ const strategy_t contrastive_strategy = {
     .name = "contrastive",
     .summary = "The items predicted most differently from their labeled neighbors",
     .needs_model = true,
+    .needs_labels = true,
     .head_size = choose_sample_size,
     .select = select_contrasting,
 };

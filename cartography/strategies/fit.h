@@ -28,7 +28,7 @@ typedef struct {
     uint64_t seed; /* the round's, mixed with the number of labels so that each round draws anew */
     quota_t quota; /* what scans keep, and what candidates_merge needs */
     linear_t *model; /* NULL where the labels cannot train one */
-    data_map_t *map; /* in the order of the labeled items; NULL where the model is */
+    data_map_t *map; /* in the order of the labeled items; NULL unless their labels differ */
     bool outside;    /* while fitting: whether the map is that of a learner that reads texts */
     float accuracy;  /* for the gauge */
     GBytes *extra;   /* whatever else the strategy's scan needs, or NULL */

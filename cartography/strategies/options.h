@@ -3,6 +3,8 @@
 
 #include "cartography/base/strings.h"
 #include "cartography/learn/data_map.h"
+#include "cartography/learn/examples.h"
+#include "cartography/learn/linear.h"
 #include "cartography/learn/task.h"
 
 enum {
@@ -26,6 +28,12 @@ typedef struct {
     region_bounds_t regions;
     /* Not a parameter: the names of the classes, for settings that name one. May be NULL. */
     const strings_t *classes;
+    /* Not a parameter: the texts that people passed over and that have no label, or NULL. Fit and
+     * select read them. */
+    const examples_t *skipped;
+    /* Not a parameter: a model to scan with, in place of one trained on the labels, or NULL. It has
+     * the targets' width and the space's dimensions. Only round_fit reads it. */
+    const linear_t *model;
     /* Not a parameter: whether the ranking should carry a gauge. Only round_fit reads it. */
     bool gauge;
     /* Not a parameter: whether the fit may skip what picking does not need. It cannot be packed. */

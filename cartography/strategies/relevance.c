@@ -28,24 +28,13 @@ static uint32_t target_of(const fit_t *fit)
     return target < fit->model->width ? target : EVERY_CLASS;
 }
 
-/* How far the class's logit lies above its best rival's. Unlike a probability, it never ties at 1.
- */
-static float lead(const fit_t *fit, const float *outputs, uint32_t class)
-{
-    float rival = fit->task == TASK_CLASSIFY ? -INFINITY : 0;
-    for (uint32_t c = 0; c < fit->model->width && fit->task == TASK_CLASSIFY; c++)
-        if (c != class)
-            rival = MAX(rival, outputs[c]);
-    return outputs[class] - rival;
-}
-
 static void score(const shard_view_t *view, float *keys)
 {
     uint32_t width = view->fit->model->width, target = target_of(view->fit);
     for (size_t i = 0; i < view->shard->n; i++) {
         const float *outputs = view->outputs + i * width;
-        keys[i] = -lead(view->fit, outputs,
-                        target == EVERY_CLASS ? outputs_best(outputs, width) : target);
+        keys[i] = -choose_lead(view->fit, outputs,
+                               target == EVERY_CLASS ? outputs_best(outputs, width) : target);
     }
 }
 

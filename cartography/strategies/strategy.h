@@ -4,6 +4,7 @@
 #include "cartography/learn/learner.h"
 #include "cartography/strategies/fit.h"
 #include "cartography/strategies/options.h"
+#include "cartography/survey/barren.h"
 
 /* One shard, as a strategy scores it. */
 typedef struct {
@@ -24,6 +25,9 @@ typedef struct {
     const examples_t *head;    /* the best candidates with their features: no blanks, at least 1 */
     const candidate_t *ranked; /* the same candidates' keys */
     const examples_t *sample;  /* drawn uniformly from the pool; may overlap the head */
+    const uint32_t *sample_rows; /* the sample's rows in the pool */
+    size_t eligible;             /* how many rows it was drawn from */
+    const rows_t *skipped;       /* in order of fingerprint, or NULL */
 } selection_t;
 
 /* What `select` fills in. Candidates that it leaves out follow in the scan's order. */
@@ -33,6 +37,7 @@ typedef struct {
     uint32_t *order;
     float *scores;  /* for each entry of `order` */
     char *fallback; /* allocated, or NULL */
+    barren_list_t barren;
 } choice_t;
 
 struct strategy {
@@ -40,6 +45,8 @@ struct strategy {
     const char *summary;
     /* Without two different labels, `random` stands in. Others get a model when there is one. */
     bool needs_model;
+    /* Whether it needs those labels even where the spec gives it a model. */
+    bool needs_labels;
     /* Whether it can work with scores as labels. Where not, `cal` stands in. */
     bool takes_scores;
     /* Whether the bounds between the map's regions change its picks. */
@@ -49,6 +56,8 @@ struct strategy {
 
     /* The options that it reads and that not every strategy does. round_params lists them too. */
     const param_t *options;
+    /* Trains the model to scan with, in place of the averaged seed classifier. */
+    linear_t *(*train)(const round_spec_t *spec, const examples_t *labeled);
     /* Adds fit->extra, and may replace the map or name a stand-in. `labeled`, and at this point
      * the map, are in order of fingerprint. */
     int (*fit)(const round_spec_t *spec, const examples_t *labeled, fit_t *fit, err_t *err);

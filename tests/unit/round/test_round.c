@@ -1,5 +1,5 @@
 #include "cartography/base/rng.h"
-#include "cartography/round/strategy.h"
+#include "cartography/round/round.h"
 #include "tests/support/corpus.h"
 #include "tests/support/inputs.h"
 #include "tests/support/test.h"
@@ -132,29 +132,6 @@ TEST(a_seed_of_one_class_or_none_falls_back_and_says_why)
     assert_contains(first->fallback, "stands in for cal because all labels so far are the same");
     ck_assert_uint_eq(second->batch, 4);
     assert_contains(second->fallback, "no labels");
-}
-
-TEST(a_g_of_one_class_falls_back_and_says_why)
-{
-    OWNED(corpus) *corpus = corpus_new(100, 2, 0);
-    OWNED(setting) *setting = setting_new(corpus, NULL, 40);
-    round_spec_t spec = spec_for("cal", 4);
-    spec.regions.hard_correctness = 1;
-    OWNED(ranking) *ranking = run_round(&spec, setting);
-    ck_assert_uint_eq(ranking->batch, 4);
-    assert_contains(ranking->fallback, "only hard items");
-}
-
-TEST(the_kernel_g_orders_the_shortlist_in_its_own_way)
-{
-    OWNED(corpus) *corpus = corpus_new(600, 3, 0);
-    OWNED(setting) *setting = setting_new(corpus, NULL, 150);
-    round_spec_t spec = spec_for("cal", 10);
-    OWNED(ranking) *linear = run_round(&spec, setting);
-    spec.g = "rbf";
-    OWNED(ranking) *rbf = run_round(&spec, setting);
-    ck_assert_ptr_null(rbf->fallback);
-    ck_assert_mem_ne(rbf->picks, linear->picks, 10 * sizeof(pick_t));
 }
 
 PROPERTY_TEST(a_pool_that_runs_out_gives_what_it_has, 3)

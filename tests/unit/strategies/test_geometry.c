@@ -56,8 +56,8 @@ TEST(the_design_weighs_how_much_of_the_pool_is_like_an_item_against_what_is_labe
     const float axes[] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
     OWNED(rows) *candidates = rows_from_dense(axes, 3, 3), *labeled = rows_from_dense(axes, 1, 3);
     OWNED(rows) *sample = rows_select(candidates, (uint32_t[]){0, 0, 0, 1, 1, 2}, 6);
-    design_t design = {labeled, sample, candidates, (double[]){1, 1, 1},
-                       (uint32_t[]){DESIGN_NO_TWIN, DESIGN_NO_TWIN, DESIGN_NO_TWIN}};
+    design_entry_t plain = {.weight = 1, .twin = DESIGN_NO_TWIN}, entries[] = {plain, plain, plain};
+    design_t design = {labeled, sample, candidates, entries};
     uint32_t order[3];
     float gains[3];
     design_order(&design, 3, order, gains);
@@ -66,4 +66,12 @@ TEST(the_design_weighs_how_much_of_the_pool_is_like_an_item_against_what_is_labe
     ck_assert_double_eq_tol(gains[0], 2 / 1.5, 1e-5);
     ck_assert_double_eq_tol(gains[1], 1 / 1.5, 1e-5);
     ck_assert_double_eq_tol(gains[2], 3.0 / 9 / (1.0 / 3 + 0.5), 1e-5);
+
+    entries[0].part = 1;
+    design.limits = (uint32_t[]){1, 1};
+    design_order(&design, 3, order, gains);
+    ck_assert(order[0] == 1 && order[1] == 0 && order[2] == 2);
+    entries[2].given = true;
+    design_order(&design, 3, order, gains);
+    ck_assert(order[0] == 2 && order[1] == 0 && order[2] == 1);
 }
