@@ -10,7 +10,7 @@ static const interval_t UNKNOWN = {NAN, NAN, NAN};
 static data_map_t *map_pool(const trial_plan_t *plan)
 {
     const testbed_t *testbed = plan->testbed;
-    size_t n = testbed->pool->n;
+    size_t n = testbed->train.targets->n;
     OWNED(examples) *all = examples_from_pool(testbed->pool, NULL, n, NULL);
     examples_t labeled = {all->rows, all->fingerprints, testbed->train.targets};
     lesson_t lesson = {&labeled, .epochs = (uint32_t)plan->spec.epochs, .seed = plan->seed};
@@ -26,57 +26,95 @@ static void add_place(place_t *sum, place_t place, size_t of)
     sum->correctness += place.correctness / (double)of;
 }
 
+static size_t count_on_topic(const comparison_t *self, const uint32_t *rows, size_t n)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < n; i++)
+        count += rows[i] < self->map->n;
+    return count;
+}
+
 place_t comparison_place(const comparison_t *self, const uint32_t *rows, size_t n)
 {
-    place_t mean = n ? (place_t){0} : (place_t){NAN, NAN, NAN};
+    size_t mapped = count_on_topic(self, rows, n);
+    place_t mean = mapped ? (place_t){0} : (place_t){NAN, NAN, NAN};
     for (size_t i = 0; i < n; i++) {
+        if (rows[i] >= self->map->n)
+            continue;
         const map_point_t *point = &self->map->points[rows[i]];
-        add_place(&mean, (place_t){point->confidence, point->variability, point->correctness}, n);
+        add_place(&mean, (place_t){point->confidence, point->variability, point->correctness},
+                  mapped);
     }
     return mean;
 }
 
-/* How many of the n rows at `rows`, or of the first n, are of a rare class. */
-static double count_rare(const targets_t *truth, const bool *rare, const uint32_t *rows, size_t n)
+static interval_t interval_of(const double *values, size_t n)
 {
-    double count = 0;
-    for (size_t i = 0; i < n; i++)
-        count += rare[truth->classes[rows ? rows[i] : i]];
-    return count;
+    return isnan(values[0]) ? UNKNOWN : stats_t_interval(values, n);
 }
 
-static step_t *trace_curve(const comparison_t *self, const trial_plan_t *plan,
-                           trial_t *const *trials)
+/* Fills in the curve, and each seed's area under it. */
+static void trace_curve(const comparison_t *self, const trial_plan_t *plan, trial_t *const *trials,
+                        standing_t *standing)
 {
-    const targets_t *truth = plan->testbed->train.targets;
-    g_autofree bool *rare = testbed_rare_classes(plan->testbed, plan->spec.target);
-    double all_rare = count_rare(truth, rare, NULL, truth->n);
-    size_t seeds = self->n_seeds;
-    g_autofree double *accuracy = g_new(double, seeds), *f1 = g_new(double, seeds);
+    size_t n_rare, seeds = self->n_seeds;
+    g_autofree bool *rare = testbed_rare_rows(plan->testbed, plan->spec.target, &n_rare);
+    g_autofree double *headline = g_new0(double, seeds), *f1 = g_new0(double, seeds);
     g_autofree double *found = g_new0(double, seeds);
-    step_t *curve = g_new0(step_t, self->n_steps);
-    for (size_t round = 0; round < self->n_steps; round++) {
-        step_t *step = &curve[round];
-        step->labels = protocol_labels(&plan->protocol, round, truth->n);
-        size_t before = round ? curve[round - 1].labels : 0, added = step->labels - before;
+    const double *measures = self->metric == MEASURE_HEADLINE   ? headline
+                             : self->metric == MEASURE_MACRO_F1 ? f1
+                                                                : found;
+    for (size_t round = 0, before = 0; round < self->n_steps; round++) {
+        step_t *step = &standing->curve[round];
+        step->labels = protocol_labels(&plan->protocol, round, plan->testbed->pool->n);
+        size_t added = step->labels - before;
+        g_autofree uint32_t *batches = g_new(uint32_t, seeds * added + 1);
         for (size_t s = 0; s < seeds; s++) {
-            const uint32_t *batch = trials[s]->picks + before;
-            accuracy[s] = trials[s]->verdicts[round].accuracy;
+            headline[s] = trials[s]->verdicts[round].headline;
             f1[s] = trials[s]->verdicts[round].macro_f1;
-            found[s] += count_rare(truth, rare, batch, added) / fmax(1, all_rare);
-            add_place(&step->batch, comparison_place(self, batch, added), seeds);
+            for (size_t i = 0; i < added; i++) {
+                uint32_t row = batches[s * added + i] = trials[s]->picks[before + i];
+                found[s] += rare[row] ? 1 / (double)n_rare : 0;
+            }
+            standing->areas[s] += measures[s] / (double)self->n_steps;
         }
-        step->accuracy = stats_t_interval(accuracy, seeds);
-        step->macro_f1 = stats_t_interval(f1, seeds);
-        step->rare_found = all_rare > 0 ? stats_t_interval(found, seeds) : UNKNOWN;
+        step->batch = comparison_place(self, batches, seeds * added);
+        step->measure = interval_of(measures, seeds);
+        step->headline = interval_of(headline, seeds);
+        step->macro_f1 = interval_of(f1, seeds);
+        step->rare_found = n_rare ? interval_of(found, seeds) : UNKNOWN;
+        before = step->labels;
     }
-    return curve;
+}
+
+/* Work saved over sampling (Cohen et al. 2006): in random order, one reads the recall's share. */
+static void measure_reading(const comparison_t *self, const trial_plan_t *plan,
+                            trial_t *const *trials, standing_t *standing)
+{
+    g_autofree double *read = g_new0(double, self->n_seeds);
+    for (size_t s = 0; s < self->n_seeds; s++) {
+        read[s] = (double)trial_reading(plan, trials[s]->picks, trials[s]->n_picks);
+        standing->areas[s] = plan->protocol.recall - read[s] / (double)plan->testbed->pool->n;
+    }
+    standing->read = stats_t_interval(read, self->n_seeds);
+}
+
+static double measure_waste(const comparison_t *self, const trial_plan_t *plan,
+                            trial_t *const *trials)
+{
+    size_t initial = (size_t)plan->protocol.initial, picks = 0, on_topic = 0;
+    for (size_t s = 0; s < self->n_seeds; s++) {
+        picks += trials[s]->n_picks - initial;
+        on_topic += count_on_topic(self, trials[s]->picks + initial, trials[s]->n_picks - initial);
+    }
+    return self->map->n < plan->testbed->pool->n ? 1 - (double)on_topic / (double)picks : NAN;
 }
 
 static double *measure_overlaps(const comparison_t *self, const trial_plan_t *plan,
                                 trial_t *const *trials, size_t strategy)
 {
-    size_t initial = (size_t)plan->protocol.initial, end = trials[0]->n_picks;
+    size_t initial = (size_t)plan->protocol.initial;
+    size_t end = protocol_labels(&plan->protocol, self->n_steps - 1, plan->testbed->pool->n);
     double *overlaps = g_new0(double, self->n_strategies);
     for (size_t s = 0; s < self->n_seeds; s++) {
         g_autofree bool *picked = g_new0(bool, plan->testbed->pool->n);
@@ -96,20 +134,23 @@ static standing_t summarize(const comparison_t *self, const trial_plan_t *plan,
 {
     trial_t *const *own = trials + strategy * self->n_seeds;
     standing_t standing = {
-        .curve = trace_curve(self, plan, own),
+        .curve = g_new0(step_t, self->n_steps),
         .areas = g_new0(double, self->n_seeds),
         .overlaps = measure_overlaps(self, plan, trials, strategy),
+        .wasted = measure_waste(self, plan, own),
+        .read = UNKNOWN,
+        .paired = true,
         .gain = UNKNOWN,
         .p_value = NAN,
         .aso = NAN,
         .labels_saved = NAN,
     };
-    for (size_t s = 0; s < self->n_seeds; s++) {
-        for (size_t round = 0; round < self->n_steps; round++)
-            standing.areas[s] += own[s]->verdicts[round].accuracy / (double)self->n_steps;
+    trace_curve(self, plan, own, &standing);
+    if (self->metric == MEASURE_READING_SAVED)
+        measure_reading(self, plan, own, &standing);
+    for (size_t s = 0; s < self->n_seeds; s++)
         standing.rare_recall +=
             own[s]->verdicts[self->n_steps - 1].rare_recall / (double)self->n_seeds;
-    }
     standing.area = stats_t_interval(standing.areas, self->n_seeds);
     return standing;
 }
@@ -118,35 +159,57 @@ static standing_t summarize(const comparison_t *self, const trial_plan_t *plan,
 static double labels_to_reach(const step_t *curve, size_t n, double goal)
 {
     for (size_t i = 0; i < n; i++) {
-        double now = curve[i].accuracy.estimate;
+        double now = curve[i].measure.estimate;
         if (now < goal)
             continue;
         if (i == 0)
             return (double)curve[0].labels;
-        double excess = (now - goal) / (now - curve[i - 1].accuracy.estimate);
+        double excess = (now - goal) / (now - curve[i - 1].measure.estimate);
         return (double)curve[i].labels - excess * (double)(curve[i].labels - curve[i - 1].labels);
     }
     return NAN;
 }
 
-static void set_against_baseline(const comparison_t *self, standing_t *standing)
+/* In any order. */
+static bool start_alike(const trial_plan_t *plan, const trial_t *a, const trial_t *b)
+{
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+    for (int64_t i = 0; i < plan->protocol.initial; i++) {
+        g_hash_table_add(rows, GUINT_TO_POINTER(a->picks[i]));
+        g_hash_table_add(rows, GUINT_TO_POINTER(b->picks[i]));
+    }
+    return g_hash_table_size(rows) == plan->protocol.initial;
+}
+
+static void set_against_baseline(const comparison_t *self, const trial_plan_t *plan,
+                                 trial_t *const *trials, size_t strategy)
 {
     const standing_t *base = &self->standings[self->baseline];
+    standing_t *standing = &self->standings[strategy];
     size_t seeds = self->n_seeds;
     g_autofree double *gains = g_new(double, seeds);
-    for (size_t s = 0; s < seeds; s++)
+    for (size_t s = 0; s < seeds; s++) {
         gains[s] = standing->areas[s] - base->areas[s];
-    standing->gain = stats_t_interval(gains, seeds);
-    standing->p_value = stats_paired_test(standing->areas, base->areas, seeds);
+        standing->paired &=
+            start_alike(plan, trials[strategy * seeds + s], trials[self->baseline * seeds + s]);
+    }
+    if (standing->paired) {
+        standing->gain = stats_t_interval(gains, seeds);
+        standing->p_value = stats_paired_test(standing->areas, base->areas, seeds);
+    } else {
+        standing->p_value = stats_welch_test(standing->areas, base->areas, seeds, &standing->gain);
+    }
 
     rng_t rng = rng_seeded(0, "almost stochastic order");
     double confidence = 1 - 0.05 / (double)(self->n_strategies - 1);
     standing->aso = stats_aso(standing->areas, seeds, base->areas, seeds, confidence, &rng);
 
     /* A baseline that has leveled off gets there early too, and that is no saving. */
-    double goal = base->curve[self->n_steps - 1].accuracy.estimate;
+    double goal = base->curve[self->n_steps - 1].measure.estimate;
     standing->labels_saved = labels_to_reach(base->curve, self->n_steps, goal) -
                              labels_to_reach(standing->curve, self->n_steps, goal);
+    if (self->metric == MEASURE_READING_SAVED)
+        standing->labels_saved = base->read.estimate - standing->read.estimate;
 }
 
 comparison_t *comparison_new(const trial_plan_t *plan, trial_t *const *trials, size_t n_strategies,
@@ -154,15 +217,21 @@ comparison_t *comparison_new(const trial_plan_t *plan, trial_t *const *trials, s
 {
     comparison_t *self = g_new(comparison_t, 1);
     *self = (comparison_t){
-        n_strategies,  n_seeds, trials[0]->n_verdicts, baseline, g_new0(standing_t, n_strategies),
-        map_pool(plan)};
+        .n_strategies = n_strategies,
+        .n_seeds = n_seeds,
+        .n_steps = trials[0]->n_verdicts,
+        .baseline = baseline,
+        .metric = protocol_metric(&plan->protocol),
+        .standings = g_new0(standing_t, n_strategies),
+        .map = map_pool(plan),
+    };
     for (size_t i = 0; i < n_strategies; i++)
         self->standings[i] = summarize(self, plan, trials, i);
 
     g_autofree double *p_values = g_new(double, n_strategies);
     for (size_t i = 0; i < n_strategies; i++) {
         if (i != baseline)
-            set_against_baseline(self, &self->standings[i]);
+            set_against_baseline(self, plan, trials, i);
         p_values[i] = self->standings[i].p_value;
     }
     stats_holm(p_values, n_strategies);

@@ -1,5 +1,7 @@
 #include "cartography/lab/testbed.h"
 
+#include "cartography/learn/task.h"
+
 void split_clear(split_t *self)
 {
     strings_destroy(&self->texts);
@@ -54,8 +56,10 @@ static split_t split_unpack(unpack_t *in, const strings_t *classes)
     if (in->failed)
         return self;
     size_t n = self.texts->n;
-    unpack_require(in, n > 0 && self.targets->n == n && (!self.vectors || self.vectors->n == n));
-    unpack_require(in, self.targets->task == TASK_CLASSIFY && self.targets->width == classes->n);
+    const targets_t *targets = self.targets;
+    unpack_require(in,
+                   targets->n > 0 && targets->n <= n && (!self.vectors || self.vectors->n == n));
+    unpack_require(in, classes->n == (task_type(targets->task)->has_classes ? targets->width : 0));
     for (size_t i = 0; i < n; i++)
         unpack_require(in, g_utf8_validate_len(strings_get(self.texts, i),
                                                strings_length(self.texts, i), NULL));
@@ -72,6 +76,9 @@ testbed_t *testbed_unpack(unpack_t *in)
     uint32_t sparse = unpack_u32(in);
     OWNED(strings) *classes = strings_unpack(in);
     split_t train = split_unpack(in, classes), test = split_unpack(in, classes);
+    if (!in->failed)
+        unpack_require(in, train.targets->task == test.targets->task &&
+                               test.targets->n == test.texts->n);
     if (unpack_require(in, sparse <= SPARSE_PAIRS && dense_dim(&train) == dense_dim(&test) &&
                                (sparse != SPARSE_NONE || dense_dim(&train))))
         return testbed_new(g_steal_pointer(&classes), train, test, sparse);
@@ -80,15 +87,43 @@ testbed_t *testbed_unpack(unpack_t *in)
     return NULL;
 }
 
-bool *testbed_rare_classes(const testbed_t *self, const char *target)
+size_t *testbed_count_classes(const testbed_t *self)
 {
     const targets_t *truth = self->train.targets;
-    g_autofree size_t *counts = g_new0(size_t, truth->width);
-    for (size_t i = 0; i < truth->n; i++)
-        counts[truth->classes[i]]++;
-    bool *rare = g_new(bool, truth->width);
-    for (size_t c = 0; c < truth->width; c++)
+    size_t *counts = g_new0(size_t, truth->width);
+    for (size_t i = 0; i < truth->n; i++) {
+        if (truth->classes)
+            counts[truth->classes[i]]++;
+        for (size_t c = 0; !truth->classes && c < self->classes->n; c++)
+            counts[c] += targets_value(truth, i, c) > 0;
+    }
+    return counts;
+}
+
+bool *testbed_rare_classes(const testbed_t *self, const char *target)
+{
+    g_autofree size_t *counts = testbed_count_classes(self);
+    size_t n_classes = self->classes->n, total = 0;
+    for (size_t c = 0; c < n_classes; c++)
+        total += counts[c];
+    bool *rare = g_new0(bool, n_classes + 1);
+    for (size_t c = 0; c < n_classes; c++)
         rare[c] = target ? g_str_equal(target, strings_get(self->classes, c))
-                         : 2 * counts[c] * truth->width < truth->n;
+                         : 2 * counts[c] * n_classes < total;
     return rare;
+}
+
+bool *testbed_rare_rows(const testbed_t *self, const char *target, size_t *n)
+{
+    const targets_t *truth = self->train.targets;
+    g_autofree bool *classes = testbed_rare_classes(self, target);
+    bool *rows = g_new0(bool, self->pool->n);
+    *n = 0;
+    for (size_t i = 0; i < truth->n; i++) {
+        rows[i] = truth->classes && classes[truth->classes[i]];
+        for (size_t c = 0; !truth->classes && c < self->classes->n; c++)
+            rows[i] |= classes[c] && targets_value(truth, i, c) > 0;
+        *n += rows[i];
+    }
+    return rows;
 }

@@ -109,6 +109,20 @@ double stats_paired_test(const double *a, const double *b, size_t n)
     return mean == 0 ? 1 : stats_t_p_value(mean / error, (double)(n - 1));
 }
 
+double stats_welch_test(const double *a, const double *b, size_t n, interval_t *difference)
+{
+    double mean = stats_mean(a, n) - stats_mean(b, n);
+    *difference = (interval_t){mean, NAN, NAN};
+    if (n < 2)
+        return NAN;
+    double x = pow(stats_deviation(a, n), 2), y = pow(stats_deviation(b, n), 2);
+    double error = sqrt((x + y) / (double)n);
+    double freedom = (double)(n - 1) * (error > 0 ? pow(x + y, 2) / (x * x + y * y) : 1);
+    double half = critical_value(0.05, freedom) * error;
+    *difference = (interval_t){mean, mean - half, mean + half};
+    return mean == 0 ? 1 : stats_t_p_value(mean / error, freedom);
+}
+
 void stats_holm(double *p, size_t n)
 {
     g_autofree double *keys = g_new(double, n);

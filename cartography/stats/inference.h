@@ -22,6 +22,9 @@ interval_t stats_bootstrap_of(const double *x, const double *y, size_t n, rng_t 
 double stats_t_p_value(double t, double freedom);
 /* The two-sided p-value of the paired t-test. NaN for fewer than two pairs. */
 double stats_paired_test(const double *a, const double *b, size_t n);
+/* The two-sided p-value of Welch's t-test, for n values each that do not come in pairs. Also gives
+ * the difference of the means with its 95% interval. NaN for fewer than two each. */
+double stats_welch_test(const double *a, const double *b, size_t n, interval_t *difference);
 /* Holm's correction of n p-values, in place. NaN stays, and is not counted as a comparison. */
 void stats_holm(double *p, size_t n);
 

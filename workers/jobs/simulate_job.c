@@ -32,9 +32,13 @@ int simulate_job(job_t *job, err_t *err)
     plan.testbed = testbed;
     plan.learner = learner;
     protocol_fit_to_pool(&plan.protocol, testbed->pool->n);
+    if (protocol_check(&plan.protocol, testbed, plan.spec.target, err) < 0)
+        return -1;
     OWNED(trial) *trial = trial_run(&plan, err);
     if (!trial)
         return -1;
-    g_ptr_array_add(job->outputs, PACKED(trial_pack, trial));
+    GByteArray *packed = g_byte_array_new();
+    trial_pack(trial, &plan, packed);
+    g_ptr_array_add(job->outputs, g_byte_array_free_to_bytes(packed));
     return 0;
 }

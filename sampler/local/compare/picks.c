@@ -70,11 +70,16 @@ static int collect(tournament_t *self, const grid_t *grid, err_t *err)
 
 static int check_run(const tournament_t *self, const GArray *picks, err_t *err)
 {
+    trial_plan_t plan = tournament_plan(self, 0);
     size_t n = self->ids->n;
-    size_t wanted = protocol_labels(&self->protocol, (size_t)self->protocol.rounds, n);
-    if (picks->len < wanted)
+    size_t planned = protocol_labels(&self->protocol, (size_t)self->protocol.rounds, n);
+    if (picks->len < planned)
         return err_set(err, ERR_INPUT, "has %u picks, and the protocol needs %zu", picks->len,
-                       wanted);
+                       planned);
+    size_t wanted = trial_length(&plan, (const uint32_t *)picks->data, picks->len);
+    if (picks->len < wanted)
+        return err_set(err, ERR_INPUT, "its %u picks end before a recall of %g", picks->len,
+                       self->protocol.recall);
     g_autofree bool *seen = g_new0(bool, n);
     for (size_t i = 0; i < wanted; i++) {
         uint32_t row = g_array_index(picks, uint32_t, i);

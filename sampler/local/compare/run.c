@@ -1,7 +1,5 @@
 /* Runs a tournament's trials on this machine's cores, or as jobs of a service. */
 #include "cartography/base/parallel.h"
-#include "sampler/console/connection.h"
-#include "sampler/console/terminal.h"
 #include "sampler/local/compare/tournament.h"
 #include "workers/models/learners.h"
 
@@ -15,6 +13,7 @@ enum {
 
 typedef struct {
     tournament_t *tournament;
+    const tournament_request_t *request;
     const learner_t *learner;
     GPtrArray *frames; /* the testbed, where trials run as jobs */
     atomic_size_t done;
@@ -26,16 +25,16 @@ static json_t *job_params(const tournament_t *tournament, size_t trial, const tr
 {
     json_t *round = json_copy(tournament_entrant(tournament, trial / tournament->n_seeds)->options);
     json_object_set_new(round, "seed", json_integer(plan->spec.seed));
-    const char *learner = params_string(tournament->args->options, "learner");
+    const char *learner = params_string(tournament->options, "learner");
     g_autofree char *absolute = learner ? learner_absolute_name(learner) : NULL;
     return json_pack("{s:s, s:{s:o, s:o, s:I, s:s*}}", "kind", "simulate", "params", "protocol",
-                     params_pick(protocol_params, tournament->args->options), "round", round,
-                     "seed", (json_int_t)plan->seed, "learner", absolute);
+                     params_pick(protocol_params, tournament->options), "round", round, "seed",
+                     (json_int_t)plan->seed, "learner", absolute);
 }
 
 static trial_t *run_as_job(const runner_t *self, size_t trial, const trial_plan_t *plan, err_t *err)
 {
-    OWNED(client) *client = connection_open(self->tournament->args, err);
+    OWNED(client) *client = self->request->connect(self->request->context, err);
     if (!client)
         return NULL;
     OWNED(message) *reply = client_request(
@@ -58,7 +57,9 @@ static void run_trial(runner_t *self, size_t trial)
         return;
     if (entrant->replayed) {
         const GArray *picks = entrant->replayed->pdata[trial % tournament->n_seeds];
-        tournament->trials[trial] = trial_replay(&plan, &g_array_index(picks, uint32_t, 0));
+        const uint32_t *rows = (const uint32_t *)picks->data;
+        tournament->trials[trial] =
+            trial_replay(&plan, rows, trial_length(&plan, rows, picks->len));
     } else {
         tournament->trials[trial] =
             self->frames ? run_as_job(self, trial, &plan, &err) : trial_run(&plan, &err);
@@ -72,7 +73,7 @@ static void run_trial(runner_t *self, size_t trial)
 
 static void report(const runner_t *self)
 {
-    progress_report(&terminal_progress, "simulating", self->done,
+    progress_report(self->tournament->progress, "simulating", self->done,
                     tournament_size(self->tournament));
 }
 
@@ -85,7 +86,7 @@ static void run_on_lane(void *runner, size_t trial, unsigned lane)
 
 static int run_here(runner_t *self)
 {
-    const char *name = params_string(self->tournament->args->options, "learner");
+    const char *name = params_string(self->tournament->options, "learner");
     OWNED(learner) *learner = learner_open(name, NULL, self->err);
     if (!learner)
         return -1;
@@ -119,10 +120,9 @@ static int run_on_workers(runner_t *self)
     return self->failed ? -1 : 0;
 }
 
-int tournament_run(tournament_t *self, err_t *err)
+int tournament_run(tournament_t *self, const tournament_request_t *request, err_t *err)
 {
     self->trials = g_new0(trial_t *, tournament_size(self));
-    runner_t runner = {.tournament = self, .err = err};
-    return params_string(self->args->options, "server") ? run_on_workers(&runner)
-                                                        : run_here(&runner);
+    runner_t runner = {.tournament = self, .request = request, .err = err};
+    return request->connect ? run_on_workers(&runner) : run_here(&runner);
 }

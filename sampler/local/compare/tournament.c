@@ -16,7 +16,7 @@ static void clear_entrant(void *element)
 /* The round options that the command sets for every strategy. */
 static json_t *shared_options(const tournament_t *self, const char *strategy)
 {
-    json_t *options = params_pick(round_params, self->args->options);
+    json_t *options = params_pick(round_params, self->options);
     json_object_set_new(options, "strategy", json_string(strategy));
     json_object_set_new(options, "count", json_integer(1));
     return options;
@@ -63,7 +63,15 @@ static int add_strategy(tournament_t *self, const char *name, err_t *err)
         return err_prefix(err, "%s", name);
     round_spec_t spec = round_spec_defaults();
     params_bind(round_params, options, &spec);
-    return round_spec_check(&spec, err);
+    if (round_spec_check(&spec, err) < 0)
+        return -1;
+    /* The judge and the figures read these two, whatever the strategy does. */
+    spec.target = NULL;
+    spec.balanced = false;
+    spec.picks_only = true;
+    OWNED(strings) *notes = round_spec_notes(&spec);
+    progress_notes(self->progress, notes);
+    return 0;
 }
 
 void tournament_add_replay(tournament_t *self, const char *name, GPtrArray *replayed)
@@ -71,16 +79,17 @@ void tournament_add_replay(tournament_t *self, const char *name, GPtrArray *repl
     add_entrant(self, name, shared_options(self, "random"))->replayed = replayed;
 }
 
-tournament_t *tournament_new(const args_t *args, err_t *err)
+tournament_t *tournament_new(const tournament_request_t *request, err_t *err)
 {
     OWNED(tournament) *self = g_new0(tournament_t, 1);
-    self->args = args;
-    self->n_seeds = (size_t)params_int(args->options, "seeds");
-    params_bind(protocol_params, args->options, &self->protocol);
+    self->options = request->options;
+    self->progress = request->progress;
+    self->n_seeds = (size_t)params_int(self->options, "seeds");
+    params_bind(protocol_params, self->options, &self->protocol);
     self->entrants = g_array_new(FALSE, FALSE, sizeof(entrant_t));
     g_array_set_clear_func(self->entrants, clear_entrant);
 
-    g_auto(GStrv) names = g_strsplit_set(params_string(args->options, "strategies"), ", ", -1);
+    g_auto(GStrv) names = g_strsplit_set(params_string(self->options, "strategies"), ", ", -1);
     for (char **name = names; *name && self->entrants->len <= TOURNAMENT_MAX_ENTRANTS; name++)
         if (**name && add_strategy(self, *name, err) < 0)
             return NULL;
@@ -111,7 +120,7 @@ trial_plan_t tournament_plan(const tournament_t *self, size_t trial)
     trial_plan_t plan = {
         .testbed = self->testbed,
         .protocol = self->protocol,
-        .seed = (uint64_t)params_int(self->args->options, "seed") + trial % self->n_seeds,
+        .seed = (uint64_t)params_int(self->options, "seed") + trial % self->n_seeds,
         .spec = round_spec_defaults(),
     };
     params_bind(round_params, entrant->options, &plan.spec);
