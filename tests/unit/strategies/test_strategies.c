@@ -1,4 +1,5 @@
 #include "cartography/base/rng.h"
+#include "cartography/round/round.h"
 #include "cartography/strategies/choose.h"
 #include "tests/support/corpus.h"
 #include "tests/support/inputs.h"
