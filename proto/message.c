@@ -147,6 +147,35 @@ json_t *message_parse_json(const void *text, size_t size, err_t *err)
     return NULL;
 }
 
+/* Parsed, three bytes of `{},` take 240. Only the punctuation is read, so the refusal is quick. */
+static int check_value_counts(const char *text, size_t size, err_t *err)
+{
+    size_t containers = 0, commas = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            i += text[i] == '\\';
+        } else {
+            containers += text[i] == '{' || text[i] == '[';
+            commas += text[i] == ',';
+        }
+    }
+    if (containers > MESSAGE_MAX_CONTAINERS || containers + commas > MESSAGE_MAX_VALUES)
+        return err_set(err, ERR_LIMIT,
+                       "a request may hold %d values at most, of which %d objects and lists",
+                       MESSAGE_MAX_VALUES, MESSAGE_MAX_CONTAINERS);
+    return 0;
+}
+
+json_t *message_parse_request_json(const void *text, size_t size, err_t *err)
+{
+    if (check_head_size(size, err) < 0 || check_value_counts(text, size, err) < 0)
+        return NULL;
+    return message_parse_json(text, size, err);
+}
+
 int frames_check(const GPtrArray *frames, err_t *err)
 {
     size_t total = 0, largest = 0;
@@ -240,7 +269,9 @@ int message_receive(void *socket, GBytes **route, message_t **message, err_t *er
     }
     if (frames_check(frames, err) < 0)
         return -1;
-    json_t *head = message_parse_json(g_bytes_get_data(text, NULL), g_bytes_get_size(text), err);
+    size_t size;
+    const void *json = g_bytes_get_data(text, &size);
+    json_t *head = (route ? message_parse_request_json : message_parse_json)(json, size, err);
     if (!head)
         return -1;
     *message = message_new(head, frames);

@@ -18,6 +18,9 @@ enum {
     MESSAGE_MAX_FRAMES = 1024,     /* after the head */
     MESSAGE_MAX_DEPTH = 32,        /* of the head's nesting */
     MESSAGE_MAX_NAME = 256,        /* bytes of an id, operation, key or token */
+    /* In a request's head. */
+    MESSAGE_MAX_VALUES = 1000 * 1000,
+    MESSAGE_MAX_CONTAINERS = 200 * 1000, /* objects and arrays */
 };
 
 typedef struct {
@@ -79,6 +82,8 @@ json_t *message_result(const message_t *self);
 
 /* Parses a JSON object within the limits on a head's size and nesting. */
 json_t *message_parse_json(const void *text, size_t size, err_t *err);
+/* The same within those on a request's values too. */
+json_t *message_parse_request_json(const void *text, size_t size, err_t *err);
 
 /* Neither call blocks. `route` is the peer's routing id on a ROUTER socket, and otherwise NULL. */
 

@@ -9,7 +9,7 @@
 #include "sampler/server/operations.h"
 #include "sampler/server/stack/local_redis.h"
 #include "sampler/server/stack/local_workers.h"
-#include "sampler/service/access/tokens.h"
+#include "sampler/service/access/guard.h"
 
 #include <glib-unix.h>
 #include <glib/gstdio.h>
@@ -42,6 +42,7 @@ typedef struct {
     store_t *store;
     policy_t policy;
     service_t *service;
+    guard_t *guard;
     dispatcher_t *dispatcher;
     scheduler_t *scheduler;
     void *zmq_context;
@@ -67,6 +68,7 @@ static void server_destroy(server_t **self_p)
         g_unlink(self->socket_path);
     door_destroy(&self->door);
     service_destroy(&self->service);
+    guard_destroy(&self->guard);
     scheduler_destroy(&self->scheduler);
     dispatcher_destroy(&self->dispatcher);
     store_destroy(&self->store);
@@ -112,16 +114,12 @@ static int open_doors(server_t *self, const json_t *options, err_t *err)
     if (door_bind(self->door, endpoint, err) < 0)
         return -1;
     if (params_string(options, "bind") &&
-        !(self->network_door = network_door_new(self->service, options, err)))
+        !(self->network_door =
+              network_door_new(self->service, options, http_needs_token(options), err)))
         return -1;
     if (params_string(options, "http") && !(self->http = http_new(self->service, options, err)))
         return -1;
     return 0;
-}
-
-static void on_worker_exit(void *dispatcher, const char *name)
-{
-    dispatcher_worker_died(dispatcher, name);
 }
 
 static int start(server_t *self, const json_t *options, err_t *err)
@@ -129,16 +127,17 @@ static int start(server_t *self, const json_t *options, err_t *err)
     if (network_door_check_options(options, err) < 0 || http_check_options(options, err) < 0 ||
         claim_home(self, options, err) < 0 || open_store(self, options, err) < 0)
         return -1;
+    params_bind(policy_params, options, &self->policy);
     self->service = service_new(self->store, operation_lists, &self->policy);
-    service_set_guard(self->service, token_guard, NULL);
+    self->guard = guard_new(self->service);
     dispatcher_options_t timeouts = {params_real(options, "heartbeat_timeout"),
                                      params_real(options, "job_timeout")};
     self->dispatcher = dispatcher_new(self->service, &timeouts);
     self->scheduler = scheduler_new(self->service, self->dispatcher, timeouts.heartbeat_timeout);
     if (open_doors(self, options, err) < 0)
         return -1;
-    self->workers = local_workers_start(self->home, self->socket_name, options, on_worker_exit,
-                                        self->dispatcher, err);
+    self->workers = local_workers_start(self->home, self->socket_name, options, self->dispatcher,
+                                        service_faults(self->service), err);
     return self->workers ? 0 : -1;
 }
 

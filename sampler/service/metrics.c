@@ -46,7 +46,7 @@ void metrics_count_call(metrics_t *self, const operation_t *operation, err_code_
         tally->within[i] += seconds <= bucket_seconds[i];
 }
 
-static void write_heading(GString *out, const char *name, const char *type, const char *help)
+void metrics_write_heading(GString *out, const char *name, const char *type, const char *help)
 {
     g_string_append_printf(out, "# HELP cartal_%s %s.\n# TYPE cartal_%s %s\n", name, help, name,
                            type);
@@ -81,14 +81,15 @@ static gboolean write_durations(void *operation, void *value, void *out)
 
 void metrics_write(const metrics_t *self, GString *out)
 {
-    write_heading(out, "calls_total", "counter", "Calls answered, through any door");
+    metrics_write_heading(out, "calls_total", "counter", "Calls answered, through any door");
     g_tree_foreach(self->tallies, write_outcomes, out);
-    write_heading(out, "call_seconds", "histogram", "Time from a call's arrival to its answer");
+    metrics_write_heading(out, "call_seconds", "histogram",
+                          "Time from a call's arrival to its answer");
     g_tree_foreach(self->tallies, write_durations, out);
 }
 
 void metrics_write_gauge(GString *out, const char *name, const char *help, double value)
 {
-    write_heading(out, name, "gauge", help);
+    metrics_write_heading(out, name, "gauge", help);
     g_string_append_printf(out, "cartal_%s %.15g\n", name, value);
 }

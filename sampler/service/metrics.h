@@ -13,5 +13,6 @@ void metrics_count_call(metrics_t *self, const operation_t *operation, err_code_
                         double seconds);
 
 void metrics_write(const metrics_t *self, GString *out);
+void metrics_write_heading(GString *out, const char *name, const char *type, const char *help);
 /* Adds a gauge of the caller's. */
 void metrics_write_gauge(GString *out, const char *name, const char *help, double value);

@@ -51,3 +51,28 @@ int operation_check_names(const json_t *params, err_t *err)
                        MAX_ANNOTATOR_NAME);
     return 0;
 }
+
+int operation_authorize(const call_t *call, err_t *err)
+{
+    const caller_t *caller = &call->caller;
+    const operation_t *operation = call->operation;
+    /* Of what concerns no single project, one project's admin gets only what annotators get. */
+    bool has_project = params_find(operation->params, "project");
+    bool out_of_scope = caller->role == ROLE_ADMIN && caller->project && !has_project;
+    role_t role = out_of_scope ? ROLE_ANNOTATOR : caller->role;
+    if (!(role & (ROLE_ADMIN | operation->roles)))
+        return err_set(err, ERR_DENIED, "this token may not call %s", operation->name);
+    const char *project = params_string(call->params, "project");
+    if (caller->project && project && strcmp(caller->project, project) != 0)
+        return err_set(err, ERR_DENIED, "this token is for the project \"%s\"", caller->project);
+    if (caller->project && has_project)
+        json_object_set_new(call->params, "project", json_string(caller->project));
+    if (!caller->annotator || !params_find(operation->params, "annotator"))
+        return 0;
+    const char *annotator = params_string(call->params, "annotator");
+    if (annotator && strcmp(annotator, caller->annotator) != 0)
+        return err_set(err, ERR_DENIED, "this token is for the annotator \"%s\"",
+                       caller->annotator);
+    json_object_set_new(call->params, "annotator", json_string(caller->annotator));
+    return 0;
+}

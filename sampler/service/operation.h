@@ -34,6 +34,7 @@ struct operation {
     const param_t *result; /* the result's keys; `required` marks those always present */
     unsigned roles;        /* of role_t, beside the admin */
     bool read_only;
+    bool erases; /* removes its project's data for good, so copies of that must go too */
     bool binary; /* needs frames, so only ZeroMQ carries it */
 
     /* Exactly one of these does the work. */
@@ -50,7 +51,6 @@ struct operation {
 typedef const operation_t *const *operation_list_t;
 const operation_t *operation_table_find(const operation_list_t *table, const char *name);
 /* Declared in sampler/server/operations.h: include that. */
-extern const operation_list_t operation_lists[];
 const operation_t *operation_find(const char *name);
 
 /* Tables of one required parameter each: "project", and "annotator", the person who acts. */
@@ -59,9 +59,15 @@ extern const param_t annotator_param[];
 /* Refuses a "project" or "annotator" that cannot be one. Every call's own have passed this. */
 int operation_check_names(const json_t *params, err_t *err);
 
+/* Refuses a role that the operation does not name and a project out of scope, and fixes the
+ * parameters "project" and "annotator" where the caller's token does. */
+int operation_authorize(const call_t *call, err_t *err);
+
 /* For `start`: each of these answers the call, which is then gone. On the loop's thread. */
 /* Takes the reference to `result`, an object. */
 void call_reply(call_t *call, json_t *result);
 void call_fail(call_t *call, const err_t *failure);
+/* Answers with what `work` makes of the call, on a thread, as for an operation's own `work`. */
+void call_work(call_t *call, json_t *(*work)(call_t *call, err_t *err));
 /* Answers with what a Lua function makes of the call's parameters and frames. */
 void call_forward(call_t *call, const char *function);

@@ -1,11 +1,11 @@
 #include "sampler/service/service.h"
 
 #include "proto/log.h"
+#include "sampler/service/chores.h"
 #include "sampler/service/metrics.h"
 
 enum {
     WORK_THREADS = 64, /* most of them wait for Redis or for a worker */
-    SWEEP_SECONDS = 5,
 };
 
 struct service {
@@ -14,20 +14,24 @@ struct service {
     const policy_t *policy;
     GHashTable *parts;
     metrics_t *metrics;
-    service_guard_fn *guard;
-    void *guard_context;
+    faults_t *faults;
+    chores_t *chores;
+    service_guard_fn *identify;
+    void *guard;
+    service_eraser_fn *erase;
+    void *eraser;
     GThreadPool *threads;
     size_t n_calls, n_bytes, n_working;
-    unsigned sweep_timer;
 };
 
 typedef struct {
     call_t call;
-    char *key, *token, *project, *caller_project, *caller_name;
+    char *key, *project, *caller_project, *caller_name;
     size_t n_bytes;
     int64_t started;
     service_done_fn *done;
     void *context;
+    json_t *(*work)(call_t *call, err_t *err);
     json_t *result; /* what `work` left for the loop */
     err_t *failure;
 } open_call_t;
@@ -49,6 +53,13 @@ static void record(const open_call_t *self, err_code_t code)
 static void answer(call_t *call, json_t *result, const err_t *failure)
 {
     open_call_t *self = (open_call_t *)call;
+    const service_t *service = call->service;
+    err_t err;
+    if (result && call->operation->erases && service->erase &&
+        service->erase(service->eraser, call->project, &err) < 0) {
+        json_decref(g_steal_pointer(&result));
+        failure = &err;
+    }
     record(self, failure ? failure->code : ERR_NONE);
     call->service->n_calls--;
     call->service->n_bytes -= self->n_bytes;
@@ -58,7 +69,6 @@ static void answer(call_t *call, json_t *result, const err_t *failure)
     g_ptr_array_unref(call->frames);
     g_ptr_array_unref(call->output);
     g_free(self->key);
-    g_free(self->token);
     g_free(self->project);
     g_free(self->caller_project);
     g_free(self->caller_name);
@@ -98,49 +108,33 @@ static gboolean on_worked(void *call)
     return G_SOURCE_REMOVE;
 }
 
-static void work(void *call, void *service G_GNUC_UNUSED)
+static void run_work(void *call, void *service G_GNUC_UNUSED)
 {
     open_call_t *self = call;
     self->failure = g_new0(err_t, 1);
-    self->result = self->call.operation->work(call, self->failure);
+    self->result = self->work(call, self->failure);
     g_idle_add_full(G_PRIORITY_DEFAULT, on_worked, call, NULL);
 }
 
-static int authorize(const call_t *call, err_t *err)
+void call_work(call_t *call, json_t *(*work)(call_t *call, err_t *err))
 {
-    const caller_t *caller = &call->caller;
-    const operation_t *operation = call->operation;
-    /* Of what concerns no single project, one project's admin gets only what annotators get. */
-    bool has_project = params_find(operation->params, "project");
-    bool out_of_scope = caller->role == ROLE_ADMIN && caller->project && !has_project;
-    role_t role = out_of_scope ? ROLE_ANNOTATOR : caller->role;
-    if (!(role & (ROLE_ADMIN | operation->roles)))
-        return err_set(err, ERR_DENIED, "this token may not call %s", operation->name);
-    const char *project = params_string(call->params, "project");
-    if (caller->project && project && strcmp(caller->project, project) != 0)
-        return err_set(err, ERR_DENIED, "this token is for the project \"%s\"", caller->project);
-    if (caller->project && has_project)
-        json_object_set_new(call->params, "project", json_string(caller->project));
-    if (!caller->annotator || !params_find(operation->params, "annotator"))
-        return 0;
-    const char *annotator = params_string(call->params, "annotator");
-    if (annotator && strcmp(annotator, caller->annotator) != 0)
-        return err_set(err, ERR_DENIED, "this token is for the annotator \"%s\"",
-                       caller->annotator);
-    json_object_set_new(call->params, "annotator", json_string(caller->annotator));
-    return 0;
+    ((open_call_t *)call)->work = work;
+    call->service->n_working++;
+    g_thread_pool_push(call->service->threads, call, NULL);
 }
 
-void call_admit(call_t *call, const caller_t *caller)
+static void admit(call_t *call, const caller_t *caller)
 {
     open_call_t *self = (open_call_t *)call;
     const operation_t *operation = call->operation;
-    call->caller.role = caller->role;
+    call->caller = *caller;
     call->caller.project = self->caller_project = g_strdup(caller->project);
     call->caller.annotator = self->caller_name = g_strdup(caller->annotator);
     err_t err;
-    if (authorize(call, &err) < 0 || params_check(operation->params, call->params, &err) < 0 ||
-        operation_check_names(call->params, &err) < 0) {
+    if (operation_authorize(call, &err) < 0 ||
+        params_check(operation->params, call->params, &err) < 0 ||
+        operation_check_names(call->params, &err) < 0 ||
+        policy_check_models(call->policy, call->params, &err) < 0) {
         call_fail(call, &err);
         return;
     }
@@ -150,9 +144,16 @@ void call_admit(call_t *call, const caller_t *caller)
     } else if (operation->start) {
         operation->start(call);
     } else {
-        call->service->n_working++;
-        g_thread_pool_push(call->service->threads, call, NULL);
+        call_work(call, operation->work);
     }
+}
+
+static void on_identified(void *call, const admission_t *admission)
+{
+    if (admission->caller)
+        admit(call, admission->caller);
+    else
+        call_fail(call, admission->failure);
 }
 
 static size_t total_size(const GPtrArray *frames)
@@ -180,7 +181,6 @@ void service_call(service_t *self, const service_request_t *request, service_don
     }
     open_call_t *open = g_new(open_call_t, 1);
     *open = (open_call_t){.key = g_strdup(request->key),
-                          .token = g_strdup(request->token),
                           .n_bytes = n_bytes,
                           .started = g_get_monotonic_time(),
                           .done = done,
@@ -198,11 +198,9 @@ void service_call(service_t *self, const service_request_t *request, service_don
     self->n_calls++;
     self->n_bytes += n_bytes;
     if (request->caller)
-        call_admit(&open->call, request->caller);
-    else if (self->guard && !request->trusted)
-        self->guard(self->guard_context, &open->call, open->token);
+        admit(&open->call, request->caller);
     else
-        call_admit(&open->call, &(caller_t){.role = ROLE_ADMIN});
+        service_identify(self, request->trusted ? NULL : request->token, on_identified, open);
 }
 
 typedef struct {
@@ -248,19 +246,17 @@ json_t *service_ask(service_t *self, const char *op, json_t *params, err_t *err)
     return reply ? json_incref(message_result(reply)) : NULL;
 }
 
-static void on_swept(void *store, store_reply_t *reply, const err_t *failure G_GNUC_UNUSED)
+static void on_trouble(void *faults, trouble_t trouble, const char *message)
 {
-    if (reply && params_flag(reply->result, "trash"))
-        store_start(store, &(store_call_t){"empty_trash"}, NULL, NULL);
-    if (reply && params_flag(reply->result, "imports"))
-        store_start(store, &(store_call_t){"finish_imports"}, NULL, NULL);
-}
-
-/* Finishes what a server or client that died has left behind. */
-static gboolean sweep(void *store)
-{
-    store_start(store, &(store_call_t){"chores"}, on_swept, store);
-    return G_SOURCE_CONTINUE;
+    static const fault_t fault_of[] = {
+        [TROUBLE_AWAY] = FAULT_REDIS_AWAY,     [TROUBLE_MEMORY] = FAULT_MEMORY_FULL,
+        [TROUBLE_DISK] = FAULT_DISK_FULL,      [TROUBLE_CONNECTIONS] = FAULT_REDIS_CONNECTIONS,
+        [TROUBLE_DAMAGE] = FAULT_DATA_DAMAGED,
+    };
+    for (trouble_t each = TROUBLE_AWAY; each < G_N_ELEMENTS(fault_of); each++)
+        faults_clear(faults, fault_of[each]);
+    if (trouble)
+        faults_raise(faults, fault_of[trouble], message);
 }
 
 service_t *service_new(store_t *store, const operation_list_t *operations, const policy_t *policy)
@@ -271,8 +267,10 @@ service_t *service_new(store_t *store, const operation_list_t *operations, const
     self->policy = policy;
     self->metrics = metrics_new();
     self->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    self->threads = g_thread_pool_new(work, self, WORK_THREADS, FALSE, NULL);
-    self->sweep_timer = g_timeout_add_seconds(SWEEP_SECONDS, sweep, store);
+    self->threads = g_thread_pool_new(run_work, self, WORK_THREADS, FALSE, NULL);
+    self->faults = faults_new();
+    self->chores = chores_new(store);
+    store_watch(store, on_trouble, self->faults);
     return self;
 }
 
@@ -281,12 +279,13 @@ void service_destroy(service_t **self_p)
     service_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
-    g_source_remove(self->sweep_timer);
     store_close(self->store);
     while (g_main_context_iteration(NULL, self->n_working > 0) || self->n_working > 0)
         continue;
     g_thread_pool_free(self->threads, FALSE, TRUE);
     g_hash_table_unref(self->parts);
+    chores_destroy(&self->chores);
+    faults_destroy(&self->faults);
     metrics_destroy(&self->metrics);
     g_free(self);
 }
@@ -306,12 +305,18 @@ const policy_t *service_policy(const service_t *self)
     return self->policy;
 }
 
+faults_t *service_faults(const service_t *self)
+{
+    return self->faults;
+}
+
 void service_write_metrics(const service_t *self, GString *out)
 {
     metrics_write(self->metrics, out);
     metrics_write_gauge(out, "open_calls", "Calls that wait for their answer",
                         (double)self->n_calls);
     metrics_write_gauge(out, "redis_up", "Whether Redis is ready", store_is_ready(self->store));
+    faults_write_metrics(self->faults, out);
 }
 
 void service_attach(service_t *self, const char *name, void *part)
@@ -324,8 +329,19 @@ void *service_part(const service_t *self, const char *name)
     return g_hash_table_lookup(self->parts, name);
 }
 
-void service_set_guard(service_t *self, service_guard_fn *guard, void *context)
+void service_set_guard(service_t *self, service_guard_fn *identify, void *guard)
 {
+    self->identify = identify;
     self->guard = guard;
-    self->guard_context = context;
+}
+
+void service_identify(service_t *self, const char *token, admission_fn *done, void *context)
+{
+    self->identify(self->guard, token, done, context);
+}
+
+void service_set_eraser(service_t *self, service_eraser_fn *erase, void *context)
+{
+    self->erase = erase;
+    self->eraser = context;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proto/message.h"
+#include "sampler/service/faults.h"
 #include "sampler/service/operation.h"
 
 enum {
@@ -18,6 +19,7 @@ void service_destroy(service_t **self_p);
 store_t *service_store(const service_t *self);
 const operation_list_t *service_operations(const service_t *self);
 const policy_t *service_policy(const service_t *self);
+faults_t *service_faults(const service_t *self);
 /* Appends them in Prometheus's text format. */
 void service_write_metrics(const service_t *self, GString *out);
 
@@ -49,10 +51,16 @@ message_t *service_wait(service_t *self, const service_request_t *request, err_t
 /* The same, trusted and without frames. Takes the reference to `params`. */
 json_t *service_ask(service_t *self, const char *op, json_t *params, err_t *err);
 
-/* Sees each call before its parameters are checked, and ends in call_admit or call_fail, at once
- * or later. `token` lives as long as the call. With no guard, every caller is an admin. */
-typedef void service_guard_fn(void *context, call_t *call, const char *token);
-void service_set_guard(service_t *self, service_guard_fn *guard, void *context);
-/* Copies `caller`. Refuses a role that the operation does not name and a project out of scope,
- * fixes the parameter "annotator" where the caller has a name, and runs the operation. */
-void call_admit(call_t *call, const caller_t *caller);
+/* Finds out whose token this is, and calls `done` once, on the loop's thread, perhaps before it
+ * returns. NULL, which a door passes only for a peer that needs no token, is the admin; "" is
+ * refused. */
+typedef void service_guard_fn(void *guard, const char *token, admission_fn *done, void *context);
+/* Before the first call. */
+void service_set_guard(service_t *self, service_guard_fn *identify, void *guard);
+/* Asks the guard, for a door that must know its caller before it reads the request. */
+void service_identify(service_t *self, const char *token, admission_fn *done, void *context);
+
+/* Runs on the loop after an operation that `erases`, before its caller is answered. A failure
+ * becomes the answer. */
+typedef int service_eraser_fn(void *context, const char *project, err_t *err);
+void service_set_eraser(service_t *self, service_eraser_fn *erase, void *context);

@@ -7,17 +7,23 @@ static const char *after(const char *text, const char *prefix)
     return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
+/* Of [[USER]:]PASSWORD, up to `end`. */
+static bool parse_login(login_t *login, const char *text, const char *end)
+{
+    const char *colon = memchr(text, ':', (size_t)(end - text));
+    if (colon && colon > text)
+        login->user = g_uri_unescape_segment(text, colon, NULL);
+    login->password = g_uri_unescape_segment(colon ? colon + 1 : text, end, NULL);
+    return login->password != NULL;
+}
+
 /* Returns the rest of the URL. */
 static const char *parse_credentials(address_t *self, const char *text)
 {
     const char *at = strrchr(text, '@');
     if (!at)
         return text;
-    const char *colon = memchr(text, ':', (size_t)(at - text));
-    if (colon && colon > text)
-        self->user = g_uri_unescape_segment(text, colon, NULL);
-    self->password = g_uri_unescape_segment(colon ? colon + 1 : text, at, NULL);
-    return self->password ? at + 1 : NULL;
+    return parse_login(&self->login, text, at) ? at + 1 : NULL;
 }
 
 static bool parse_network(address_t *self, const char *text, bool sentinel)
@@ -45,6 +51,15 @@ static bool parse_network(address_t *self, const char *text, bool sentinel)
     return true;
 }
 
+static bool parse_sentinels(address_t *self, const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "?sentinel_auth=", 2);
+    if (!parts[0] ||
+        (parts[1] && !parse_login(&self->sentinel_login, parts[1], strchr(parts[1], 0))))
+        return false;
+    return parse_network(self, parts[0], true);
+}
+
 address_t *address_parse(const char *url, err_t *err)
 {
     OWNED(address) *self = g_new0(address_t, 1);
@@ -56,16 +71,19 @@ address_t *address_parse(const char *url, err_t *err)
     } else if ((rest = after(url, "redis://"))) {
         valid = parse_network(self, rest, false);
     } else if ((rest = after(url, "redis+sentinel://"))) {
-        valid = parse_network(self, rest, true);
+        valid = parse_sentinels(self, rest);
     } else if (after(url, "rediss://")) {
-        err_set(err, ERR_USAGE, "cartal cannot speak TLS to Redis; use a tunnel such as stunnel");
+        err_set(err, ERR_USAGE,
+                "cartal cannot speak TLS to Redis; use a tunnel such as stunnel, as "
+                "docs/durability.md shows");
         return NULL;
     }
     if (valid)
         return g_steal_pointer(&self);
     err_set(err, ERR_USAGE,
             "a Redis URL is redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], unix://PATH or "
-            "redis+sentinel://[[USER]:PASSWORD@]HOST:PORT[,HOST:PORT...]/MASTER[/DB]");
+            "redis+sentinel://[[USER]:PASSWORD@]HOST:PORT[,HOST:PORT...]/MASTER[/DB]"
+            "[?sentinel_auth=[USER:]PASSWORD]");
     return NULL;
 }
 
@@ -77,7 +95,9 @@ void address_destroy(address_t **self_p)
     g_free(self->path);
     g_strfreev(self->hosts);
     g_free(self->master);
-    g_free(self->user);
-    g_free(self->password);
+    g_free(self->login.user);
+    g_free(self->login.password);
+    g_free(self->sentinel_login.user);
+    g_free(self->sentinel_login.password);
     g_free(self);
 }

@@ -4,10 +4,14 @@
 #include "cartography/base/base.h"
 
 typedef struct {
-    char *path;            /* of a Unix socket, or NULL */
-    char **hosts;          /* or HOST[:PORT]: of the server, or of each sentinel */
-    char *master;          /* its name with the sentinels; NULL without Sentinel */
     char *user, *password; /* either may be NULL */
+} login_t;
+
+typedef struct {
+    char *path;   /* of a Unix socket, or NULL */
+    char **hosts; /* or HOST[:PORT]: of the server, or of each sentinel */
+    char *master; /* its name with the sentinels; NULL without Sentinel */
+    login_t login, sentinel_login;
     int database;
 } address_t;
 

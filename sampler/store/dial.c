@@ -13,12 +13,16 @@ static const struct {
     const char *reply;
     err_code_t code;
     const char *message;
+    trouble_t trouble;
 } known_failures[] = {
     {"LOADING", ERR_UNAVAILABLE, "Redis is loading its data; retry shortly"},
-    {"OOM", ERR_UNAVAILABLE, "Redis is out of memory; retry once it has room"},
+    {"OOM", ERR_UNAVAILABLE, "Redis is out of memory; retry once it has room", TROUBLE_MEMORY},
     {"BUSY", ERR_UNAVAILABLE, "Redis is busy; retry shortly"},
-    {"MISCONF", ERR_UNAVAILABLE, "Redis cannot write to its disk; retry once it can"},
-    {"NOREPLICAS", ERR_UNAVAILABLE, "Redis has too few replicas to accept a change; retry later"},
+    {"MISCONF", ERR_UNAVAILABLE, "Redis cannot write to its disk; retry once it can", TROUBLE_DISK},
+    {"NOREPLICAS", ERR_UNAVAILABLE, "Redis has too few replicas to accept a change; retry later",
+     TROUBLE_AWAY},
+    {"ERR max number of clients", ERR_UNAVAILABLE, "Redis has too many connections; retry later",
+     TROUBLE_CONNECTIONS},
     {"READONLY", ERR_UNAVAILABLE, "this Redis is a replica; retry once there is a master"},
     {"MASTERDOWN", ERR_UNAVAILABLE, "this Redis is a replica; retry once there is a master"},
     {"UNBLOCKED", ERR_UNAVAILABLE, "this Redis is a replica; retry once there is a master"},
@@ -38,6 +42,14 @@ int redis_failure(const char *reply, err_t *err)
         if (g_str_has_prefix(reply, known_failures[i].reply))
             return err_set(err, known_failures[i].code, "%s", known_failures[i].message);
     return err_set(err, ERR_SYSTEM, "Redis: %s", reply);
+}
+
+trouble_t redis_trouble(const err_t *failure)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known_failures); i++)
+        if (g_str_equal(failure->message, known_failures[i].message))
+            return known_failures[i].trouble;
+    return TROUBLE_NONE;
 }
 
 static int unreachable(const redisContext *redis, err_t *err)
@@ -75,12 +87,12 @@ static int check_reply(const redisContext *redis, const redisReply *reply, err_t
     return reply->type == REDIS_REPLY_ERROR ? redis_failure(reply->str, err) : 0;
 }
 
-static int log_in(redisContext *redis, const address_t *address, err_t *err)
+static int log_in(redisContext *redis, const login_t *login, err_t *err)
 {
-    if (!address->password)
+    if (!login->password)
         return 0;
-    g_autoptr(redisReply) reply = redisCommand(
-        redis, "AUTH %s %s", address->user ? address->user : "default", address->password);
+    g_autoptr(redisReply) reply =
+        redisCommand(redis, "AUTH %s %s", login->user ? login->user : "default", login->password);
     return check_reply(redis, reply, err);
 }
 
@@ -89,10 +101,18 @@ static redisContext *open_master(const address_t *address, const char *sentinel_
     g_autoptr(redisContext) sentinel = open_host(sentinel_host, SENTINEL_PORT, err);
     if (!sentinel)
         return NULL;
-    /* A sentinel may have the master's password or none, and the next reply tells if it matters. */
-    log_in(sentinel, address, err);
+    /* A sentinel may need no password at all, and the next reply tells if it matters. */
+    log_in(sentinel, address->sentinel_login.password ? &address->sentinel_login : &address->login,
+           err);
     g_autoptr(redisReply) reply =
         redisCommand(sentinel, "SENTINEL GET-MASTER-ADDR-BY-NAME %s", address->master);
+    if (reply && reply->type == REDIS_REPLY_ERROR && g_str_has_prefix(reply->str, "NOAUTH")) {
+        err_set(err, ERR_SYSTEM,
+                "the sentinel at %s wants a password of its own: end the URL "
+                "in ?sentinel_auth=[USER:]PASSWORD, with the right one",
+                sentinel_host);
+        return NULL;
+    }
     if (check_reply(sentinel, reply, err) < 0)
         return NULL;
     if (reply->type == REDIS_REPLY_ARRAY && reply->elements == 2)
@@ -164,7 +184,7 @@ static char *check_settings(redisContext *redis)
 redisContext *dial(const address_t *address, const char *library, char **warning, err_t *err)
 {
     g_autoptr(redisContext) redis = open_redis(address, err);
-    if (!redis || log_in(redis, address, err) < 0 ||
+    if (!redis || log_in(redis, &address->login, err) < 0 ||
         select_database(redis, address->database, err) < 0 || load_library(redis, library, err) < 0)
         return NULL;
     *warning = check_settings(redis);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sampler/store/address.h"
+#include "sampler/store/trouble.h"
 
 #include <hiredis.h>
 
@@ -14,3 +15,5 @@ redisContext *dial(const address_t *address, const char *library, char **warning
 
 /* Translates an error reply. Returns -1. */
 int redis_failure(const char *reply, err_t *err);
+/* What such a failure says of Redis as a whole. */
+trouble_t redis_trouble(const err_t *failure);

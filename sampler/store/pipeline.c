@@ -127,6 +127,11 @@ void pipeline_send(pipeline_t *self, const char *command, size_t size, void *tag
     g_queue_push_tail(&self->tags, tag);
 }
 
+size_t pipeline_unanswered(const pipeline_t *self)
+{
+    return self->tags.length;
+}
+
 void pipeline_abandon(pipeline_t *self, const char *reason)
 {
     self->failure = reason;

@@ -20,5 +20,6 @@ void pipeline_close(pipeline_t *self, GQueue *unanswered);
 
 /* Queues a formatted command. All that one turn of the loop queues goes out in one write. */
 void pipeline_send(pipeline_t *self, const char *command, size_t size, void *tag);
+size_t pipeline_unanswered(const pipeline_t *self);
 /* Has `broken` called on the loop's next turn. `reason` must last until then. */
 void pipeline_abandon(pipeline_t *self, const char *reason);

@@ -1,8 +1,7 @@
 #include "sampler/store/store.h"
 
 #include "proto/log.h"
-#include "proto/message.h"
-#include "sampler/store/library.h"
+#include "sampler/store/fcall.h"
 #include "sampler/store/pipeline.h"
 
 #include <signal.h>
@@ -10,6 +9,7 @@
 enum {
     REDIAL_MS = 100,
     REPLICA_WAIT_MS = 2000,
+    PROBE_MS = 1000,
 };
 
 typedef struct {
@@ -19,7 +19,13 @@ typedef struct {
     store_done_fn *done;
     void *context;
     store_reply_t *reply;
+    bool is_probe;
 } pending_t;
+
+typedef struct {
+    trouble_t trouble;
+    err_t failure;
+} cause_t;
 
 /* What the dialing thread leaves for the loop. */
 typedef struct {
@@ -45,20 +51,43 @@ struct store {
     unsigned refusal_timer;
     /* Changes that Redis has made: those that the WAIT in flight covers, and those after it. */
     GQueue replicating, unreplicated;
+
+    store_witness_t witness;
+    bool unseen;    /* a change that the witness has not looked at */
+    size_t awaited; /* replies that must come before its last look is confirmed */
+
+    cause_t refusal; /* why Redis, though connected, refuses changes */
+    cause_t blamed;
+    trouble_t announced;
+    store_trouble_fn *watcher;
+    void *watcher_context;
+    unsigned probe_timer;
 };
 
-void store_reply_destroy(store_reply_t **self_p)
+static cause_t present_cause(const store_t *self)
 {
-    store_reply_t *self = g_steal_pointer(self_p);
-    if (!self)
+    if (self->blamed.trouble)
+        return self->blamed;
+    if (self->pipeline)
+        return self->refusal;
+    trouble_t trouble = redis_trouble(&self->failure);
+    return (cause_t){trouble ? trouble : TROUBLE_AWAY, self->failure};
+}
+
+static void announce(store_t *self)
+{
+    cause_t cause = present_cause(self);
+    if (!self->watcher || cause.trouble == self->announced)
         return;
-    json_decref(self->result);
-    g_clear_pointer(&self->blobs, g_ptr_array_unref);
-    g_free(self);
+    self->announced = cause.trouble;
+    self->watcher(self->watcher_context, cause.trouble, cause.failure.message);
 }
 
 static void finish(pending_t *pending, const err_t *failure)
 {
+    const store_t *self = pending->store;
+    if (failure && self->blamed.trouble && (!self->pipeline || redis_trouble(failure)))
+        failure = &self->blamed.failure;
     if (pending->done)
         pending->done(pending->context, failure ? NULL : pending->reply, failure);
     store_reply_destroy(&pending->reply);
@@ -119,38 +148,53 @@ static void on_replicated(store_t *self, const redisReply *reply)
     wait_for_replicas(self);
 }
 
-/* A function's reply is its JSON result, its blobs, and the number 1 if it may have written. */
-static store_reply_t *parse_reply(redisReply *reply, bool *wrote, err_t *err)
-{
-    if (reply->type == REDIS_REPLY_ERROR) {
-        redis_failure(reply->str, err);
-        return NULL;
-    }
-    OWNED(store_reply) *self = g_new0(store_reply_t, 1);
-    self->blobs = frames_new();
-    for (size_t i = 0; i < reply->elements; i++) {
-        redisReply *part = reply->element[i];
-        char *bytes = part->str;
-        if (part->type == REDIS_REPLY_INTEGER) {
-            *wrote = true;
-        } else if (i == 0) {
-            self->result = json_loadb(bytes, part->len, 0, NULL);
-        } else {
-            g_ptr_array_add(self->blobs, g_bytes_new_with_free_func(bytes, part->len, free, bytes));
-            part->str = NULL;
-        }
-    }
-    if (self->result)
-        return g_steal_pointer(&self);
-    err_set(err, ERR_SYSTEM, "the store's reply is not JSON");
-    return NULL;
-}
-
 static bool needs_new_connection(const redisReply *reply)
 {
     return reply->type == REDIS_REPLY_ERROR &&
            (g_str_has_prefix(reply->str, "READONLY") ||
             g_str_has_prefix(reply->str, "ERR Function not found"));
+}
+
+/* Redis answers only what is on its disk, and has written nothing that it was not sent. */
+static void tell_witness(store_t *self, bool wrote)
+{
+    if (!self->witness.look)
+        return;
+    if (self->awaited > 0 && --self->awaited == 0)
+        self->witness.confirm(self->witness.context);
+    self->unseen |= wrote;
+    if (!self->unseen || self->awaited > 0)
+        return;
+    self->unseen = false;
+    self->witness.look(self->witness.context);
+    self->awaited = pipeline_unanswered(self->pipeline);
+    if (self->awaited == 0)
+        self->witness.confirm(self->witness.context);
+}
+
+static void note_refusal(store_t *self, const pending_t *pending, const redisReply *reply)
+{
+    err_t failure = {0};
+    if (reply->type == REDIS_REPLY_ERROR)
+        redis_failure(reply->str, &failure);
+    trouble_t trouble = redis_trouble(&failure);
+    if (trouble || pending->is_probe) {
+        self->refusal = (cause_t){trouble, failure};
+        announce(self);
+    }
+}
+
+/* A change that changes nothing, since the key is never there. */
+static gboolean probe(void *store)
+{
+    store_t *self = store;
+    if (self->pipeline) {
+        pending_t *pending = g_new(pending_t, 1);
+        *pending = (pending_t){.store = self, .is_probe = true};
+        pending->size = (size_t)redisFormatCommand(&pending->command, "SET cartal:probe 1 XX");
+        submit(pending);
+    }
+    return G_SOURCE_CONTINUE;
 }
 
 static void on_reply(void *store, void *tag, redisReply *reply)
@@ -159,14 +203,15 @@ static void on_reply(void *store, void *tag, redisReply *reply)
     pending_t *pending = tag;
     if (needs_new_connection(reply))
         pipeline_abandon(self->pipeline, "it is no longer the master, or was flushed");
+    err_t failure = {0};
+    bool wrote = false;
+    if (pending && !pending->is_probe)
+        pending->reply = fcall_parse(reply, &wrote, &failure);
+    tell_witness(self, wrote);
     if (!pending) {
         on_replicated(self, reply);
-        return;
-    }
-    err_t failure;
-    bool wrote = false;
-    pending->reply = parse_reply(reply, &wrote, &failure);
-    if (!pending->reply) {
+    } else if (!pending->reply) {
+        note_refusal(self, pending, reply);
         finish(pending, &failure);
     } else if (json_is_true(json_object_get(pending->reply->result, "again"))) {
         store_reply_destroy(&pending->reply);
@@ -186,6 +231,7 @@ static void disconnect(store_t *self)
     if (self->pipeline)
         pipeline_close(g_steal_pointer(&self->pipeline), &unanswered);
     g_queue_remove(&unanswered, NULL);
+    self->awaited = 0;
     finish_all(&self->replicating, &failure);
     finish_all(&self->unreplicated, &failure);
     finish_all(&unanswered, &failure);
@@ -199,6 +245,7 @@ static void on_broken(void *store, const char *reason)
     log_event(LOG_LEVEL_WARNING, "redis_lost", "{s:s}", "reason", reason);
     err_set(&self->failure, ERR_UNAVAILABLE, "lost Redis (%s); retry later", reason);
     disconnect(self);
+    announce(self);
     self->redial_timer = g_timeout_add(REDIAL_MS, start_dialing, self);
 }
 
@@ -217,8 +264,11 @@ static gboolean on_dialed(void *store)
         self->warning = self->dialed.warning;
         self->pipeline =
             pipeline_new(self->dialed.redis, &(pipeline_handler_t){on_reply, on_broken, self});
+        self->refusal = (cause_t){0};
+        probe(self);
         log_event(LOG_LEVEL_INFO, "redis_connected", "{}");
     }
+    announce(self);
     return G_SOURCE_REMOVE;
 }
 
@@ -250,6 +300,8 @@ store_t *store_new(const store_options_t *options, err_t *err)
     self->address = address;
     self->library = library_new();
     self->wait_replicas = options->wait_replicas;
+    self->witness = options->witness;
+    self->probe_timer = g_timeout_add(PROBE_MS, probe, self);
     err_set(&self->failure, ERR_UNAVAILABLE, "not yet connected to Redis; retry shortly");
     start_dialing(self);
     return self;
@@ -278,9 +330,25 @@ const char *store_warning(const store_t *self)
     return self->warning;
 }
 
+void store_watch(store_t *self, store_trouble_fn *changed, void *context)
+{
+    self->watcher = changed;
+    self->watcher_context = context;
+    announce(self);
+}
+
+void store_blame(store_t *self, trouble_t trouble, const char *message)
+{
+    self->blamed.trouble = trouble;
+    err_set(&self->blamed.failure, ERR_UNAVAILABLE, "%s", trouble ? message : "");
+    announce(self);
+}
+
 void store_close(store_t *self)
 {
     self->closed = true;
+    self->watcher = NULL;
+    g_clear_handle_id(&self->probe_timer, g_source_remove);
     g_clear_handle_id(&self->redial_timer, g_source_remove);
     err_set(&self->failure, ERR_UNAVAILABLE, "the server is stopping; retry later");
     disconnect(self);
@@ -304,27 +372,9 @@ void store_destroy(store_t **self_p)
 static pending_t *prepare(store_t *self, const store_call_t *call, store_done_fn *done,
                           void *context)
 {
-    const char *project = call->project ? call->project : "";
-    g_autofree char *function = g_strconcat(self->library->prefix, call->function, NULL);
-    g_autofree char *record = g_strconcat("cartal:{", project, "}", NULL);
-    /* Sorted, so that a repeated request is the same text. */
-    g_autofree char *args =
-        call->args ? json_dumps(call->args, JSON_COMPACT | JSON_SORT_KEYS) : NULL;
-    const char *head[] = {
-        "FCALL", function, "1", record, project, call->key ? call->key : "", args ? args : "{}"};
-
-    size_t n_head = G_N_ELEMENTS(head), n = n_head + (call->blobs ? call->blobs->len : 0);
-    g_autofree const char **words = g_new(const char *, n);
-    g_autofree size_t *sizes = g_new(size_t, n);
-    for (size_t i = 0; i < n_head; i++)
-        sizes[i] = strlen(words[i] = head[i]);
-    for (size_t i = n_head; i < n; i++) {
-        const char *bytes = g_bytes_get_data(call->blobs->pdata[i - n_head], &sizes[i]);
-        words[i] = bytes ? bytes : "";
-    }
     pending_t *pending = g_new(pending_t, 1);
     *pending = (pending_t){.store = self, .done = done, .context = context};
-    pending->size = (size_t)redisFormatCommandArgv(&pending->command, (int)n, words, sizes);
+    pending->size = fcall_format(self->library, call, &pending->command);
     return pending;
 }
 

@@ -5,17 +5,27 @@
  * loading or out of memory, calls fail at once with ERR_UNAVAILABLE. */
 #pragma once
 
-#include "cartography/base/base.h"
-
-#include <jansson.h>
+#include "sampler/store/call.h"
+#include "sampler/store/trouble.h"
 
 typedef struct store store_t;
 
+/* For whoever can see Redis's files. After a change, `look` is called, and `confirm` once all that
+ * Redis had written by then is on its disk: before the change is acknowledged if no other call is
+ * under way, and otherwise when those have been answered. */
+typedef struct {
+    void (*look)(void *context);
+    void (*confirm)(void *context);
+    void *context;
+} store_witness_t;
+
 typedef struct {
     /* redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], unix://PATH, or
-     * redis+sentinel://[[USER]:PASSWORD@]HOST:PORT[,HOST:PORT...]/MASTER[/DB] */
+     * redis+sentinel://[[USER]:PASSWORD@]HOST:PORT[,HOST:PORT...]/MASTER[/DB], which may end in
+     * ?sentinel_auth=[USER:]PASSWORD */
     const char *url;
-    int wait_replicas; /* that must hold a change before it is acknowledged */
+    int wait_replicas;       /* that must hold a change before it is acknowledged */
+    store_witness_t witness; /* or zeros */
 } store_options_t;
 
 /* Fails only for a bad URL: it connects in the background. */
@@ -25,25 +35,16 @@ int store_await(store_t *self, double seconds, err_t *err);
 bool store_is_ready(const store_t *self);
 /* Once connected: which of Redis's settings can lose acknowledged labels. NULL if none. */
 const char *store_warning(const store_t *self);
+/* `changed` is called when a trouble begins, changes or ends. The store finds out within a
+ * second, whether or not anybody calls it. `message` is what calls are told. */
+typedef void store_trouble_fn(void *context, trouble_t trouble, const char *message);
+void store_watch(store_t *self, store_trouble_fn *changed, void *context);
+/* For Redis's supervisor, who knows better why it is away or refuses: calls that fail for this
+ * get `message` from now on. TROUBLE_NONE takes that back. */
+void store_blame(store_t *self, trouble_t trouble, const char *message);
 /* Fails every call, unfinished or still to come. */
 void store_close(store_t *self);
 void store_destroy(store_t **self_p);
-
-/* All of it is borrowed until the call is made, and no longer. */
-typedef struct {
-    const char *function;
-    const char *project;    /* NULL for a function that belongs to no project */
-    const json_t *args;     /* an object, or NULL */
-    const GPtrArray *blobs; /* of GBytes, or NULL */
-    const char *key;        /* or NULL. A change with a key seen before gives its first result. */
-} store_call_t;
-
-typedef struct {
-    json_t *result;
-    GPtrArray *blobs; /* of GBytes; never NULL */
-} store_reply_t;
-
-void store_reply_destroy(store_reply_t **self_p);
 
 /* One of `reply` and `failure` is NULL. Both are borrowed; the reply's fields may be stolen. */
 typedef void store_done_fn(void *context, store_reply_t *reply, const err_t *failure);

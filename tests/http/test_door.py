@@ -193,22 +193,17 @@ def test_pages_carry_a_strict_policy(server):
     assert "unsafe" not in policy
 
 
-def read_metrics(server):
-    lines = server.request("GET", "/metrics").body.decode().splitlines()
-    return {k: float(v) for k, v in (s.rsplit(" ", 1) for s in lines if not s.startswith("#"))}
-
-
 def test_metrics_count_calls_through_both_doors(stack):
     stack.call("import", project="p", items=ITEMS)
     stack.call("status", project="p")
     stack.cartal("status", "p")
     stack.request("GET", "/v1/status?project=absent")
-    metrics = read_metrics(stack)
+    metrics = stack.metrics()
     assert metrics['cartal_calls_total{operation="status",outcome="ok"}'] == 2
     assert metrics['cartal_calls_total{operation="status",outcome="not_found"}'] == 1
     assert metrics['cartal_call_seconds_bucket{operation="status",le="+Inf"}'] == 3
     assert metrics["cartal_redis_up"] == 1
-    wait_for(lambda: read_metrics(stack)["cartal_workers"] == 1)
+    wait_for(lambda: stack.metrics()["cartal_workers"] == 1)
 
 
 def test_health_follows_redis(start_stack, tmp_path):
@@ -223,7 +218,7 @@ def test_health_follows_redis(start_stack, tmp_path):
     wait_for(lambda: stack.request("GET", "/healthz").status == 503)
     refused = stack.request("GET", "/v1/projects")
     assert (refused.status, refused.headers["Retry-After"]) == (503, "1")
-    assert read_metrics(stack)["cartal_redis_up"] == 0
+    assert stack.metrics()["cartal_redis_up"] == 0
 
 
 def test_a_waiting_request_is_told_to_retry_at_shutdown(start_stack):

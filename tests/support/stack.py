@@ -131,5 +131,19 @@ class Stack:
         assert reply.status == 200, reply.body
         return reply.json
 
+    def metrics(self):
+        lines = self.request("GET", "/metrics").body.decode().splitlines()
+        return {k: float(v) for k, v in (s.rsplit(" ", 1) for s in lines if not s.startswith("#"))}
+
+    def faults(self):
+        """The causes that /healthz names."""
+        return [fault["cause"] for fault in self.request("GET", "/healthz").json["faults"]]
+
+    def children(self, word):
+        """The ids of the server's own processes that have this word in their command line."""
+        pid = self.process.pid
+        ids = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return [int(i) for i in ids if word.encode() in Path(f"/proc/{i}/cmdline").read_bytes()]
+
     def token(self, role, **scope):
         return self.call("token_create", role=role, **scope)["token"]

@@ -22,6 +22,8 @@ static int run_create(const args_t *args, err_t *err)
         return -1;
     print_value(args, token, "token");
     terminal_note("the token is shown only this once; its id is %s", params_string(token, "id"));
+    if (params_string(token, "expires"))
+        terminal_note("it expires at %s", params_string(token, "expires"));
     return 0;
 }
 
@@ -31,7 +33,7 @@ static int run_list(const args_t *args, err_t *err)
         connection_call(args, "token_list", params_pick(token_scope_param, args->options), err);
     if (!result)
         return -1;
-    table_print(args->json, "id role project annotator created note",
+    table_print(args->json, "id role project annotator created expires note",
                 json_object_get(result, "tokens"));
     return 0;
 }

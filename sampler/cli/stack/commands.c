@@ -14,9 +14,9 @@
 
 #include <unistd.h>
 
-#define SERVER_OPTIONS                                                       \
-    {                                                                        \
-        local_worker_params, server_params, http_params, network_door_params \
+#define SERVER_OPTIONS                                                                      \
+    {                                                                                       \
+        local_worker_params, server_params, http_params, network_door_params, policy_params \
     }
 
 static int run_up(const args_t *args, err_t *err)

@@ -50,6 +50,12 @@ int http_check_options(const json_t *options, err_t *err)
     return 0;
 }
 
+bool http_needs_token(const json_t *options)
+{
+    const char *address = params_string(options, "http");
+    return address && (!listener_address_is_local(address) || params_flag(options, "behind_proxy"));
+}
+
 static void call_operation(visit_t *visit)
 {
     const operation_t *operation = visit->target;
@@ -87,7 +93,9 @@ static void start_visit(http_t *self, http_request_t *request, const char *rest,
 {
     err_t err;
     g_autofree char *token = NULL;
-    if (http_token(request, &token, &err) < 0) {
+    if (listener_is_overrun(self->listener, &err) && serve != monitoring_serve_metrics) {
+        http_reply_error(request, &err);
+    } else if (http_token(request, &token, &err) < 0) {
         http_reply_refusal(request, MHD_HTTP_UNAUTHORIZED, &err);
     } else if (!token && !self->needs_token && http_check_site(request, &err) < 0) {
         log_event(LOG_LEVEL_WARNING, "request_refused", "{s:s}", "reason", "foreign site");
@@ -143,9 +151,10 @@ http_t *http_new(service_t *service, const json_t *options, err_t *err)
     const char *address = params_string(options, "http");
     OWNED(http) *self = g_new0(http_t, 1);
     self->visits = visits_new(service);
-    self->needs_token = !listener_address_is_local(address) || params_flag(options, "behind_proxy");
-    self->listener = listener_new(address, params_string(options, "tls_cert"),
-                                  params_string(options, "tls_key"), route, self, err);
+    self->needs_token = http_needs_token(options);
+    self->listener =
+        listener_new(address, params_string(options, "tls_cert"), params_string(options, "tls_key"),
+                     service_faults(service), route, self, err);
     return self->listener ? g_steal_pointer(&self) : NULL;
 }
 

@@ -11,6 +11,8 @@ extern const param_t http_params[];
 /* Refuses options that would let anyone but this machine's users in without credentials, or would
  * send tokens across a network in the clear. */
 int http_check_options(const json_t *options, err_t *err);
+/* Whether, with these options, there is an HTTP door that asks every caller for a token. */
+bool http_needs_token(const json_t *options);
 
 /* `options` were checked against http_params, and have "http". Borrows the service. */
 http_t *http_new(service_t *service, const json_t *options, err_t *err);

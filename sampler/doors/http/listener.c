@@ -1,5 +1,6 @@
 #include "sampler/doors/http/listener.h"
 
+#include "sampler/doors/http/connections.h"
 #include "sampler/service/access/address.h"
 
 #include <fcntl.h>
@@ -10,7 +11,6 @@
 #define UNIX_PREFIX "unix:"
 
 enum {
-    MAX_CONNECTIONS = 512,
     IDLE_SECONDS = 60,
     /* Bounds a request's head, and is the buffer that a body passes through. */
     CONNECTION_BYTES = 64 << 10,
@@ -24,6 +24,7 @@ typedef struct {
 struct listener {
     struct MHD_Daemon *daemon;
     GSource *source;
+    connections_t *connections;
     char *url, *socket_path;
     char *certificate, *key;
     http_handler_fn *on_head;
@@ -63,16 +64,19 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   void **request)
 {
     listener_t *self = context;
-    if (!*request)
+    if (!*request) {
+        connections_begin_request(self->connections, connection);
         *request =
             http_request_new(connection, self->source, method, path, self->on_head, self->context);
+    }
     return http_request_advance(*request, data, size);
 }
 
-static void on_completed(void *context G_GNUC_UNUSED,
-                         struct MHD_Connection *connection G_GNUC_UNUSED, void **request,
+static void on_completed(void *connections, struct MHD_Connection *connection, void **request,
                          enum MHD_RequestTerminationCode reason G_GNUC_UNUSED)
 {
+    if (*request)
+        connections_end_request(connections, connection);
     g_clear_pointer(request, http_request_free);
 }
 
@@ -114,7 +118,7 @@ static GSocket *open_socket(const char *address, GError **error)
         g_socket_new(g_socket_address_get_family(parsed), G_SOCKET_TYPE_STREAM, 0, error);
     if (!socket)
         return NULL;
-    g_socket_set_listen_backlog(socket, MAX_CONNECTIONS);
+    g_socket_set_listen_backlog(socket, SOMAXCONN);
     /* The file of a Unix socket takes this mode, less the umask. */
     fchmod(g_socket_get_fd(socket), 0660);
     if (!g_socket_bind(socket, parsed, TRUE, error) || !g_socket_listen(socket, error))
@@ -141,10 +145,11 @@ static struct MHD_Daemon *start_daemon(listener_t *self, int fd)
     };
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, fd},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS},
+        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS + SPARE_CONNECTIONS},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES},
-        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, self->connections},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connections_notify, self->connections},
         {self->key ? MHD_OPTION_ARRAY : MHD_OPTION_END, 0, tls},
         {MHD_OPTION_END},
     };
@@ -154,9 +159,10 @@ static struct MHD_Daemon *start_daemon(listener_t *self, int fd)
 }
 
 listener_t *listener_new(const char *address, const char *certificate_file, const char *key_file,
-                         http_handler_fn *on_head, void *context, err_t *err)
+                         faults_t *faults, http_handler_fn *on_head, void *context, err_t *err)
 {
     OWNED(listener) *self = g_new0(listener_t, 1);
+    self->connections = connections_new(faults);
     self->on_head = on_head;
     self->context = context;
     g_autoptr(GError) error = NULL;
@@ -199,6 +205,7 @@ void listener_destroy(listener_t **self_p)
         g_source_unref(self->source);
         MHD_stop_daemon(self->daemon);
     }
+    connections_destroy(&self->connections);
     if (self->socket_path)
         unlink(self->socket_path);
     g_free(self->socket_path);
@@ -206,6 +213,15 @@ void listener_destroy(listener_t **self_p)
     g_free(self->certificate);
     g_free(self->key);
     g_free(self);
+}
+
+bool listener_is_overrun(const listener_t *self, err_t *err)
+{
+    if (connections_busy(self->connections) <= MAX_CONNECTIONS)
+        return false;
+    err_set(err, ERR_UNAVAILABLE,
+            "the server has too many connections: %d are in use; retry shortly", MAX_CONNECTIONS);
+    return true;
 }
 
 const char *listener_url(const listener_t *self)

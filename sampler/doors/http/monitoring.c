@@ -5,11 +5,18 @@
 
 void monitoring_reply_health(http_request_t *request, const service_t *service)
 {
-    json_auto_t *healthy = json_pack("{s:s, s:s}", "status", "ok", "version", CARTAL_VERSION);
-    if (store_is_ready(service_store(service)))
-        http_reply_json(request, healthy);
-    else
-        http_reply_error(request, &(err_t){ERR_UNAVAILABLE, "Redis is not ready"});
+    err_t err;
+    json_t *faults = faults_list(service_faults(service));
+    json_auto_t *health =
+        json_pack("{s:s, s:s, s:o}", "status", json_array_size(faults) ? "degraded" : "ok",
+                  "version", CARTAL_VERSION, "faults", faults);
+    if (faults_check(service_faults(service), &err) == 0) {
+        http_reply_json(request, health);
+        return;
+    }
+    json_object_update_new(
+        health, json_pack("{s:s, s:o}", "status", "failing", "error", message_error_json(&err)));
+    http_reply_status(request, MHD_HTTP_SERVICE_UNAVAILABLE, health);
 }
 
 static void reply_metrics(http_request_t *request, void *context)

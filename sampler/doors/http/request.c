@@ -231,7 +231,7 @@ json_t *http_body_json(const http_request_t *self, err_t *err)
 {
     if (self->body->len == 0)
         return json_object();
-    return message_parse_json(self->body->data, self->body->len, err);
+    return message_parse_request_json(self->body->data, self->body->len, err);
 }
 
 void http_add_header(http_request_t *self, const char *name, const char *value)
@@ -253,8 +253,12 @@ static void reply(http_request_t *self, unsigned status, const char *content_typ
     answer(self, REPLYING);
 }
 
-static void reply_json(http_request_t *self, unsigned status, const json_t *body)
+void http_reply_status(http_request_t *self, unsigned status, const json_t *body)
 {
+    if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        http_add_header(self, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        http_add_header(self, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     g_autofree char *json = json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(15));
     char *line = g_strconcat(json, "\n", NULL);
     reply(self, status, "application/json",
@@ -269,7 +273,7 @@ void http_reply_text(http_request_t *self, const char *content_type, const char 
 
 void http_reply_json(http_request_t *self, const json_t *body)
 {
-    reply_json(self, MHD_HTTP_OK, body);
+    http_reply_status(self, MHD_HTTP_OK, body);
 }
 
 void http_reply_file(http_request_t *self, const char *content_type, FILE *file)
@@ -290,11 +294,7 @@ void http_reply_refusal(http_request_t *self, unsigned status, const err_t *err)
 {
     json_auto_t *body = json_pack("{s:{s:s, s:s}}", "error", "code", err_code_name(err->code),
                                   "message", err->message);
-    if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
-        http_add_header(self, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-    if (status == MHD_HTTP_UNAUTHORIZED)
-        http_add_header(self, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
-    reply_json(self, status, body);
+    http_reply_status(self, status, body);
 }
 
 void http_reply_error(http_request_t *self, const err_t *err)

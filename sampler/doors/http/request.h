@@ -36,6 +36,7 @@ json_t *http_body_json(const http_request_t *self, err_t *err);
 void http_add_header(http_request_t *self, const char *name, const char *value);
 void http_reply_text(http_request_t *self, const char *content_type, const char *text);
 void http_reply_json(http_request_t *self, const json_t *body);
+void http_reply_status(http_request_t *self, unsigned status, const json_t *body);
 /* All of `file`, which is flushed and may be closed as soon as this returns. */
 void http_reply_file(http_request_t *self, const char *content_type, FILE *file);
 /* {"error": {"code", "message"}}, with the status that goes with the code. */

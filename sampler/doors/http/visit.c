@@ -2,7 +2,8 @@
 
 #include "proto/log.h"
 #include "sampler/formats/file.h"
-#include "sampler/service/access/tokens.h"
+
+#include <math.h>
 
 enum {
     MAX_FILES = 32
@@ -13,6 +14,7 @@ typedef struct {
     visit_fn *then;
     json_t *(*work)(visit_t *visit, err_t *err);
     GThread *thread;
+    double retry_after;
 } state_t;
 
 static const err_t closing = {ERR_UNAVAILABLE, "the server is shutting down; try again"};
@@ -98,6 +100,13 @@ static message_t *request_as_caller(void *visit, const char *op, json_t *params,
     return service_wait(self->all->service, &request, err);
 }
 
+static void refuse_haste(visit_t *self)
+{
+    g_autofree char *seconds = g_strdup_printf("%.0f", ceil(((state_t *)self)->retry_after));
+    http_add_header(self->request, MHD_HTTP_HEADER_RETRY_AFTER, seconds);
+    http_reply_refusal(self->request, MHD_HTTP_TOO_MANY_REQUESTS, &self->err);
+}
+
 static void refuse_token(visit_t *self)
 {
     if (self->err.code != ERR_DENIED) {
@@ -108,15 +117,18 @@ static void refuse_token(visit_t *self)
     http_reply_refusal(self->request, MHD_HTTP_UNAUTHORIZED, &self->err);
 }
 
-static void on_token_checked(void *visit, const caller_t *caller, const err_t *failure)
+static void on_token_checked(void *visit, const admission_t *admission)
 {
     visit_t *self = visit;
-    if (failure) {
-        self->err = *failure;
-        ((state_t *)self)->then = refuse_token;
+    state_t *state = visit;
+    if (admission->caller) {
+        self->caller = *admission->caller;
+        self->caller.project = g_strdup(self->caller.project);
+        self->caller.annotator = g_strdup(self->caller.annotator);
     } else {
-        self->caller =
-            (caller_t){caller->role, g_strdup(caller->project), g_strdup(caller->annotator)};
+        self->err = *admission->failure;
+        state->retry_after = admission->retry_after;
+        state->then = state->retry_after > 0 ? refuse_haste : refuse_token;
     }
     end_wait(self);
 }
@@ -131,7 +143,7 @@ void visit_start(visits_t *all, http_request_t *request, const char *rest, const
     self->remote = (remote_t){request_as_caller, self, .concurrent = true};
     http_keep(request, self, release);
     if (begin_wait(self, then))
-        token_check(service_store(all->service), token, on_token_checked, self);
+        service_identify(all->service, token, on_token_checked, self);
 }
 
 static void on_json_read(http_request_t *request, void *visit)

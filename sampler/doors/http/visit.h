@@ -39,7 +39,7 @@ void visits_close(visits_t *self);
 /* After the last request has ended. */
 void visits_destroy(visits_t **self_p);
 
-/* Checks `token` as token_check does, then calls `then` or refuses the request. */
+/* Checks `token` as service_identify does, then calls `then` or refuses the request. */
 void visit_start(visits_t *all, http_request_t *request, const char *rest, const char *token,
                  visit_fn *then);
 

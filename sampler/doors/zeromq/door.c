@@ -18,7 +18,7 @@ struct door {
     void *socket; /* NULL once the door is closed */
     /* The socket's descriptor only signals changes, and a send may swallow the signal. */
     bool unread;
-    bool needs_token;
+    strangers_t strangers;
 };
 
 typedef struct {
@@ -66,8 +66,11 @@ static bool take_request(door_t *self)
     if (status < 0) {
         send_reply(sender, NULL, NULL, &err);
     } else {
-        const char *token = !head.token && self->needs_token ? "" : head.token;
+        const char *token = !head.token && self->strangers == STRANGERS_REFUSED ? "" : head.token;
         service_request_t request = {head.op, head.params, message->frames, head.key, token};
+        caller_t worker = {.role = ROLE_WORKER};
+        if (!token && self->strangers == STRANGERS_WORK)
+            request.caller = &worker;
         service_call(self->service, &request, send_reply, sender);
     }
     return true;
@@ -118,9 +121,9 @@ door_t *door_new(service_t *service, void *zmq_context)
     return self;
 }
 
-void door_need_token(door_t *self)
+void door_treat_strangers(door_t *self, strangers_t strangers)
 {
-    self->needs_token = true;
+    self->strangers = strangers;
 }
 
 void *door_socket(const door_t *self)
@@ -132,7 +135,8 @@ int door_bind(door_t *self, const char *endpoint, err_t *err)
 {
     set_option(self->socket, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
     self->unread = true;
-    self->needs_token |= !endpoint_is_local(endpoint);
+    if (!endpoint_is_local(endpoint))
+        self->strangers = STRANGERS_REFUSED;
     if (zmq_bind(self->socket, endpoint) == 0)
         return 0;
     if (errno == EINVAL || errno == EPROTONOSUPPORT)

@@ -39,16 +39,28 @@ int network_door_check_options(const json_t *options, err_t *err)
     return 0;
 }
 
-network_door_t *network_door_new(service_t *service, const json_t *options, err_t *err)
+static strangers_t fate_of_strangers(const json_t *options, bool needs_token)
+{
+    if (params_string(options, "curve_key"))
+        return STRANGERS_REFUSED;
+    if (!needs_token)
+        return STRANGERS_RULE;
+    /* Its permissions guard a socket's file, which is how containers share one with workers. */
+    bool is_file = g_regex_match_simple("^ipc://[^@]", params_string(options, "bind"), 0, 0);
+    return is_file ? STRANGERS_WORK : STRANGERS_REFUSED;
+}
+
+network_door_t *network_door_new(service_t *service, const json_t *options, bool needs_token,
+                                 err_t *err)
 {
     if (network_door_check_options(options, err) < 0)
         return NULL;
     OWNED(network_door) *self = g_new0(network_door_t, 1);
     self->zmq_context = zmq_ctx_new();
     self->door = door_new(service, self->zmq_context);
+    door_treat_strangers(self->door, fate_of_strangers(options, needs_token));
     const char *key_file = params_string(options, "curve_key");
     if (key_file) {
-        door_need_token(self->door);
         self->gate = curve_gate_new(self->zmq_context, door_socket(self->door), key_file,
                                     params_string(options, "curve_allow"), err);
         if (!self->gate)

@@ -39,6 +39,8 @@ static void on_exit_of(GPid process, int status, void *data);
 
 static int spawn(child_t *self, err_t *err)
 {
+    if (self->options.prepare && self->options.prepare(self->options.context, err) < 0)
+        return -1;
     g_autoptr(GError) error = NULL;
     if (!g_spawn_async(self->options.folder, (char **)self->options.argv, NULL,
                        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_process, self,
@@ -77,7 +79,7 @@ static void on_exit_of(GPid process G_GNUC_UNUSED, int status, void *data)
     self->pause_ms = CLAMP(2 * self->pause_ms, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
     self->source = g_timeout_add(self->pause_ms, restart, self);
     if (self->options.on_exit)
-        self->options.on_exit(self->options.context, self->options.name);
+        self->options.on_exit(self->options.context, status);
 }
 
 child_t *child_start(const child_options_t *options, err_t *err)
@@ -89,6 +91,12 @@ child_t *child_start(const child_options_t *options, err_t *err)
     self->options.argv = (const char *const *)g_strdupv((char **)options->argv);
     self->parent = getpid();
     return spawn(self, err) < 0 ? NULL : g_steal_pointer(&self);
+}
+
+void child_signal(const child_t *self, int signal)
+{
+    if (self->process)
+        kill(self->process, signal);
 }
 
 void child_ask_to_stop(child_t *self)

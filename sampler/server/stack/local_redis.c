@@ -74,7 +74,7 @@ static bool accepts_connections(const char *path)
     return connected;
 }
 
-static void note_exit(void *context, const char *name G_GNUC_UNUSED)
+static void note_exit(void *context, int wait_status G_GNUC_UNUSED)
 {
     ((local_redis_t *)context)->ended = true;
 }

@@ -1,5 +1,7 @@
 #include "sampler/service/access/tokens.h"
 
+#include "proto/message.h"
+
 #include <errno.h>
 #include <sys/random.h>
 
@@ -11,74 +13,37 @@ enum {
     MAX_NAME_BYTES = 200,
 };
 
-static const role_t roles[] = {ROLE_ADMIN, ROLE_ANNOTATOR, ROLE_WORKER};
+static char *keyed_hash(const char *key, const char *text)
+{
+    return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), text, -1);
+}
 
 /* A token has 192 random bits, so a fast hash without a salt gives nothing away. */
-static json_t *hash_token(const char *token)
+char *token_hash(const char *token)
 {
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, token, -1);
-    return json_string(hash);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, token, -1);
 }
 
-typedef struct {
-    token_checked_fn *done;
-    void *context;
-} check_t;
-
-static void on_checked(void *context, store_reply_t *reply, const err_t *failure)
+char *token_seal(const char *token)
 {
-    g_autofree check_t *check = context;
-    if (failure) {
-        check->done(check->context, NULL, failure);
-        return;
-    }
-    caller_t caller = {
-        .project = params_string(reply->result, "project"),
-        .annotator = params_string(reply->result, "annotator"),
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
-        if (g_strcmp0(params_string(reply->result, "role"), role_name(roles[i])) == 0)
-            caller.role = roles[i];
-    check->done(check->context, &caller, NULL);
+    return keyed_hash(token, "seal");
 }
 
-void token_check(store_t *store, const char *token, token_checked_fn *done, void *context)
+static char *new_salt(err_t *err)
 {
-    if (!token) {
-        done(context, &(caller_t){.role = ROLE_ADMIN}, NULL);
-    } else if (!*token) {
-        done(context, NULL, &(err_t){ERR_DENIED, "this server needs a token"});
-    } else {
-        json_auto_t *args = json_pack("{s:o}", "hash", hash_token(token));
-        store_start(store, &(store_call_t){.function = "token_check", .args = args}, on_checked,
-                    g_memdup2(&(check_t){done, context}, sizeof(check_t)));
-    }
+    uint8_t bytes[SECRET_BYTES];
+    if (getentropy(bytes, sizeof bytes) == 0)
+        return g_base64_encode(bytes, sizeof bytes);
+    err_set(err, ERR_SYSTEM, "cannot get random bytes: %s", g_strerror(errno));
+    return NULL;
 }
 
-static void admit(void *call, const caller_t *caller, const err_t *failure)
+/* A retry must get the same token, and Redis must not hold it. So Redis remembers a random salt
+ * with the request, and the token comes from that and from what only the caller knows. */
+static char *derive_token(const char *callers_secret, const char *salt)
 {
-    if (failure)
-        call_fail(call, failure);
-    else
-        call_admit(call, caller);
-}
-
-void token_guard(void *context G_GNUC_UNUSED, call_t *call, const char *token)
-{
-    token_check(call->store, token, admit, call);
-}
-
-static char *new_token(err_t *err)
-{
-    uint8_t secret[SECRET_BYTES];
-    if (getentropy(secret, sizeof secret) < 0) {
-        err_set(err, ERR_SYSTEM, "cannot get random bytes: %s", g_strerror(errno));
-        return NULL;
-    }
-    GString *token = g_string_new(TOKEN_PREFIX);
-    for (size_t i = 0; i < sizeof secret; i++)
-        g_string_append_printf(token, "%02x", secret[i]);
-    return g_string_free(token, FALSE);
+    g_autofree char *digits = keyed_hash(callers_secret, salt);
+    return g_strdup_printf(TOKEN_PREFIX "%.*s", 2 * SECRET_BYTES, digits);
 }
 
 static int check_holder(const call_t *call, err_t *err)
@@ -96,19 +61,87 @@ static int check_holder(const call_t *call, err_t *err)
     return 0;
 }
 
+static json_t *show_time(int64_t seconds)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
+    g_autofree char *text = g_date_time_format(time, "%Y-%m-%dT%H:%M:%SZ");
+    return json_string(text);
+}
+
+/* 0 for never. No token outlives the one that made it, or that one would never end. */
+static int64_t end_of_life(const call_t *call, int64_t now)
+{
+    int64_t asked = params_int(call->params, "ttl"), makers = call->caller.expires;
+    int64_t ttl = asked ? asked : call->policy->token_ttl;
+    int64_t end = ttl ? now + 1 + ttl : 0; /* `now` was rounded down */
+    return end && makers ? MIN(end, makers) : MAX(end, makers);
+}
+
+/* What differs between two attempts at one request. It goes as a blob, since those are not
+ * compared. */
+static GBytes *describe_attempt(const call_t *call, const char *callers_secret, const char *salt)
+{
+    g_autofree char *token = derive_token(callers_secret, salt);
+    g_autofree char *hash = token_hash(token);
+    int64_t now = g_get_real_time() / G_USEC_PER_SEC, end = end_of_life(call, now);
+    json_auto_t *attempt =
+        json_pack("{s:s, s:s, s:o}", "hash", hash, "salt", salt, "created", show_time(now));
+    if (end)
+        json_object_update_new(
+            attempt, json_pack("{s:I, s:o}", "ends", (json_int_t)end, "expires", show_time(end)));
+    char *text = json_dumps(attempt, JSON_COMPACT);
+    return g_bytes_new_take(text, strlen(text));
+}
+
 static json_t *create_token(call_t *call, err_t *err)
 {
-    g_autofree char *token = check_holder(call, err) < 0 ? NULL : new_token(err);
-    if (!token)
+    g_autofree char *salt = check_holder(call, err) < 0 ? NULL : new_salt(err);
+    g_autofree char *key = !salt ? NULL : call->key ? g_strdup(call->key) : new_salt(err);
+    if (!key)
         return NULL;
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *created = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
-    json_t *record = json_pack("{s:o, s:s}", "hash", hash_token(token), "created", created);
-    json_object_update(record, call->params);
-    json_t *result = store_ask(call->store, "token_create", NULL, record, err);
-    if (result)
-        json_object_set_new(result, "token", json_string(token));
-    return result;
+    g_autofree char *callers_secret = g_strconcat(call->caller.seal, key, NULL);
+    g_autofree char *hidden_key = keyed_hash(callers_secret, "key");
+    g_autoptr(GPtrArray) blobs = frames_new();
+    g_ptr_array_add(blobs, describe_attempt(call, callers_secret, salt));
+    store_call_t request = {.function = "token_create",
+                            .args = call->params,
+                            .blobs = blobs,
+                            .key = call->key ? hidden_key : NULL};
+    OWNED(store_reply) *reply = store_wait(call->store, &request, err);
+    if (!reply)
+        return NULL;
+    g_autofree char *token = derive_token(callers_secret, params_string(reply->result, "salt"));
+    json_object_del(reply->result, "salt");
+    json_object_set_new(reply->result, "token", json_string(token));
+    return json_incref(reply->result);
+}
+
+static int compare_ages(const void *a, const void *b)
+{
+    int order = g_strcmp0(params_string(a, "created"), params_string(b, "created"));
+    return order ? order : g_strcmp0(params_string(a, "id"), params_string(b, "id"));
+}
+
+static json_t *list_tokens(call_t *call, err_t *err)
+{
+    json_auto_t *by_id = json_object(); /* a scan may meet one twice */
+    json_auto_t *cursor = json_string("0");
+    while (cursor) {
+        json_auto_t *page = store_ask(call->store, "token_page", call->project,
+                                      json_pack("{s:o}", "cursor", g_steal_pointer(&cursor)), err);
+        if (!page)
+            return NULL;
+        json_object_update(by_id, json_object_get(page, "tokens"));
+        cursor = json_incref(json_object_get(page, "cursor"));
+    }
+    g_autoptr(GList) tokens = NULL;
+    for (void *at = json_object_iter(by_id); at; at = json_object_iter_next(by_id, at))
+        tokens = g_list_prepend(tokens, json_object_iter_value(at));
+    tokens = g_list_sort(tokens, compare_ages);
+    json_t *list = json_array();
+    for (GList *link = tokens; link; link = link->next)
+        json_array_append(list, link->data);
+    return json_pack("{s:o}", "tokens", list);
 }
 
 static void describe_caller(call_t *call)
@@ -139,7 +172,15 @@ static void describe_caller(call_t *call)
         "id", PARAM_STRING, "ID", "Names the token, and is no secret", .required = true \
     }
 
-const param_t token_params[] = {ROLE_PARAM, PROJECT_PARAM, ANNOTATOR_PARAM, NOTE_PARAM, {0}};
+const param_t token_params[] = {
+    ROLE_PARAM,
+    PROJECT_PARAM,
+    ANNOTATOR_PARAM,
+    NOTE_PARAM,
+    {"ttl", PARAM_INT, "SECONDS", "When it expires, if not as the server's --token-ttl says",
+     .min = 1, .max = POLICY_LONGEST_TTL},
+    {0},
+};
 const param_t token_scope_param[] = {
     {"project", PARAM_STRING, "PROJECT", "Only among the tokens of this project"},
     {0},
@@ -163,6 +204,7 @@ static const operation_t token_create = {
         (const param_t[]){
             {"token", PARAM_STRING, .help = "The secret, shown only this once", .required = true},
             {"created", PARAM_STRING, .help = "When it was made", .required = true},
+            {"expires", PARAM_STRING, .help = "When it ends, if ever"},
             ID_PARAM,
             ROLE_PARAM,
             PROJECT_PARAM,
@@ -180,11 +222,11 @@ static const operation_t token_list = {
     .result =
         (const param_t[]){
             {"tokens", PARAM_ARRAY, .required = true,
-             .help = "Each with id, role, created, and any project, annotator and note"},
+             .help = "Each with id, role, created, and any project, annotator, note and expires"},
             {0},
         },
     .read_only = true,
-    .function = "token_list",
+    .work = list_tokens,
 };
 
 static const operation_t token_revoke = {
