@@ -14,6 +14,7 @@
 enum {
     REPORT_FD = STDERR_FILENO + 1,
     LOG_ROTATION_BYTES = 16 << 20,
+    LOG_RESERVE_BYTES = 256 << 10,
     STOP_SECONDS = 120,
 };
 
@@ -27,6 +28,9 @@ static int open_log(const char *home, err_t *err)
     int fd = g_mkdir_with_parents(home, 0700) == 0
                  ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)
                  : -1;
+    /* So that it can still say that the disk is full. */
+    if (fd >= 0)
+        (void)fallocate(fd, FALLOC_FL_KEEP_SIZE, lseek(fd, 0, SEEK_END), LOG_RESERVE_BYTES);
     return fd < 0
                ? err_set(err, ERR_SYSTEM, "cannot use the folder %s: %s", home, g_strerror(errno))
                : fd;

@@ -7,7 +7,8 @@
 #include "sampler/doors/zeromq/network_door.h"
 #include "sampler/scheduler/scheduler.h"
 #include "sampler/server/operations.h"
-#include "sampler/server/stack/local_redis.h"
+#include "sampler/server/stack/backups.h"
+#include "sampler/server/stack/census.h"
 #include "sampler/server/stack/local_workers.h"
 #include "sampler/service/access/guard.h"
 
@@ -16,8 +17,7 @@
 #include <zmq.h>
 
 enum {
-    REMOTE_REDIS_SECONDS = 10,
-    LOCAL_REDIS_SECONDS = 3600, /* it may have a long log to load */
+    REMOTE_REDIS_SECONDS = 10
 };
 
 const param_t server_params[] = {
@@ -38,8 +38,10 @@ const param_t server_params[] = {
 
 typedef struct {
     char *home, *socket_name, *socket_path;
-    local_redis_t *redis;
-    store_t *store;
+    local_redis_t *redis; /* or NULL, with --redis */
+    store_t *remote_store;
+    backups_t *backups;
+    census_t *census;
     policy_t policy;
     service_t *service;
     guard_t *guard;
@@ -59,6 +61,8 @@ static void server_destroy(server_t **self_p)
     g_autofree server_t *self = g_steal_pointer(self_p);
     if (self->scheduler)
         scheduler_interrupt(self->scheduler);
+    if (self->backups)
+        backups_stop(self->backups);
     local_workers_destroy(&self->workers);
     if (self->scheduler)
         scheduler_stop(self->scheduler);
@@ -67,11 +71,13 @@ static void server_destroy(server_t **self_p)
     if (self->door)
         g_unlink(self->socket_path);
     door_destroy(&self->door);
+    census_destroy(&self->census);
     service_destroy(&self->service);
+    backups_destroy(&self->backups);
     guard_destroy(&self->guard);
     scheduler_destroy(&self->scheduler);
     dispatcher_destroy(&self->dispatcher);
-    store_destroy(&self->store);
+    store_destroy(&self->remote_store);
     local_redis_destroy(&self->redis);
     g_clear_pointer(&self->zmq_context, zmq_ctx_term);
     g_free(self->home);
@@ -92,17 +98,19 @@ static int claim_home(server_t *self, const json_t *options, err_t *err)
     return self->socket_name ? 0 : -1;
 }
 
-static int open_store(server_t *self, const json_t *options, err_t *err)
+/* Borrowed. */
+static store_t *open_store(server_t *self, const json_t *options, err_t *err)
 {
-    const char *url = params_string(options, "redis");
-    if (!url && !(self->redis = local_redis_start(self->home, err)))
-        return -1;
-    store_options_t store = {url ? url : local_redis_url(self->redis),
-                             (int)params_int(options, "wait_replicas")};
-    self->store = store_new(&store, err);
-    return self->store
-               ? store_await(self->store, url ? REMOTE_REDIS_SECONDS : LOCAL_REDIS_SECONDS, err)
-               : -1;
+    store_options_t remote = {.url = params_string(options, "redis"),
+                              .wait_replicas = (int)params_int(options, "wait_replicas")};
+    if (!remote.url) {
+        self->redis = local_redis_start(self->home, remote.wait_replicas, err);
+        return self->redis ? local_redis_store(self->redis) : NULL;
+    }
+    self->remote_store = store_new(&remote, err);
+    if (!self->remote_store || store_await(self->remote_store, REMOTE_REDIS_SECONDS, err) < 0)
+        return NULL;
+    return self->remote_store;
 }
 
 static int open_doors(server_t *self, const json_t *options, err_t *err)
@@ -125,11 +133,18 @@ static int open_doors(server_t *self, const json_t *options, err_t *err)
 static int start(server_t *self, const json_t *options, err_t *err)
 {
     if (network_door_check_options(options, err) < 0 || http_check_options(options, err) < 0 ||
-        claim_home(self, options, err) < 0 || open_store(self, options, err) < 0)
+        claim_home(self, options, err) < 0)
+        return -1;
+    store_t *store = open_store(self, options, err);
+    if (!store)
         return -1;
     params_bind(policy_params, options, &self->policy);
-    self->service = service_new(self->store, operation_lists, &self->policy);
+    self->service = service_new(store, operation_lists, &self->policy);
     self->guard = guard_new(self->service);
+    if (self->redis) {
+        self->backups = backups_start(self->home, options, self->service, self->redis);
+        self->census = census_start(self->home, self->service, self->redis);
+    }
     dispatcher_options_t timeouts = {params_real(options, "heartbeat_timeout"),
                                      params_real(options, "job_timeout")};
     self->dispatcher = dispatcher_new(self->service, &timeouts);
@@ -157,10 +172,12 @@ static json_t *describe(const server_t *self, const json_t *options)
 {
     g_autofree char *home = g_filename_display_name(self->home);
     g_autofree char *endpoint = g_strdup_printf("ipc://%s/%s", home, self->socket_name);
+    const char *repair = self->redis ? local_redis_note(self->redis) : NULL;
+    const char *warning = repair ? repair : store_warning(service_store(self->service));
     return json_pack(
         "{s:s, s:s, s:I, s:s*, s:s*, s:s*}", "home", home, "endpoint", endpoint, "workers",
         params_int(options, "workers"), "bind", params_string(options, "bind"), "http",
-        self->http ? http_url(self->http) : NULL, "warning", store_warning(self->store));
+        self->http ? http_url(self->http) : NULL, "warning", warning);
 }
 
 int server_run(const json_t *options, void (*on_ready)(void *context, const json_t *description),
@@ -175,9 +192,9 @@ int server_run(const json_t *options, void (*on_ready)(void *context, const json
         g_main_context_iteration(NULL, TRUE);
 
     json_auto_t *description = describe(self, options);
-    if (store_warning(self->store))
-        log_event(LOG_LEVEL_WARNING, "redis_can_lose_labels", "{s:s}", "reason",
-                  store_warning(self->store));
+    const char *risk = store_warning(service_store(self->service));
+    if (risk)
+        log_event(LOG_LEVEL_WARNING, "redis_can_lose_labels", "{s:s}", "reason", risk);
     log_event(LOG_LEVEL_INFO, "server_started", "O", description);
     if (on_ready)
         on_ready(context, description);

@@ -1,4 +1,4 @@
-/* up, down, serve, worker and workers. */
+/* up, down, recover, serve, worker and workers. */
 #include "sampler/console/connection.h"
 #include "sampler/console/credentials.h"
 #include "sampler/console/home.h"
@@ -7,7 +7,9 @@
 #include "sampler/doors/http/http.h"
 #include "sampler/doors/zeromq/network_door.h"
 #include "sampler/server/background.h"
+#include "sampler/server/recovery/recovery.h"
 #include "sampler/server/server.h"
+#include "sampler/server/stack/backups.h"
 #include "sampler/server/stack/local_workers.h"
 #include "sampler/server/stack/served_models.h"
 #include "workers/process/worker.h"
@@ -16,7 +18,7 @@
 
 #define SERVER_OPTIONS                                                                      \
     {                                                                                       \
-        local_worker_params, server_params, http_params, network_door_params, policy_params \
+        local_worker_params, server_params, backup_params, http_params, network_door_params, policy_params \
     }
 
 static int run_up(const args_t *args, err_t *err)
@@ -46,6 +48,11 @@ static const command_t up = {
     .run = run_up,
 };
 
+static const param_t home_param[] = {
+    {"home", PARAM_STRING, "DIR", HOME_HELP, .env = "CARTAL_HOME"},
+    {0},
+};
+
 static int run_down(const args_t *args, err_t *err)
 {
     g_autofree char *home = home_path(params_string(args->options, "home"));
@@ -59,9 +66,35 @@ static const command_t down = {
     .name = "down",
     .summary = "Stop the local stack; its projects stay",
     .example = "cartal down",
-    .options = {(const param_t[]){{"home", PARAM_STRING, "DIR", HOME_HELP, .env = "CARTAL_HOME"},
-                                  {0}}},
+    .options = {home_param},
     .run = run_down,
+};
+
+static int run_recover(const args_t *args, err_t *err)
+{
+    g_autofree char *home = home_path(params_string(args->options, "home"));
+    g_autofree char *target = home_path(args->operands[0]);
+    OWNED(strings) *notes = strings_new();
+    json_auto_t *projects = recover_home(home, target, notes, err);
+    if (!projects)
+        return -1;
+    table_print(args->json, "project source items labeled had_items had_labeled last_event", projects);
+    for (size_t i = 0; i < notes->n; i++)
+        terminal_note("%s", strings_get(notes, i));
+    g_autofree char *quoted = g_shell_quote(target);
+    terminal_note("start the copy with `cartal up --home %s`, or put it in the old one's place", quoted);
+    return 0;
+}
+
+static const command_t recover = {
+    .name = "recover",
+    .operands = "NEW_HOME",
+    .summary = "Copy all that is left of a damaged local stack into a new home",
+    .details = "It mends the log where it can, fills in from the rotating backups, and says what is "
+               "missing. The damaged home is only read.",
+    .example = "cartal recover ~/cartal-recovered\ncartal up --home ~/cartal-recovered",
+    .options = {home_param},
+    .run = run_recover,
 };
 
 static int run_serve(const args_t *args, err_t *err)
@@ -154,5 +187,5 @@ static const command_t workers = {
 
 const command_group_t stack_commands = {
     "Running the service",
-    (const command_t *const[]){&up, &down, &serve, &worker, &workers, NULL},
+    (const command_t *const[]){&up, &down, &recover, &serve, &worker, &workers, NULL},
 };

@@ -20,7 +20,7 @@ struct child {
     unsigned source;         /* the watch on the process, or the timer until the next run */
     unsigned pause_ms;
     int64_t started;
-    bool stopping;
+    bool stopping, stopped_cleanly;
 };
 
 static void prepare_process(void *data)
@@ -69,6 +69,7 @@ static void on_exit_of(GPid process G_GNUC_UNUSED, int status, void *data)
     child_t *self = data;
     self->process = 0;
     self->source = 0;
+    self->stopped_cleanly = self->stopping && status == 0;
     if (self->stopping)
         return;
     bool killed = WIFSIGNALED(status);
@@ -93,6 +94,12 @@ child_t *child_start(const child_options_t *options, err_t *err)
     return spawn(self, err) < 0 ? NULL : g_steal_pointer(&self);
 }
 
+void child_set_argv(child_t *self, const char *const *argv)
+{
+    g_strfreev((char **)self->options.argv);
+    self->options.argv = (const char *const *)g_strdupv((char **)argv);
+}
+
 void child_signal(const child_t *self, int signal)
 {
     if (self->process)
@@ -112,14 +119,20 @@ void child_ask_to_stop(child_t *self)
     }
 }
 
+bool child_stop(child_t *self)
+{
+    child_ask_to_stop(self);
+    while (self->process)
+        g_main_context_iteration(NULL, TRUE);
+    return self->stopped_cleanly;
+}
+
 void child_destroy(child_t **self_p)
 {
     child_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
-    child_ask_to_stop(self);
-    while (self->process)
-        g_main_context_iteration(NULL, TRUE);
+    child_stop(self);
     g_free((char *)self->options.name);
     g_free((char *)self->options.folder);
     g_strfreev((char **)self->options.argv);

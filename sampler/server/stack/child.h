@@ -20,9 +20,13 @@ typedef struct {
 } child_options_t;
 
 child_t *child_start(const child_options_t *options, err_t *err);
+/* For the runs that follow. */
+void child_set_argv(child_t *self, const char *const *argv);
 /* Sends a signal to the present run, if there is one. Another follows as usual. */
 void child_signal(const child_t *self, int signal);
 /* Sends SIGTERM, so that several children can wind down at once. */
 void child_ask_to_stop(child_t *self);
-/* Asks, and waits for the end. */
+/* Asks, and waits for the end. Returns whether a run ended with the status 0. */
+bool child_stop(child_t *self);
+/* Stops it first. */
 void child_destroy(child_t **self_p);

@@ -1,133 +1,184 @@
 #include "sampler/server/stack/local_redis.h"
 
-#include "cartography/base/asset.h"
-#include "sampler/console/home.h"
-#include "sampler/server/stack/child.h"
+#include "proto/log.h"
+#include "sampler/server/data/disk.h"
+#include "sampler/server/data/inspection.h"
+#include "sampler/server/stack/redis_process.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/file.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
-ASSET(redis_settings, "deploy/redis.conf");
-
-/* Relative to HOME/redis, which keeps the socket's path short. */
-static const char private_settings[] = "port 0\n"
-                                       "unixsocket ../redis.sock\n"
-                                       "unixsocketperm 600\n"
-                                       "logfile ../redis.log\n";
-
-struct local_redis {
-    child_t *process;
-    char *url;
-    int lock;
-    bool ended;
+enum {
+    TICK_MS = 250,
+    CATCH_UP_BYTES = 8 << 20, /* a tick */
+    NO_ROOM = 64 << 10,
+    LITTLE_ROOM = 256 << 20, /* a Redis that fails with less has probably run out of it */
+    NEW_ROOM = 256 << 10,
+    RESPITE_SECONDS = 10,
 };
 
-static char *find_program(err_t *err)
+struct local_redis {
+    char *home, *folder;
+    ledger_t *ledger;
+    redis_process_t *process;
+    store_t *store;
+    char *note;
+    unsigned timer;
+    bool is_ready, has_ended;
+    err_t damage; /* that keeps it from starting again */
+
+    bool refusing;
+    int64_t failed_at; /* when it last died for want of room, or 0 */
+    uint64_t room_then;
+};
+
+static bool is_disk_full(const local_redis_t *self)
 {
-    char *program = g_find_program_in_path("redis-server");
-    if (!program)
-        program = g_find_program_in_path("valkey-server");
-    if (!program)
-        err_set(err, ERR_NOT_FOUND, "redis-server is not installed: install it, or give --redis");
-    return program;
+    uint64_t room = disk_room(self->folder);
+    int64_t since = g_get_monotonic_time() - self->failed_at;
+    /* A write may have been too large for room that is enough for labels. */
+    return room < NO_ROOM || (self->failed_at && since < RESPITE_SECONDS * G_TIME_SPAN_SECOND &&
+                              room < self->room_then + NEW_ROOM);
 }
 
-static int write_settings(const char *folder, err_t *err)
+static void assess(local_redis_t *self)
 {
-    g_autofree char *path = g_build_filename(folder, "redis.conf", NULL);
-    g_autofree char *settings = g_strconcat(redis_settings, "\n", private_settings, NULL);
-    g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents_full(path, settings, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
-        return err_set(err, ERR_SYSTEM, "%s", error->message);
+    bool full = is_disk_full(self);
+    if ((full || self->refusing) && (redis_process_refuse(self->process, full) || full))
+        self->refusing = full;
+    if (self->damage.code == ERR_INPUT)
+        store_blame(self->store, TROUBLE_DAMAGE, "the stored data is damaged, so Redis stays down; "
+                                                 "the server's log says what to do");
+    else if (self->refusing)
+        store_blame(self->store, TROUBLE_DISK, "the server's disk is full; retry once it has room");
+    else
+        store_blame(self->store, TROUBLE_NONE, NULL);
+}
+
+static gboolean tick(void *local_redis)
+{
+    local_redis_t *self = local_redis;
+    assess(self);
+    if (store_is_ready(self->store))
+        ledger_catch_up(self->ledger, CATCH_UP_BYTES);
+    return G_SOURCE_CONTINUE;
+}
+
+static int inspect(void *local_redis, err_t *err)
+{
+    local_redis_t *self = local_redis;
+    g_autofree char *note = NULL;
+    self->damage = (err_t){0};
+    if (inspect_log(self->home, self->ledger, &note, err) < 0) {
+        self->damage = *err;
+        return -1;
+    }
+    if (note)
+        log_event(LOG_LEVEL_WARNING, "log_repaired", "{s:s}", "detail", note);
+    if (!self->note)
+        self->note = g_steal_pointer(&note);
     return 0;
 }
 
-/* Redis inherits this lock. The Redis of a server that was killed may still be writing the log,
- * and a second one must wait for it. */
-static int lock_folder(const char *folder, err_t *err)
+/* With appendfsync always, Redis exits when it cannot write its log. */
+static void on_exit_of(void *local_redis, int wait_status)
 {
-    int fd = g_mkdir_with_parents(folder, 0700) == 0 ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return err_set(err, ERR_SYSTEM, "cannot use the folder %s: %s", folder, g_strerror(errno));
-    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) < 0; tries++) {
-        if (tries == 3000) {
-            close(fd);
-            return err_set(err, ERR_CONFLICT, "another redis-server still uses %s", folder);
-        }
-        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+    local_redis_t *self = local_redis;
+    self->has_ended = true;
+    uint64_t room = disk_room(self->folder);
+    if (WIFEXITED(wait_status) && WEXITSTATUS(wait_status) != 0 && room < LITTLE_ROOM) {
+        self->failed_at = g_get_monotonic_time();
+        self->room_then = room;
     }
-    return fd;
+    if (self->is_ready)
+        assess(self);
 }
 
-static bool accepts_connections(const char *path)
+static int explain_failed_start(const local_redis_t *self, err_t *err)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    g_strlcpy(address.sun_path, path, sizeof address.sun_path);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bool connected = connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
-    close(fd);
-    return connected;
+    g_autofree char *words = redis_process_last_words(self->process);
+    g_autofree char *advice = recovery_advice(self->home);
+    if (disk_room(self->folder) < NO_ROOM)
+        return err_set(err, ERR_SYSTEM, "redis-server cannot start: the disk of %s is full", self->home);
+    return err_set(err, ERR_SYSTEM,
+                   "redis-server stopped at once (%.200s): see %s/redis.log. If its data is "
+                   "damaged, %s",
+                   words ? words : "without a word", self->home, advice);
 }
 
-static void note_exit(void *context, int wait_status G_GNUC_UNUSED)
+/* A long log takes its time to load, so there is no limit but Redis's own life. */
+static int connect_store(local_redis_t *self, int wait_replicas, err_t *err)
 {
-    ((local_redis_t *)context)->ended = true;
-}
-
-local_redis_t *local_redis_start(const char *home, err_t *err)
-{
-    g_autofree char *folder = g_build_filename(home, "redis", NULL);
-    g_autofree char *program = find_program(err);
-    if (!program)
-        return NULL;
-    OWNED(local_redis) *self = g_new0(local_redis_t, 1);
-    self->lock = lock_folder(folder, err);
-    if (self->lock < 0 || write_settings(folder, err) < 0)
-        return NULL;
-    self->process =
-        child_start(&(child_options_t){.name = "redis-server",
-                                       .argv = (const char *[]){program, "./redis.conf", NULL},
-                                       .folder = folder,
-                                       .orphan_signal = SIGTERM,
-                                       .shared_fd = self->lock,
-                                       .on_exit = note_exit,
-                                       .context = self},
-                    err);
-    if (!self->process)
-        return NULL;
-
-    g_autofree char *path = home_socket(home, "redis.sock");
-    while (!accepts_connections(path)) {
+    while (!self->has_ended && !redis_process_is_listening(self->process)) {
         g_usleep(2 * G_TIME_SPAN_MILLISECOND);
         g_main_context_iteration(NULL, FALSE);
-        if (self->ended) {
-            err_set(err, ERR_SYSTEM, "redis-server stopped at once: see %s/redis.log", home);
-            return NULL;
-        }
     }
-    g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
-    self->url = g_strconcat("unix://", escaped, NULL);
+    store_options_t options = {
+        .url = redis_process_url(self->process),
+        .wait_replicas = wait_replicas,
+        .witness = {.look = ledger_look, .confirm = ledger_confirm, .context = self->ledger},
+    };
+    if (!(self->store = store_new(&options, err)))
+        return -1;
+    while (!self->has_ended) {
+        if (store_await(self->store, 0.01, err) == 0)
+            return 0;
+        if (err->code != ERR_UNAVAILABLE)
+            return -1;
+    }
+    return explain_failed_start(self, err);
+}
+
+local_redis_t *local_redis_start(const char *home, int wait_replicas, err_t *err)
+{
+    OWNED(local_redis) *self = g_new0(local_redis_t, 1);
+    self->home = g_strdup(home);
+    self->folder = g_build_filename(home, "redis", NULL);
+    self->ledger = ledger_new(home);
+    self->refusing = is_disk_full(self);
+    redis_process_options_t options = {.home = home,
+                                       .refusing = self->refusing,
+                                       .prepare = inspect,
+                                       .on_exit = on_exit_of,
+                                       .context = self};
+    if (!(self->process = redis_process_start(&options, err)) ||
+        connect_store(self, wait_replicas, err) < 0)
+        return NULL;
+    self->is_ready = true;
+    ledger_seal(self->ledger);
+    assess(self);
+    self->timer = g_timeout_add(TICK_MS, tick, self);
     return g_steal_pointer(&self);
 }
 
 void local_redis_destroy(local_redis_t **self_p)
 {
-    local_redis_t *self = g_steal_pointer(self_p);
+    g_autofree local_redis_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
-    child_destroy(&self->process);
-    if (self->lock >= 0)
-        close(self->lock);
-    g_free(self->url);
-    g_free(self);
+    bool was_ready = self->is_ready;
+    self->is_ready = false;
+    g_clear_handle_id(&self->timer, g_source_remove);
+    store_destroy(&self->store);
+    if (self->process && redis_process_stop(self->process) && was_ready)
+        ledger_seal(self->ledger);
+    redis_process_destroy(&self->process);
+    ledger_destroy(&self->ledger);
+    g_free(self->note);
+    g_free(self->folder);
+    g_free(self->home);
 }
 
-const char *local_redis_url(const local_redis_t *self)
+store_t *local_redis_store(const local_redis_t *self)
 {
-    return self->url;
+    return self->store;
+}
+
+const char *local_redis_note(const local_redis_t *self)
+{
+    return self->note;
+}
+
+log_position_t local_redis_position(const local_redis_t *self)
+{
+    return ledger_position(self->ledger);
 }
