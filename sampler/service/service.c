@@ -3,6 +3,7 @@
 #include "proto/log.h"
 #include "sampler/service/chores.h"
 #include "sampler/service/metrics.h"
+#include "sampler/store/pages.h"
 
 enum {
     WORK_THREADS = 64, /* most of them wait for Redis or for a worker */
@@ -96,7 +97,7 @@ static void on_forwarded(void *context, store_reply_t *reply, const err_t *failu
 void call_forward(call_t *call, const char *function)
 {
     store_call_t request = {function, call->project, call->params, call->frames, call->key};
-    store_start(call->store, &request, on_forwarded, call);
+    pages_start(call->store, &request, NULL, on_forwarded, call);
 }
 
 static gboolean on_worked(void *call)
