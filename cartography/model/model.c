@@ -59,6 +59,7 @@ GBytes *model_pack(const model_t *self)
     pack_name(out, self->learner);
     space_pack(self->space, out);
     predictor_pack(self->predictor, out);
+    calibration_pack(predictor_calibration(self->predictor), out);
     uint64_t checksum = XXH3_64bits(out->data + HEADER_SIZE, out->len - HEADER_SIZE);
     memcpy(out->data + HEADER_SIZE - sizeof checksum, &checksum, sizeof checksum);
     return g_byte_array_free_to_bytes(out);
@@ -89,7 +90,7 @@ static bool unpack_task(model_t *self, unpack_t *in)
                                   isfinite(range[0]) && isfinite(range[1]));
 }
 
-model_t *model_unpack_body(const void *bytes, size_t size, err_t *err)
+static model_t *unpack_body(uint32_t version, const void *bytes, size_t size, err_t *err)
 {
     unpack_t in = unpack_start(bytes, size);
     OWNED(model) *self = g_new0(model_t, 1);
@@ -102,11 +103,18 @@ model_t *model_unpack_body(const void *bytes, size_t size, err_t *err)
     if (self->space)
         self->predictor = predictor_unpack(&in, self->task, model_width(self),
                                            self->space->dense_dim, space_sparse_dim(self->space));
+    if (self->predictor && version >= 2)
+        *predictor_calibration(self->predictor) = calibration_unpack(&in);
     if (self->space && self->predictor)
         unpack_require(&in, (!self->encoder || self->space->dense_dim) &&
                                 !self->encoder == !self->encoder_identity &&
                                 !self->learner == !predictor_is_network(self->predictor));
     return unpack_finish(&in, "model", err) < 0 ? NULL : g_steal_pointer(&self);
+}
+
+model_t *model_unpack_body(const void *bytes, size_t size, err_t *err)
+{
+    return unpack_body(MODEL_VERSION, bytes, size, err);
 }
 
 model_t *model_unpack(const void *bytes, size_t size, err_t *err)
@@ -118,13 +126,13 @@ model_t *model_unpack(const void *bytes, size_t size, err_t *err)
     unpack_t in = unpack_start((const char *)bytes + sizeof magic, size - sizeof magic);
     uint32_t version = unpack_u32(&in);
     uint64_t checksum = unpack_u64(&in);
-    if (version != MODEL_VERSION)
+    if (version < 1 || version > MODEL_VERSION)
         err_set(err, ERR_INPUT,
                 "the model has format %u and needs a newer cartal: this one reads %d", version,
                 MODEL_VERSION);
     else if (checksum != XXH3_64bits(in.next, in.left))
         err_set(err, ERR_INPUT, "damaged model: it was cut short or changed since it was saved");
     else
-        return model_unpack_body(in.next, in.left, err);
+        return unpack_body(version, in.next, in.left, err);
     return NULL;
 }

@@ -4,7 +4,7 @@
 #include "cartography/model/predictor.h"
 
 enum {
-    MODEL_VERSION = 1,
+    MODEL_VERSION = 2,
     MODEL_MAX_BYTES = 2000 << 20,
 };
 

@@ -186,7 +186,7 @@ TEST(wrong_calls_name_their_cause_and_write_nothing)
     corpus_write("good.jsonl", "a", 30, 2, 1);
     write_file("same.csv", "text,label\none,a\ntwo,a\n");
     run_ok("cartal train --labeled good.jsonl -o m && head -c -9 m > short && "
-           "{ head -c 8 m; printf '\\2'; tail -c +10 m; } > newer");
+           "{ head -c 8 m; printf '\\3'; tail -c +10 m; } > newer");
     static const struct {
         const char *call, *message;
         int status;

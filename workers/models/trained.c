@@ -93,9 +93,7 @@ json_t *trained_predict(const trained_t *self, const strings_t *texts, const vec
     json_t *predictions = outputs ? json_array() : NULL;
     for (size_t i = 0; outputs && i < texts->n; i++)
         json_array_append_new(predictions,
-                              prediction_json(model->task, model->classes,
-                                              outputs + i * model_width(model),
-                                              predictor_is_probabilistic(model->predictor), all));
+                              model_prediction_json(model, outputs + i * model_width(model), all));
     return predictions;
 }
 
@@ -119,9 +117,11 @@ json_t *target_json(const targets_t *targets, size_t i, const strings_t *classes
     return names;
 }
 
-json_t *prediction_json(task_t task, const strings_t *classes, const float *outputs,
-                        bool probabilistic, bool all)
+/* `calibration` is NULL for outputs that are no logits. */
+static json_t *describe(task_t task, const strings_t *classes, const float *outputs,
+                        const calibration_t *calibration, bool all)
 {
+    bool probabilistic = calibration != NULL;
     const task_type_t *type = task_type(task);
     if (!type->has_classes)
         return json_pack("{s:o}", "value", prediction_number(outputs[0]));
@@ -129,7 +129,7 @@ json_t *prediction_json(task_t task, const strings_t *classes, const float *outp
     g_autofree float *chances = g_new(float, width);
     type->activate(outputs, width, chances);
     OWNED(targets) *predicted = targets_new(task, 1, width);
-    float confidence = type->decide(chances, predicted, 0);
+    float confidence = calibration_decide(calibration, chances, predicted, 0);
     json_t *label = target_json(predicted, 0, classes);
     json_t *by_class = probabilistic && all ? json_object() : NULL;
     for (uint32_t c = 0; by_class && c < width; c++)
@@ -137,4 +137,18 @@ json_t *prediction_json(task_t task, const strings_t *classes, const float *outp
     return json_pack("{s:o, s:o*, s:o*}", "label", label, "confidence",
                      probabilistic ? prediction_number(confidence) : NULL, "probabilities",
                      by_class);
+}
+
+json_t *prediction_json(task_t task, const strings_t *classes, const float *outputs,
+                        bool probabilistic, bool all)
+{
+    return describe(task, classes, outputs, probabilistic ? &(calibration_t){0} : NULL, all);
+}
+
+json_t *model_prediction_json(const model_t *model, const float *outputs, bool all)
+{
+    predictor_t *predictor = model->predictor;
+    bool probabilistic = predictor_is_probabilistic(predictor);
+    return describe(model->task, model->classes, outputs,
+                    probabilistic ? predictor_calibration(predictor) : NULL, all);
 }

@@ -31,6 +31,8 @@ json_t *trained_predict(const trained_t *self, const strings_t *texts, const vec
  * several labels, with {confidence} and, if `all`, {probabilities} where the model has them. */
 json_t *prediction_json(task_t task, const strings_t *classes, const float *outputs,
                         bool probabilistic, bool all);
+/* The same with the model's calibrated confidence. */
+json_t *model_prediction_json(const model_t *model, const float *outputs, bool all);
 /* Item i's target as a new class name, array of names, or number. */
 json_t *target_json(const targets_t *targets, size_t i, const strings_t *classes);
 /* A float as JSON, without digits that it does not have. */
