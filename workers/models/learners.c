@@ -1,7 +1,7 @@
 #include "workers/models/learners.h"
 
 #include "cartography/learn/sgd.h"
-#include "workers/models/pytorch/remote_learner.h"
+#include "workers/models/encoders/encoder.h"
 
 learner_t *learner_open(const char *name, const learner_options_t *options, err_t *err)
 {
@@ -18,10 +18,7 @@ learner_t *learner_open(const char *name, const learner_options_t *options, err_
                 "a learner is sgd, a Hugging Face encoder, or bilstm:FILE with word vectors");
         return NULL;
     }
-    if (!g_str_has_prefix(name, BILSTM_PREFIX))
-        return remote_learner_new(name, NULL, options);
-    encoder_t *words = encoder_open(name + strlen(BILSTM_PREFIX), options->progress, err);
-    return words ? remote_learner_new(name, words, options) : NULL;
+    return remote_learner_new(name, options, err);
 }
 
 char *learner_absolute_name(const char *name)

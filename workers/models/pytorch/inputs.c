@@ -1,5 +1,7 @@
 #include "workers/models/pytorch/inputs.h"
 
+#include <jansson.h>
+
 enum {
     MAX_WORDS = 512, /* of one text */
     /* Far more than the 512 tokens that a network reads, and spares sending a book. */
@@ -49,24 +51,16 @@ static void add_items(json_t *items, const strings_t *texts, vocabulary_t *vocab
     }
 }
 
-GPtrArray *inputs_from_texts(const strings_t *first, const strings_t *second,
-                             const encoder_t *words, err_t *err)
+GBytes *inputs_from_texts(const strings_t *first, const strings_t *second, strings_t *words)
 {
     g_autoptr(GRegex) pattern = g_regex_new("\\w+|[^\\w\\s]", 0, 0, NULL);
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    OWNED(strings) *seen = strings_of((const char *[]){"", NULL});
-    vocabulary_t vocabulary = {pattern, rows, seen};
+    vocabulary_t vocabulary = {pattern, rows, words};
+    if (words)
+        strings_add(words, "");
     json_auto_t *items = json_array();
     add_items(items, first, words ? &vocabulary : NULL);
     add_items(items, second, words ? &vocabulary : NULL);
-
-    float *vectors = words ? encoder_embed(words, seen, NULL, err) : NULL;
-    if (words && !vectors)
-        return NULL;
-    size_t size = words ? seen->n * encoder_dimension(words) * sizeof(float) : 0;
     char *json = json_dumps(items, JSON_COMPACT);
-    GPtrArray *frames = frames_new();
-    g_ptr_array_add(frames, g_bytes_new_take(json, strlen(json)));
-    g_ptr_array_add(frames, g_bytes_new_take(vectors, size));
-    return frames;
+    return g_bytes_new_take(json, strlen(json));
 }

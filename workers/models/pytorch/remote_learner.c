@@ -1,5 +1,6 @@
 #include "workers/models/pytorch/remote_learner.h"
 
+#include "workers/models/encoders/encoder.h"
 #include "workers/models/pytorch/inputs.h"
 #include "workers/models/pytorch/private_worker.h"
 
@@ -15,7 +16,8 @@ static const char model_file[] = "network";
 typedef struct {
     learner_t base;
     char *network;
-    encoder_t *words;
+    const char *word_file; /* within `network`, for a BiLSTM; or NULL */
+    encoder_t *words;      /* that file, unless a service's workers read it */
     learner_options_t options;
 
     GMutex lock; /* one job at a time; guards what follows */
@@ -52,12 +54,54 @@ static GPtrArray *run_in_child(remote_t *self, const char *kind, json_t *params,
     return outputs;
 }
 
-static json_t *network_params(const remote_t *self)
+static GBytes *embed_here(const remote_t *self, const strings_t *words, json_t *params, err_t *err)
 {
-    if (!self->words)
-        return json_pack("{s:s}", "network", self->network);
-    return json_pack("{s:s, s:I}", "vectors", encoder_identity(self->words), "dimension",
-                     (json_int_t)encoder_dimension(self->words));
+    size_t dimension = encoder_dimension(self->words);
+    float *values = encoder_embed(self->words, words, NULL, err);
+    json_object_set_new(params, "vectors", json_string(encoder_identity(self->words)));
+    json_object_set_new(params, "dimension", json_integer((json_int_t)dimension));
+    return values ? g_bytes_new_take(values, words->n * dimension * sizeof *values) : NULL;
+}
+
+/* A server opens no file that a caller names: one of its workers does. */
+static GBytes *embed_in_service(const remote_t *self, const strings_t *words, json_t *params,
+                                err_t *err)
+{
+    json_auto_t *job = json_pack("{s:s}", "encoder", self->word_file);
+    g_autoptr(GPtrArray) inputs = frames_new();
+    g_ptr_array_add(inputs, PACKED(strings_pack, words));
+    OWNED(message) *reply = self->options.run(self->options.context, "embed", job, inputs, err);
+    OWNED(vectors) *vectors = reply ? UNPACKED(vectors, reply->frames, 0, err) : NULL;
+    if (!vectors)
+        return NULL;
+    if (vectors->n != words->n) {
+        err_set(err, ERR_INPUT, "the embed job gave vectors of the wrong shape");
+        return NULL;
+    }
+    float *values = g_new(float, vectors->n * vectors->dim);
+    for (size_t i = 0; i < vectors->n; i++)
+        vectors_get(vectors, i, values + i * vectors->dim);
+    json_object_set(params, "vectors", json_object_get(message_result(reply), "identity"));
+    json_object_set_new(params, "dimension", json_integer(vectors->dim));
+    return g_bytes_new_take(values, vectors->n * vectors->dim * sizeof *values);
+}
+
+/* The frames of the items and of their words' vectors. Names the network in `params`. */
+static GPtrArray *make_inputs(const remote_t *self, const strings_t *first, const strings_t *second,
+                              json_t *params, err_t *err)
+{
+    OWNED(strings) *words = self->word_file ? strings_new() : NULL;
+    g_autoptr(GPtrArray) inputs = frames_new();
+    g_ptr_array_add(inputs, inputs_from_texts(first, second, words));
+    if (!words)
+        json_object_set_new(params, "network", json_string(self->network));
+    GBytes *vectors = !words        ? g_bytes_new(NULL, 0)
+                      : self->words ? embed_here(self, words, params, err)
+                                    : embed_in_service(self, words, params, err);
+    if (!vectors)
+        return NULL;
+    g_ptr_array_add(inputs, vectors);
+    return g_steal_pointer(&inputs);
 }
 
 static json_t *lesson_params(const remote_t *self, const lesson_t *lesson)
@@ -66,14 +110,12 @@ static json_t *lesson_params(const remote_t *self, const lesson_t *lesson)
     json_t *weights = json_array();
     for (uint32_t c = 0; lesson->class_weights && c < targets->width; c++)
         json_array_append_new(weights, json_real(lesson->class_weights[c]));
-    json_t *params = json_pack(
-        "{s:s, s:I, s:I, s:I, s:I, s:f, s:o, s:b, s:s*}", "task", task_name(targets->task), "width",
-        (json_int_t)targets->width, "n_train", (json_int_t)targets->n, "epochs",
-        (json_int_t)lesson->epochs, "seed", (json_int_t)(lesson->seed & UINT32_MAX), "rate",
-        self->options.rate, "class_weights", weights, "representations",
-        lesson->keep_representations, "file", lesson->keep_model ? model_file : NULL);
-    json_object_update_new(params, network_params(self));
-    return params;
+    return json_pack("{s:s, s:I, s:I, s:I, s:I, s:f, s:o, s:b, s:s*}", "task",
+                     task_name(targets->task), "width", (json_int_t)targets->width, "n_train",
+                     (json_int_t)targets->n, "epochs", (json_int_t)lesson->epochs, "seed",
+                     (json_int_t)(lesson->seed & UINT32_MAX), "rate", self->options.rate,
+                     "class_weights", weights, "representations", lesson->keep_representations,
+                     "file", lesson->keep_model ? model_file : NULL);
 }
 
 static GBytes *targets_frame(const targets_t *targets)
@@ -124,12 +166,12 @@ static int take_model(const remote_t *self, outcome_t *outcome, err_t *err)
 static outcome_t *run_lesson(remote_t *self, const lesson_t *lesson, err_t *err)
 {
     const examples_t *probe = lesson->probe;
+    json_auto_t *params = lesson_params(self, lesson);
     g_autoptr(GPtrArray) inputs =
-        inputs_from_texts(lesson->train->texts, probe ? probe->texts : NULL, self->words, err);
+        make_inputs(self, lesson->train->texts, probe ? probe->texts : NULL, params, err);
     if (!inputs)
         return NULL;
     g_ptr_array_add(inputs, targets_frame(lesson->train->targets));
-    json_auto_t *params = lesson_params(self, lesson);
     g_autoptr(GPtrArray) frames = self->options.run && !lesson->keep_model
                                       ? run_in_service(self, "teach", params, inputs, err)
                                       : run_in_child(self, "teach", params, inputs, err);
@@ -182,8 +224,8 @@ static int apply(const learner_t *learner, GBytes *state, const examples_t *exam
                  uint32_t width, float *outputs, err_t *err)
 {
     remote_t *self = (remote_t *)learner;
-    g_autoptr(GPtrArray) inputs = inputs_from_texts(examples->texts, NULL, self->words, err);
-    json_auto_t *params = network_params(self);
+    json_auto_t *params = json_object();
+    g_autoptr(GPtrArray) inputs = make_inputs(self, examples->texts, NULL, params, err);
     g_autoptr(GPtrArray) frames = NULL;
     g_mutex_lock(&self->lock);
     if (inputs && hand_over(self, state, params, err) == 0)
@@ -205,16 +247,21 @@ static void free_remote(learner_t *learner)
     g_free(self);
 }
 
-learner_t *remote_learner_new(const char *network, encoder_t *words,
-                              const learner_options_t *options)
+learner_t *remote_learner_new(const char *network, const learner_options_t *options, err_t *err)
 {
+    bool bilstm = g_str_has_prefix(network, BILSTM_PREFIX);
+    encoder_t *words = NULL;
+    if (bilstm && !options->run &&
+        !(words = encoder_open(network + strlen(BILSTM_PREFIX), options->progress, err)))
+        return NULL;
     remote_t *self = g_new0(remote_t, 1);
     self->base = (learner_t){.teach = teach,
                              .apply = apply,
                              .free = free_remote,
                              .reads_texts = true,
-                             .usual_epochs = words ? BILSTM_EPOCHS : TRANSFORMER_EPOCHS};
+                             .usual_epochs = bilstm ? BILSTM_EPOCHS : TRANSFORMER_EPOCHS};
     self->network = g_strdup(network);
+    self->word_file = bilstm ? self->network + strlen(BILSTM_PREFIX) : NULL;
     self->words = words;
     self->options = *options;
     g_mutex_init(&self->lock);
