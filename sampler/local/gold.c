@@ -23,6 +23,7 @@ gold_t *gold_read(const char *path, const json_t *vectors, const json_t *options
     OWNED(labeled_files) *file = labeled_files_read(paths, options, progress, err);
     if (!file)
         return NULL;
+    labeled_files_merge_votes(file, progress);
     size_t n = file->items->n;
     if (n == 0) {
         err_set(err, ERR_INPUT, "%s: no item has a label", path);

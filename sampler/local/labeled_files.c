@@ -125,6 +125,7 @@ labeled_files_t *labeled_files_read(const json_t *paths, const json_t *options,
         err_prefix(err, "%s", one_file ? path : "--labeled");
         return NULL;
     }
+
     return g_steal_pointer(&self);
 }
 

@@ -21,5 +21,8 @@ labeled_files_t *labeled_files_read(const json_t *paths, const json_t *options,
                                     const progress_t *progress, err_t *err);
 void labeled_files_destroy(labeled_files_t **self_p);
 
+/* Leaves one item for each id, with what its annotators agree on, and none where they tie. */
+void labeled_files_merge_votes(labeled_files_t *self, const progress_t *progress);
+
 /* The text that an id has here, or NULL. Safe from several threads. */
 const char *labeled_files_text(const labeled_files_t *self, const char *id);

@@ -19,6 +19,8 @@ labeled_files_t *labeled_read(const json_t *options, const progress_t *progress,
 {
     OWNED(labeled_files) *self =
         labeled_files_read(json_object_get(options, "labeled"), options, progress, err);
+    if (self)
+        labeled_files_merge_votes(self, progress);
     if (self && !targets_vary(self->targets)) {
         err_set(err, ERR_INPUT, "--labeled: %s, so there is nothing to learn",
                 self->items->n ? "every item has the same label" : "no item has a label");
@@ -46,6 +48,7 @@ labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train
     OWNED(labeled_files) *test = labeled_files_read(paths, same_task, progress, err);
     if (!test)
         return NULL;
+    labeled_files_merge_votes(test, progress);
     if (!test->items->n) {
         err_set(err, ERR_INPUT, "--test: no item has a label");
         return NULL;
