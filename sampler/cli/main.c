@@ -1,6 +1,7 @@
 /* Finds the command, runs it and turns its result into an exit status. */
 #include "sampler/console/command.h"
 #include "sampler/console/terminal.h"
+#include "sampler/server/operations.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -81,7 +82,7 @@ int main(int argc, char **argv)
         return explain(argc, argv);
 
     err_t err = {0};
-    int rc = command_run(command, argc - words, argv + words, &err);
+    int rc = command_run(command, operation_lists, argc - words, argv + words, &err);
     terminal_end_progress();
     if (rc == 0 && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         rc = err_set(&err, ERR_SYSTEM, "cannot write the output: %s", g_strerror(errno));

@@ -15,7 +15,7 @@ json_t *call_ordered(const args_t *args, const char *op, json_t *params, err_t *
     json_auto_t *result = connection_call(args, op, params, err);
     if (!result)
         return NULL;
-    json_t *ordered = params_pick(operation_find(op)->result, result);
+    json_t *ordered = params_pick(operation_table_find(args->operations, op)->result, result);
     json_object_update_missing(ordered, result);
     return ordered;
 }

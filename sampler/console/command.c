@@ -154,7 +154,8 @@ static char *describe(const command_t *command)
                            example->str);
 }
 
-int command_run(const command_t *command, int argc, char **argv, err_t *err)
+int command_run(const command_t *command, const operation_list_t *operations, int argc, char **argv,
+                err_t *err)
 {
     g_autoptr(GPtrArray) params = g_ptr_array_new();
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
@@ -181,6 +182,7 @@ int command_run(const command_t *command, int argc, char **argv, err_t *err)
     bool json = params_flag(values, "json");
     json_object_del(values, "json");
     g_ptr_array_add(operands, NULL);
-    const args_t args = {values, (const char *const *)operands->pdata, operands->len - 1, json};
+    const args_t args = {values, (const char *const *)operands->pdata, operands->len - 1, json,
+                         operations};
     return command->run(&args, err);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "proto/params.h"
+#include "sampler/service/operation.h"
 
 enum {
     COMMAND_MAX_TABLES = 8
@@ -15,7 +16,8 @@ typedef struct {
     json_t *options;             /* checked, with defaults; read with params_int and the like */
     const char *const *operands; /* NULL-terminated */
     size_t n_operands;
-    bool json; /* --json, which every command takes */
+    bool json;                          /* --json, which every command takes */
+    const operation_list_t *operations; /* all that a server of this release offers */
 } args_t;
 
 typedef struct {
@@ -39,7 +41,8 @@ typedef struct {
 extern const command_group_t *const command_groups[];
 
 /* Parses the words after the command's name (argv[0] is skipped) and runs it. */
-int command_run(const command_t *command, int argc, char **argv, err_t *err);
+int command_run(const command_t *command, const operation_list_t *operations, int argc, char **argv,
+                err_t *err);
 
 /* "top-up" for top_up. Caller frees. */
 char *command_option_name(const param_t *param);

@@ -50,8 +50,6 @@ struct operation {
  */
 typedef const operation_t *const *operation_list_t;
 const operation_t *operation_table_find(const operation_list_t *table, const char *name);
-/* Declared in sampler/server/operations.h: include that. */
-const operation_t *operation_find(const char *name);
 
 /* Tables of one required parameter each: "project", and "annotator", the person who acts. */
 extern const param_t project_param[];
