@@ -192,3 +192,13 @@ const char *params_string(const json_t *values, const char *name)
 {
     return json_string_value(json_object_get(values, name));
 }
+
+strings_t *params_strings(const json_t *values, const char *name)
+{
+    const json_t *array = json_object_get(values, name);
+    strings_t *strings = strings_new();
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            strings_add(strings, json_string_value(json_array_get(array, i)));
+    return strings;
+}

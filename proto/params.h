@@ -3,6 +3,8 @@
 
 #include "cartography/base/param.h"
 
+#include "cartography/base/strings.h"
+
 #include <jansson.h>
 
 /* `tables` is a NULL-terminated array in all of these. */
@@ -29,3 +31,5 @@ bool params_flag(const json_t *values, const char *name);
 int64_t params_int(const json_t *values, const char *name);
 double params_real(const json_t *values, const char *name);
 const char *params_string(const json_t *values, const char *name);
+/* A new list of the strings in an array. Empty where there is none. */
+strings_t *params_strings(const json_t *values, const char *name);

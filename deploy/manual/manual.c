@@ -1,7 +1,7 @@
 /* `manual man` and `manual bash` print the man page and the shell completion. Both come from the
  * command table, so they cannot fall behind it. */
 #include "cartography/base/asset.h"
-#include "cartography/round/strategy.h"
+#include "cartography/round/round.h"
 #include "sampler/console/command.h"
 
 #include <stdio.h>

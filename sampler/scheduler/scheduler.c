@@ -8,71 +8,20 @@
 enum {
     TURN_MS = 200,
     MOST_ROUNDS = 16, /* running here at once */
-    MOST_NOTES = 16,
 };
 
 struct scheduler {
     store_t *store;
     dispatcher_t *dispatcher;
+    workshop_t *workshop;
     int64_t lease_ms; /* a round whose server is silent for this long goes to another */
     unsigned timer;
     GPtrArray *runs; /* of round_run_t */
     waiters_t *waiters;
     bool claiming, claim_again;
     size_t n_calls; /* to the store, unanswered */
-
-    GMutex lock;         /* for what follows */
-    GHashTable *threads; /* their names */
-    GQueue notes;        /* of pool_notes_t, the last used first */
     bool stopped;
 };
-
-typedef struct {
-    scheduler_t *scheduler;
-    char *name;
-    void (*work)(void *data);
-    void *data;
-    GDestroyNotify release;
-    GThread *thread;
-} background_t;
-
-static gboolean join_background(void *data)
-{
-    background_t *self = data;
-    g_mutex_lock(&self->scheduler->lock);
-    g_hash_table_remove(self->scheduler->threads, self->name);
-    g_mutex_unlock(&self->scheduler->lock);
-    g_thread_join(self->thread);
-    self->release(self->data);
-    g_free(self->name);
-    g_free(self);
-    return G_SOURCE_REMOVE;
-}
-
-static void *run_background(void *data)
-{
-    background_t *self = data;
-    self->work(self->data);
-    g_idle_add_full(G_PRIORITY_DEFAULT, join_background, self, NULL);
-    return NULL;
-}
-
-bool scheduler_background(scheduler_t *self, const char *name, void (*work)(void *data), void *data,
-                          GDestroyNotify release)
-{
-    g_mutex_lock(&self->lock);
-    bool start = !self->stopped && !g_hash_table_contains(self->threads, name);
-    if (start) {
-        background_t *task = g_new(background_t, 1);
-        *task = (background_t){self, g_strdup(name), work, data, release};
-        g_hash_table_add(self->threads, task->name);
-        task->thread = g_thread_new("scheduler", run_background, task);
-    }
-    g_mutex_unlock(&self->lock);
-    if (!start)
-        release(data);
-    return start;
-}
 
 static void call_store(scheduler_t *self, const char *function, const char *project, json_t *args,
                        store_done_fn *done, void *context)
@@ -92,7 +41,7 @@ static void claim(scheduler_t *self);
 static void forget_round(void *data)
 {
     round_run_t *run = data;
-    scheduler_t *self = run->scheduler;
+    scheduler_t *self = run->owner;
     g_ptr_array_remove(self->runs, run);
     /* Otherwise the next turn claims, which lets retrains merge and failures cool. */
     if (run->published && waiters_any(self->waiters))
@@ -113,13 +62,13 @@ static void on_claim(void *context, store_reply_t *reply, const err_t *failure G
     self->n_calls--;
     self->claiming = false;
     if (reply && params_int(reply->result, "round")) {
-        round_run_t *run = round_run_new(self, reply->result);
+        round_run_t *run = round_run_new(self->workshop, self, reply->result);
         g_autofree char *name = g_uuid_string_random();
         g_ptr_array_add(self->runs, run);
         if (self->stopped)
             call_store(self, "round_release", run->project, round_run_claim(run), on_released,
                        self);
-        scheduler_background(self, name, run_round, run, forget_round);
+        workshop_background(self->workshop, name, run_round, run, forget_round);
         self->claim_again = true;
     }
     if (self->claim_again)
@@ -142,11 +91,12 @@ static void claim(scheduler_t *self)
 static void on_beat(void *context, store_reply_t *reply G_GNUC_UNUSED, const err_t *failure)
 {
     OWNED(round_run) *run = context;
-    run->scheduler->n_calls--;
+    scheduler_t *self = run->owner;
+    self->n_calls--;
     run->beating = false;
     if (failure && (failure->code == ERR_CANCELED || failure->code == ERR_NOT_FOUND)) {
         g_atomic_int_set(&run->canceled, true);
-        dispatcher_wake(run->scheduler->dispatcher);
+        dispatcher_wake(self->dispatcher);
     }
 }
 
@@ -188,24 +138,16 @@ scheduler_t *scheduler_new(service_t *service, dispatcher_t *dispatcher, double 
     self->waiters = waiters_new();
     self->lease_ms = (int64_t)(lease * 1000);
     self->runs = g_ptr_array_new();
-    self->threads = g_hash_table_new(g_str_hash, g_str_equal);
-    g_mutex_init(&self->lock);
+    self->workshop = workshop_new(service, dispatcher);
     self->timer = g_timeout_add(TURN_MS, take_turn, self);
     service_attach(service, "scheduler", self);
     return self;
 }
 
-static bool is_busy(scheduler_t *self)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    return self->n_calls > 0 || g_hash_table_size(self->threads) > 0;
-}
-
 void scheduler_interrupt(scheduler_t *self)
 {
-    g_mutex_lock(&self->lock);
     self->stopped = true;
-    g_mutex_unlock(&self->lock);
+    workshop_stop(self->workshop);
     for (unsigned i = 0; i < self->runs->len; i++) {
         round_run_t *run = self->runs->pdata[i];
         g_atomic_int_set(&run->interrupted, true);
@@ -219,7 +161,7 @@ void scheduler_stop(scheduler_t *self)
     dispatcher_close(self->dispatcher);
     waiters_close(self->waiters);
     g_clear_handle_id(&self->timer, g_source_remove);
-    while (is_busy(self))
+    while (self->n_calls > 0 || workshop_is_busy(self->workshop))
         g_main_context_iteration(NULL, TRUE);
 }
 
@@ -228,43 +170,14 @@ void scheduler_destroy(scheduler_t **self_p)
     scheduler_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
-    for (pool_notes_t *notes; (notes = g_queue_pop_head(&self->notes));)
-        pool_notes_destroy(&notes);
+    workshop_destroy(&self->workshop);
     waiters_destroy(&self->waiters);
     g_ptr_array_unref(self->runs);
-    g_hash_table_unref(self->threads);
-    g_mutex_clear(&self->lock);
+
     g_free(self);
 }
 
 scheduler_t *scheduler_of(const call_t *call)
 {
     return service_part(call->service, "scheduler");
-}
-
-store_t *scheduler_store(const scheduler_t *self)
-{
-    return self->store;
-}
-
-dispatcher_t *scheduler_dispatcher(const scheduler_t *self)
-{
-    return self->dispatcher;
-}
-
-static int compare_uid(const void *notes, const void *uid)
-{
-    return strcmp(((const pool_notes_t *)notes)->uid, uid);
-}
-
-pool_notes_t *scheduler_notes(scheduler_t *self, const char *uid)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    GList *link = g_queue_find_custom(&self->notes, uid, compare_uid);
-    pool_notes_t *notes = link ? link->data : pool_notes_new(uid);
-    g_queue_remove(&self->notes, notes);
-    g_queue_push_head(&self->notes, notes);
-    OWNED(pool_notes) *oldest =
-        self->notes.length > MOST_NOTES ? g_queue_pop_tail(&self->notes) : NULL;
-    return pool_notes_ref(notes);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "sampler/scheduler/jobs/dispatcher.h"
-#include "sampler/scheduler/training/pool_notes.h"
 
 typedef struct scheduler scheduler_t;
 
@@ -27,12 +26,3 @@ void scheduler_await_round(scheduler_t *self, call_t *call);
 /* On any thread. */
 
 scheduler_t *scheduler_of(const call_t *call);
-store_t *scheduler_store(const scheduler_t *self);
-dispatcher_t *scheduler_dispatcher(const scheduler_t *self);
-/* What this server remembers of a pool. Release it with pool_notes_destroy. */
-pool_notes_t *scheduler_notes(scheduler_t *self, const char *uid);
-
-/* Runs `work` on a thread that scheduler_stop waits for, unless one of this name is running or
- * the scheduler has stopped. `release` frees the data in any case. Returns whether it started. */
-bool scheduler_background(scheduler_t *self, const char *name, void (*work)(void *data), void *data,
-                          GDestroyNotify release);

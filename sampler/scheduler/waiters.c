@@ -1,5 +1,7 @@
 #include "sampler/scheduler/waiters.h"
 
+#include "sampler/store/pages.h"
+
 struct waiters {
     GQueue idle; /* of waiter_t; the others wait for the store's answer */
     size_t n_waiting;
@@ -61,7 +63,7 @@ static void ask(waiter_t *waiter)
     if (waiter->all->closed)
         answer(waiter, NULL, &(err_t){ERR_UNAVAILABLE, "the server is stopping"});
     else
-        store_start(call->store, &(store_call_t){"round_show", call->project, call->params},
+        pages_start(call->store, &(store_call_t){"round_show", call->project, call->params}, NULL,
                     on_shown, waiter);
 }
 

@@ -1,5 +1,6 @@
 #include "sampler/server/operations.h"
 
+#include "sampler/local/map/operations.h"
 #include "sampler/scheduler/operations/lists.h"
 #include "sampler/service/access/tokens.h"
 #include "sampler/service/operations/lists.h"
@@ -19,6 +20,7 @@ const operation_list_t operation_lists[] = {
     round_operations,      //
     pool_operations,       //
     model_operations,      //
+    map_operations,        //
     NULL,
 };
 

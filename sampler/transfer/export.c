@@ -1,4 +1,5 @@
 /* Writes a project, or one round's batch, to a file. */
+#include "cartography/learn/task.h"
 #include "proto/params.h"
 #include "sampler/formats/json_text.h"
 #include "sampler/service/operations/item_frame.h"
@@ -128,12 +129,11 @@ int transfer_export(const transfer_t *self, const export_options_t *options, FIL
     if (options->round && !round)
         return err_set(err, ERR_NOT_FOUND, "project '%s' has no finished round", self->project);
 
-    OWNED(strings) *classes = strings_new();
-    const json_t *names = json_object_get(status, "classes");
-    for (size_t i = 0; i < json_array_size(names); i++)
-        strings_add(classes, json_string_value(json_array_get(names, i)));
+    OWNED(strings) *classes = params_strings(status, "classes");
+    const task_type_t *type = task_type(task_parse(params_string(status, "task")));
     write_options_t format = {.format = options->format,
-                              .scores = g_strcmp0(params_string(status, "task"), "regress") == 0,
+                              .scores = !type->has_classes,
+                              .several = type->several,
                               .classes = classes,
                               .sparse_pairs = params_flag(status, "sparse_pairs")};
     OWNED(writer) *writer = writer_open(out, &format, err);

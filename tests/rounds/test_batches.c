@@ -1,5 +1,5 @@
 /* A round through the service picks what `cartal sample` picks. */
-#include "cartography/round/strategy.h"
+#include "cartography/round/round.h"
 #include "tests/support/corpus.h"
 #include "tests/support/rounds.h"
 

@@ -81,7 +81,7 @@ TEST(a_bad_or_changed_encoder_fails_the_round)
     stack_start("");
     run_ok("cartal import p %s", corpus_write("more.jsonl", "m", 5, 0, 3));
     assert_contains(run(ROUND "--encoder model --await-vectors").err, "no longer the model");
-    run_ok(ROUND);
+    run_ok(ROUND "--encoder none");
 }
 
 TEST(imported_vectors_are_the_features)

@@ -186,7 +186,7 @@ def test_a_worker_for_one_project_sees_no_other(start_stack):
         peer.call("import", project=project, items=ITEMS)
         peer.call("round_start", project=project)
     token = stack.token("worker", project="own")
-    offer = {"worker": "w", "can": ["count", "rounds:1"]}
+    offer = {"worker": "w", "can": ["count", "rounds:2"]}
     job = wait_for(lambda: peer.ask("worker_poll", offer, token=token)["result"])["params"]
     assert job["project"] == "own"
 
@@ -235,6 +235,6 @@ def test_a_foreign_learner_makes_the_map(stack):
 
     with worker(stack, "teach", teach):
         done = peer.round(learner="sure-of-false", count=5)
-    assert len(done["picks"]) == 5, done
+    assert len(done["picks"]) == 5, done.get("error")
     regions = {(p["label"], p["region"]) for p in peer.call("round_map", project="p")["items"]}
     assert regions == {("False", "easy"), ("True", "hard")}

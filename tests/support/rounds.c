@@ -3,6 +3,7 @@
 #include "proto/params.h"
 #include "tests/support/corpus.h"
 #include "workers/jobs/round_jobs.h"
+#include "workers/jobs/table.h"
 
 void import_corpus(size_t n_pool)
 {
@@ -39,7 +40,7 @@ puppet_t *puppet_new(const char *name)
 {
     puppet_t *self = g_new(puppet_t, 1);
     *self = (puppet_t){client_new(&(client_options_t){.endpoint = stack_endpoint()}, &(err_t){0}),
-                       name, workbench_new(&(worker_options_t){.cache_folder = "."})};
+                       name, workbench_new(shard_cache_new(0, ".", 0), NULL)};
     return self;
 }
 

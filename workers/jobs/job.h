@@ -1,4 +1,4 @@
-/* What a worker can be asked to do. A kind of job is one function and one row in jobs.c.
+/* What a worker can be asked to do. A kind of job is one file and one row in table.c.
  * An operation submits one with dispatcher_run, and a client with the operation job_run. */
 #pragma once
 
@@ -20,18 +20,6 @@ typedef struct {
     json_t *result;     /* an empty object to fill */
     GPtrArray *outputs; /* an empty array that owns the GBytes added to it */
 } job_t;
-
-typedef struct {
-    const char *name;
-    /* Runs on the worker's one job thread, and may use parallel_for. A job may run twice, so it
-     * must have no effect but its result. ERR_UNAVAILABLE gives it to another worker. */
-    int (*run)(job_t *job, err_t *err);
-} job_kind_t;
-
-/* Ended by {0}. */
-extern const job_kind_t job_kinds[];
-/* Also fails where one message cannot carry the outputs. */
-int job_run_kind(const char *name, job_t *job, err_t *err);
 
 /* Whether the server has taken the job back. Any thread may ask. */
 static inline bool job_canceled(const job_t *job)

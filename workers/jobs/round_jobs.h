@@ -1,26 +1,9 @@
-/* The jobs of a round. docs/protocol.md gives their parameters and results. */
+/* The jobs of a round, one file each. */
 #pragma once
 
 #include "cartography/round/round.h"
 #include "workers/jobs/job.h"
-
-/* What a worker must announce to get them. Raise it with FEATURES_VERSION, and with any change to
- * these jobs' frames, so that workers of two releases never share a round. */
-#define ROUND_JOBS_TAG "rounds:1"
-
-/* The input frames of fit, scan and select. Those that a job does not need are empty or absent. */
-typedef enum {
-    FRAME_SPACE,
-    FRAME_CLASSES,
-    FRAME_TEXTS, /* this and the next two: of the labeled items */
-    FRAME_TARGETS,
-    FRAME_VECTORS,
-    FRAME_FIT,
-    FRAME_ELIGIBLE, /* a bit for each row of the pool */
-    FRAME_CANDIDATES,
-    FRAME_CANDIDATE_TEXTS, /* for a learner that reads texts */
-    N_ROUND_FRAMES
-} round_frame_t;
+#include "workers/jobs/round_frames.h"
 
 int count_job(job_t *job, err_t *err);
 int fit_job(job_t *job, err_t *err);

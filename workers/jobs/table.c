@@ -1,5 +1,5 @@
-/* The job table. */
-#include "workers/jobs/job.h"
+#include "workers/jobs/table.h"
+
 #include "workers/jobs/model_jobs.h"
 #include "workers/jobs/round_jobs.h"
 #include "workers/jobs/simulate_job.h"

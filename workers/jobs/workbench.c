@@ -1,15 +1,22 @@
 #include "workers/jobs/workbench.h"
 
-workbench_t *workbench_new(const worker_options_t *options)
+workbench_t *workbench_new(shard_cache_t *shards, GHashTable *models)
 {
     workbench_t *self = g_new0(workbench_t, 1);
-    if (options)
-        self->shards = shard_cache_new(options->memory, options->cache_folder, options->cache_size);
-    self->models = options ? options->models : NULL;
+    self->shards = shards;
+    self->models = models;
     self->space_source = frames_new();
     self->labeled_source = frames_new();
+    self->skipped_source = frames_new();
     self->fit_source = frames_new();
     return self;
+}
+
+void workbench_forget_space(workbench_t *self)
+{
+    space_destroy(&self->space);
+    examples_destroy(&self->labeled);
+    examples_destroy(&self->skipped);
 }
 
 void workbench_destroy(workbench_t **self_p)
@@ -18,11 +25,11 @@ void workbench_destroy(workbench_t **self_p)
     if (!self)
         return;
     shard_cache_destroy(&self->shards);
-    space_destroy(&self->space);
-    examples_destroy(&self->labeled);
+    workbench_forget_space(self);
     fit_destroy(&self->fit);
     g_ptr_array_unref(self->space_source);
     g_ptr_array_unref(self->labeled_source);
+    g_ptr_array_unref(self->skipped_source);
     g_ptr_array_unref(self->fit_source);
     featurizer_destroy(&self->embedder);
     trained_destroy(&self->harshness);

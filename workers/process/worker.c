@@ -6,6 +6,7 @@
 #include "proto/params.h"
 #include "workers/jobs/model_jobs.h"
 #include "workers/jobs/round_jobs.h"
+#include "workers/jobs/table.h"
 #include "workers/jobs/workbench.h"
 
 #include <malloc.h>
@@ -261,7 +262,9 @@ int worker_run(const worker_options_t *options, err_t *err)
     int signal_fd = catch_signals();
     g_autofree char *id = g_uuid_string_random();
     g_autoptr(GPtrArray) last_frames = frames_new();
-    OWNED(workbench) *bench = workbench_new(options);
+    shard_cache_t *shards =
+        shard_cache_new(options->memory, options->cache_folder, options->cache_size);
+    OWNED(workbench) *bench = workbench_new(shards, options->models);
     worker_t self = {.options = options,
                      .id = id,
                      .bench = bench,

@@ -1,10 +1,12 @@
-#include "sampler/cli/lab/atlas_project.h"
 #include "sampler/cli/lab/commands.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/write/writer.h"
+#include "sampler/local/map/atlas_project.h"
+#include "sampler/local/skipped_files.h"
+#include "sampler/report/barren.h"
 #include "workers/models/learners.h"
 
 enum {
@@ -13,6 +15,8 @@ enum {
 
 static const param_t map_options[] = {
     {"labeled", PARAM_STRING, "FILE", "Map these items; with --dynamics, take the texts from them"},
+    {"skipped", PARAM_STRINGS, "FILE",
+     "With --labeled: items that people passed over, to see of which kinds they are"},
     {"dynamics", PARAM_STRING, "DIR",
      "Map another model's training_dynamics folder or metrics file, in the layout of "
      "allenai/cartography"},
@@ -25,11 +29,10 @@ static const param_t map_options[] = {
      .letter = 'o'},
     {"second_opinion", PARAM_FLAG, NULL, "Serve the project's listed items to one more annotator"},
     {"plot", PARAM_STRING, "FILE", "Write the map as SVG"},
-    {"report", PARAM_STRING, "FILE", "Write the map and the likely errors as HTML"},
+    {"report", PARAM_STRING, "OUT.html", "Write the map and the likely errors as HTML"},
     {"write_dynamics", PARAM_STRING, "DIR",
      "Write the dynamics and metrics for allenai/cartography"},
-    {"epochs", PARAM_INT, "N", "Epochs to watch", "10", .min = 1, .max = 200},
-    {"seed", PARAM_INT, "K", "Seed of the order of training", "0", .min = 0, .max = 1e15},
+
     {"task", PARAM_STRING, "TASK", "What a file's labels are, where they do not show it",
      .choices = TASK_CHOICES},
     {"learner", PARAM_STRING, "NAME", LEARNER_HELP},
@@ -48,39 +51,21 @@ static int check_call(const args_t *args, err_t *err)
         return err_set(err, ERR_USAGE, "--round and --second-opinion need a project");
     if (!from_files && (params_string(options, "vectors") || params_string(options, "task")))
         return err_set(err, ERR_USAGE, "--vectors and --task go with --labeled");
+    if (json_object_get(options, "skipped") && (!from_files || params_string(options, "dynamics")))
+        return err_set(err, ERR_USAGE, "--skipped goes with --labeled alone");
     if (queues && !params_flag(options, "errors") && !params_string(options, "region"))
         return err_set(err, ERR_USAGE,
                        "--second-opinion needs --errors or --region to say of what");
     return 0;
 }
 
-/* Takes the texts, labels and class names of the items with the same ids. */
-static int join_items(atlas_t *atlas, const items_t *known, const char *path, err_t *err)
+static atlas_t *open_project(const args_t *args, err_t *err)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < known->n; i++)
-        g_hash_table_insert(places, (char *)strings_get(known->ids, i), GSIZE_TO_POINTER(i + 1));
-    size_t width = atlas->classes ? atlas->classes->n : 0;
-    g_autofree const char **names = g_new0(const char *, width + 1);
-    for (size_t c = 0; c < width; c++)
-        names[c] = strings_get(atlas->classes, c);
-    OWNED(items) *joined = items_new();
-    for (size_t i = 0; i < atlas->items->n; i++) {
-        const char *id = strings_get(atlas->items->ids, i);
-        size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, id));
-        if (!place)
-            return err_set(err, ERR_INPUT, "%s has no labeled item with the id %s", path, id);
-        item_t item = items_get(known, place - 1);
-        items_add(joined, &item);
-        if (width)
-            names[atlas->targets->classes[i]] = item.label;
-    }
-    strings_t *classes = width ? strings_of(names) : NULL;
-    strings_destroy(&atlas->classes);
-    items_destroy(&atlas->items);
-    atlas->classes = classes;
-    atlas->items = g_steal_pointer(&joined);
-    return 0;
+    OWNED(client) *client = connection_open(args, err);
+    remote_t remote = connection_remote(client);
+    return client ? atlas_of_project(&remote, args->operands[0], args->options, &terminal_progress,
+                                     err)
+                  : NULL;
 }
 
 static atlas_t *open_atlas(const args_t *args, err_t *err)
@@ -89,15 +74,20 @@ static atlas_t *open_atlas(const args_t *args, err_t *err)
     const char *labeled = params_string(options, "labeled");
     const char *dynamics = params_string(options, "dynamics");
     if (args->n_operands)
-        return atlas_of_project(args, err);
+        return open_project(args, err);
     OWNED(gold) *gold = NULL;
     if (labeled && !(gold = gold_read(labeled, json_object_get(options, "vectors"), options,
                                       &terminal_progress, err)))
         return NULL;
-    if (!dynamics)
-        return atlas_learn(gold, params_string(options, "task"), options, &terminal_progress, err);
+    if (!dynamics) {
+        OWNED(items) *skipped = skipped_files_read(json_object_get(options, "skipped"), options,
+                                                   &terminal_progress, err);
+        return skipped ? atlas_learn(gold, skipped, params_string(options, "task"), options,
+                                     &terminal_progress, err)
+                       : NULL;
+    }
     OWNED(atlas) *atlas = atlas_read_dynamics(dynamics, options, &terminal_progress, err);
-    if (!atlas || (gold && join_items(atlas, gold->items, labeled, err) < 0))
+    if (!atlas || (gold && atlas_join_items(atlas, gold->items, labeled, err) < 0))
         return NULL;
     return g_steal_pointer(&atlas);
 }
@@ -196,6 +186,7 @@ static int run_map(const args_t *args, err_t *err)
                   atlas->map->n, (size_t)params_int(counts, "easy"),
                   (size_t)params_int(counts, "ambiguous"), (size_t)params_int(counts, "hard"),
                   (size_t)params_int(counts, "likely errors"));
+    barren_note(atlas->barren, &terminal_progress);
     return params_flag(args->options, "second_opinion") ? queue_listed(args, atlas, listed, err)
                                                         : 0;
 }
@@ -209,6 +200,7 @@ const command_t map_command = {
         "epochs. Plots always show all items; --errors, --region and -n narrow the list.",
     .example = "cartal map reviews --plot map.svg\n"
                "cartal map --labeled train.csv --errors -n 20",
-    .options = {map_options, region_params, feature_options, read_params, connection_params},
+    .options = {map_options, atlas_params, region_params, feature_options, read_params,
+                connection_params},
     .run = run_map,
 };

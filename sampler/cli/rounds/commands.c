@@ -1,13 +1,15 @@
 /* `cartal round`, and the commands that list, show, wait for and cancel rounds. */
 #include "sampler/cli/projects/commands.h"
+#include "cartography/round/spec.h"
 #include "sampler/cli/sampling/batch_output.h"
 #include "sampler/console/connection.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
+#include "sampler/report/barren.h"
 #include "sampler/scheduler/operations/lists.h"
-#include "sampler/scheduler/training/fitting.h"
 #include "sampler/server/operations.h"
 #include "sampler/service/operations/round_options.h"
+#include "workers/jobs/round_frames.h"
 
 #include <stdio.h>
 
@@ -69,6 +71,17 @@ static int fetch_other_picks(client_t *client, json_t *which, json_t *round, err
     return 0;
 }
 
+/* Those that were typed here, and have no effect on the strategy that the round was given. */
+static void note_idle_options(const args_t *args, const json_t *of_round)
+{
+    round_spec_t spec = round_spec_defaults();
+    params_bind(round_params, args->options, &spec);
+    spec.strategy = params_string(of_round, "strategy");
+    OWNED(strings) *notes =
+        round_spec_check(&spec, &(err_t){0}) == 0 ? round_spec_notes(&spec) : strings_new();
+    progress_notes(&terminal_progress, notes);
+}
+
 static int wait_and_show(const args_t *args, client_t *client, json_t *which, err_t *err)
 {
     json_auto_t *round = await_end(client, which, err);
@@ -81,12 +94,22 @@ static int wait_and_show(const args_t *args, client_t *client, json_t *which, er
         message_error_parse(json_object_get(round, "error"), err);
         return err_prefix(err, "round %d failed", number);
     }
+    note_idle_options(args, json_object_get(round, "options"));
     if (params_string(round, "note"))
         terminal_note("%s", params_string(round, "note"));
     if (fetch_other_picks(client, which, round, err) < 0)
         return -1;
-    return batch_output(args, json_object_get(round, "options"), json_object_get(round, "picks"),
-                        params_string(round, "fallback"), err);
+    json_auto_t *status = client_call(client, "status", connection_project_params(args, NULL), err);
+    if (!status)
+        return -1;
+    OWNED(strings) *classes = params_strings(status, "classes");
+    shown_batch_t batch = {.options = json_object_get(round, "options"),
+                           .picks = json_object_get(round, "picks"),
+                           .fallback = params_string(round, "fallback"),
+                           .barren = json_object_get(round, "barren"),
+                           .task = task_parse(params_string(status, "task")),
+                           .classes = classes};
+    return batch_output_show(args, &batch, err);
 }
 
 static int run_round(const args_t *args, err_t *err)
@@ -95,7 +118,7 @@ static int run_round(const args_t *args, err_t *err)
     if (!wait && params_string(args->options, "output"))
         return err_set(err, ERR_USAGE,
                        "--no-wait has no batch to write: give --output to `cartal rounds wait`");
-    OWNED(client) *client = connection_open(args, err);
+    OWNED(client) *client = batch_output_check(args, err) == 0 ? connection_open(args, err) : NULL;
     if (!client)
         return -1;
     json_t *params = connection_project_params(args, NULL);
@@ -205,6 +228,8 @@ static int run_show(const args_t *args, err_t *err)
     json_auto_t *round = params_pick(operation_find("round_show")->result, shown);
     json_auto_t *record = args->json ? json_incref(round) : flatten(round);
     table_print_record(args->json, record);
+    if (!args->json)
+        barren_note(json_object_get(round, "barren"), &terminal_progress);
     if (!args->json && params_int(round, "picked") > 0) {
         putchar('\n');
         table_print(false, "rank id score top_up text", json_object_get(round, "picks"));

@@ -5,6 +5,7 @@
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/write/writer.h"
+#include "sampler/report/barren.h"
 
 const param_t batch_output_params[] = {
     {"output", PARAM_STRING, "FILE", "Also write the batch to a file to label, such as batch.csv",
@@ -16,8 +17,9 @@ static int write_batch(const char *path, const shown_batch_t *batch, err_t *err)
 {
     const json_t *picks = batch->picks;
     write_options_t options = {.format = writer_format_of_path(path),
-                               .classes = batch->classes,
-                               .several = batch->several};
+                               .classes =
+                                   task_type(batch->task)->has_classes ? batch->classes : NULL,
+                               .several = task_type(batch->task)->several};
     OWNED(output) *output = output_open(path, err);
     OWNED(writer) *writer = output ? writer_open(output_stream(output), &options, err) : NULL;
     if (!writer)
@@ -54,12 +56,6 @@ int batch_output_check(const args_t *args, err_t *err)
     return path ? writer_check_path(path, NULL, err) : 0;
 }
 
-int batch_output(const args_t *args, const json_t *options, const json_t *picks,
-                 const char *fallback, err_t *err)
-{
-    return batch_output_show(args, &(shown_batch_t){options, picks, fallback}, err);
-}
-
 int batch_output_show(const args_t *args, const shown_batch_t *batch, err_t *err)
 {
     const json_t *options = batch->options, *picks = batch->picks;
@@ -68,6 +64,7 @@ int batch_output_show(const args_t *args, const shown_batch_t *batch, err_t *err
         return -1;
     if (batch->fallback)
         terminal_note("fallback: %s", batch->fallback);
+    barren_note(batch->barren, &terminal_progress);
     size_t n = json_array_size(picks);
     int64_t top_up = params_int(options, "top_up");
     if ((int64_t)n < MAX(params_int(options, "count"), top_up))

@@ -4,7 +4,15 @@
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/targets.h"
+#include "sampler/report/barren.h"
 #include "workers/models/learners.h"
+#include "workers/models/trained.h"
+
+const param_t atlas_params[] = {
+    {"epochs", PARAM_INT, "N", "Epochs to watch", "10", .min = 1, .max = 200},
+    {"seed", PARAM_INT, "K", "Seed of the order of training", "0", .min = 0, .max = 1e15},
+    {0},
+};
 
 void atlas_destroy(atlas_t **self_p)
 {
@@ -17,6 +25,7 @@ void atlas_destroy(atlas_t **self_p)
     targets_destroy(&self->targets);
     g_free(self->outputs);
     suspects_destroy(&self->suspects);
+    json_decref(self->barren);
 }
 
 region_bounds_t atlas_bounds(const json_t *options)
@@ -33,17 +42,38 @@ void atlas_survey(atlas_t *self, uint32_t epochs, const rows_t *rows, const json
     self->suspects = suspects_new(self->targets, self->outputs, epochs, rows);
 }
 
-static examples_t *featurize(const items_t *items, const vectors_t *given, const json_t *options,
-                             const progress_t *progress, err_t *err)
+typedef struct {
+    const items_t *labeled, *skipped;
+} answered_t;
+
+static int read_answered(const void *context, const uint32_t *rows, size_t n, items_t *items,
+                         err_t *err G_GNUC_UNUSED)
 {
-    OWNED(featurizer) *featurizer =
-        featurizer_open(options, given != NULL, items->sparse_pairs, progress, err);
-    OWNED(space) *space = NULL;
-    return featurizer ? featurizer_examples(featurizer, items->texts, given, &space, progress, err)
-                      : NULL;
+    const answered_t *from = context;
+    for (size_t i = 0; i < n; i++) {
+        item_t item = rows[i] < from->labeled->n
+                          ? items_get(from->labeled, rows[i])
+                          : items_get(from->skipped, rows[i] - from->labeled->n);
+        items_add(items, &item);
+    }
+    return 0;
 }
 
-atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options,
+static int find_barren(atlas_t *self, const examples_t *labeled, const items_t *skipped,
+                       const featurizer_t *featurizer, space_t *space, uint64_t seed, err_t *err)
+{
+    if (skipped->n > 0 && featurizer->dense && !featurizer->encoder)
+        return err_set(err, ERR_USAGE, "--vectors has no rows for the items of --skipped");
+    OWNED(examples) *passed_over = NULL;
+    if (skipped->n > 0 &&
+        !(passed_over = featurizer_examples(featurizer, skipped->texts, NULL, &space, NULL, err)))
+        return -1;
+    barren_list_t found = barren_among(labeled, passed_over, seed);
+    self->barren = barren_describe(&found, read_answered, &(answered_t){self->items, skipped}, err);
+    return 0;
+}
+
+atlas_t *atlas_learn(gold_t *gold, const items_t *skipped, const char *task, const json_t *options,
                      const progress_t *progress, err_t *err)
 {
     OWNED(atlas) *self = g_new0(atlas_t, 1);
@@ -61,8 +91,14 @@ atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options,
     }
     OWNED(learner) *learner = learner_open(params_string(options, "learner"),
                                            &(learner_options_t){.progress = progress}, err);
+    OWNED(featurizer) *featurizer = learner ? featurizer_open(options, gold->vectors != NULL,
+                                                              items->sparse_pairs, progress, err)
+                                            : NULL;
+    OWNED(space) *space = NULL;
     OWNED(examples) *features =
-        learner ? featurize(items, gold->vectors, options, progress, err) : NULL;
+        featurizer
+            ? featurizer_examples(featurizer, items->texts, gold->vectors, &space, progress, err)
+            : NULL;
     if (!features)
         return NULL;
     examples_t train = {features->rows, features->fingerprints, self->targets, items->texts};
@@ -73,6 +109,8 @@ atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options,
         return NULL;
     self->outputs = g_steal_pointer(&outcome->train_outputs);
     atlas_survey(self, outcome->epochs, features->rows, options);
+    if (skipped && find_barren(self, &train, skipped, featurizer, space, lesson.seed, err) < 0)
+        return NULL;
     return g_steal_pointer(&self);
 }
 
@@ -103,15 +141,8 @@ static json_t *suggestion(const atlas_t *self, size_t i)
     if (!self->suspects || !self->suspects->disputed[i])
         return json_null();
     const targets_t *suggested = self->suspects->suggested;
-    if (suggested->task == TASK_CLASSIFY)
-        return json_string(strings_get(self->classes, suggested->classes[i]));
-    if (suggested->task == TASK_REGRESS)
-        return json_figure(suggested->values[i]);
-    json_t *names = json_array();
-    for (size_t c = 0; c < suggested->width; c++)
-        if (suggested->values[i * suggested->width + c] > 0)
-            json_array_append_new(names, json_string(strings_get(self->classes, c)));
-    return names;
+    return task_type(suggested->task)->has_classes ? target_json(suggested, i, self->classes)
+                                                   : json_figure(suggested->values[i]);
 }
 
 json_t *atlas_row(const atlas_t *self, size_t i)
@@ -137,4 +168,32 @@ json_t *atlas_counts(const atlas_t *self)
     return json_pack("{sI sI sI sI sI}", "items", (json_int_t)self->map->n, "easy",
                      regions[REGION_EASY], "ambiguous", regions[REGION_AMBIGUOUS], "hard",
                      regions[REGION_HARD], "likely errors", errors);
+}
+
+int atlas_join_items(atlas_t *atlas, const items_t *known, const char *path, err_t *err)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < known->n; i++)
+        g_hash_table_insert(places, (char *)strings_get(known->ids, i), GSIZE_TO_POINTER(i + 1));
+    size_t width = atlas->classes ? atlas->classes->n : 0;
+    g_autofree const char **names = g_new0(const char *, width + 1);
+    for (size_t c = 0; c < width; c++)
+        names[c] = strings_get(atlas->classes, c);
+    OWNED(items) *joined = items_new();
+    for (size_t i = 0; i < atlas->items->n; i++) {
+        const char *id = strings_get(atlas->items->ids, i);
+        size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, id));
+        if (!place)
+            return err_set(err, ERR_INPUT, "%s has no labeled item with the id %s", path, id);
+        item_t item = items_get(known, place - 1);
+        items_add(joined, &item);
+        if (width)
+            names[atlas->targets->classes[i]] = item.label;
+    }
+    strings_t *classes = width ? strings_of(names) : NULL;
+    strings_destroy(&atlas->classes);
+    items_destroy(&atlas->items);
+    atlas->classes = classes;
+    atlas->items = g_steal_pointer(&joined);
+    return 0;
 }

@@ -15,19 +15,27 @@ typedef struct {
     targets_t *targets;
     float *outputs; /* map->epochs x n x width */
     suspects_t *suspects;
+    json_t *barren; /* from barren_describe, or NULL */
 } atlas_t;
 
 void atlas_destroy(atlas_t **self_p);
 
-/* `options` are the command's in all of these. */
+/* --epochs and --seed. */
+extern const param_t atlas_params[];
 
-/* Trains on the items, which it takes, and watches. `task` is NULL to go by the labels. */
-atlas_t *atlas_learn(gold_t *gold, const char *task, const json_t *options,
+/* `options` holds those and region_params in all of these, and perhaps feature_options. */
+
+/* Trains on the items, which it takes, and watches. `task` is NULL to go by the labels.
+ * Looks for barren regions among these and `skipped`, unless that is NULL. */
+atlas_t *atlas_learn(gold_t *gold, const items_t *skipped, const char *task, const json_t *options,
                      const progress_t *progress, err_t *err);
 
 /* From allenai/cartography's files: a folder of training dynamics, or a file of metrics. */
 atlas_t *atlas_read_dynamics(const char *path, const json_t *options, const progress_t *progress,
                              err_t *err);
+/* Takes the texts, labels and class names of the items with the same ids, from the file `path`. */
+int atlas_join_items(atlas_t *atlas, const items_t *known, const char *path, err_t *err);
+
 /* Makes the map and the suspects from the targets and outputs. `rows` may be NULL. */
 void atlas_survey(atlas_t *self, uint32_t epochs, const rows_t *rows, const json_t *options);
 region_bounds_t atlas_bounds(const json_t *options);

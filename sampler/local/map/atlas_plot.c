@@ -3,6 +3,7 @@
 #include "sampler/formats/file.h"
 #include "sampler/formats/label.h"
 #include "sampler/local/map/atlas.h"
+#include "sampler/report/barren.h"
 #include "sampler/report/markup.h"
 #include "sampler/report/page.h"
 
@@ -83,6 +84,11 @@ int atlas_write_plot(const atlas_t *self, const char *path, err_t *err)
     return file_write(path, svg, strlen(svg), err);
 }
 
+static void add_paragraph(void *page, const char *text)
+{
+    page_paragraph(page, "%c%s.", g_ascii_toupper(*text), text + 1);
+}
+
 int atlas_write_report(const atlas_t *self, const char *path, err_t *err)
 {
     OWNED(page) *page =
@@ -94,6 +100,11 @@ int atlas_write_report(const atlas_t *self, const char *path, err_t *err)
     page_paragraph(page, "Confidence is the mean probability that the model gave an item's label, "
                          "variability its spread over the epochs, and correctness the share of "
                          "epochs that got it right. Point at an item to read it.");
+    if (json_array_size(self->barren) > 0) {
+        page_heading(page, "Where labeling is wasted");
+        barren_note(self->barren, &(progress_t){.context = page, .note = add_paragraph});
+    }
+
     size_t n;
     g_autofree uint32_t *errors = atlas_errors(self, &n);
     for (size_t k = 0; k < MIN(n, LISTED_ERRORS); k++)

@@ -3,6 +3,7 @@
 #include "cartography/features/fingerprint_set.h"
 #include "cartography/learn/consensus.h"
 #include "sampler/local/item_file.h"
+#include "sampler/local/skipped_files.h"
 #include "workers/models/featurizer.h"
 
 /* Turns the encoder's progress within one chunk into progress through the file. */
@@ -101,6 +102,10 @@ dataset_t *dataset_load(const json_t *options, const progress_t *progress, err_t
     if (!where || !(self->labeled = labeled_files_read(json_object_get(options, "labeled"), options,
                                                        progress, err)))
         return NULL;
+    OWNED(items) *skipped =
+        skipped_files_read(json_object_get(options, "skipped"), options, progress, err);
+    if (!skipped)
+        return NULL;
     OWNED(reader) *reader = reader_open(path, &reading, err);
     OWNED(vectors) *given = NULL;
     if (!reader || (vector_paths && !(given = item_file_vectors(vector_paths, err))))
@@ -118,6 +123,10 @@ dataset_t *dataset_load(const json_t *options, const progress_t *progress, err_t
         return NULL;
     mark_eligible(self);
     build_examples(self, progress);
+    if (skipped->n > 0 &&
+        !(self->skipped = skipped_examples(skipped->texts, self->examples, self->pool,
+                                           self->eligible, featurizer, progress, err)))
+        return NULL;
     return g_steal_pointer(&self);
 }
 
@@ -131,6 +140,7 @@ void dataset_destroy(dataset_t **self_p)
     pool_destroy(&self->pool);
     g_free(self->eligible);
     examples_destroy(&self->examples);
+    examples_destroy(&self->skipped);
     g_clear_pointer(self_p, g_free);
 }
 

@@ -8,8 +8,9 @@ typedef struct {
     labeled_files_t *labeled;
     pool_file_t *file;
     pool_t *pool;         /* a shard for each of the file's chunks, then the labeled items */
-    bool *eligible;       /* the first row of each unlabeled text that passes --where */
+    bool *eligible;       /* the first row of each unanswered text that passes --where */
     examples_t *examples; /* one for each labeled text, with its texts */
+    examples_t *skipped;  /* or NULL */
 } dataset_t;
 
 /* From the options of `cartal sample`. */

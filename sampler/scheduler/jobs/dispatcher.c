@@ -15,6 +15,7 @@ enum {
 };
 
 struct dispatcher {
+    faults_t *faults;
     GMutex lock;
     GCond changed;
     dispatcher_options_t options;
@@ -108,11 +109,13 @@ static void check_members(dispatcher_t *self)
                 member->heard_at = g_get_monotonic_time();
             }
         } else if (seconds_since(member->heard_at) > self->options.heartbeat_timeout) {
+            faults_note(self->faults, FAULT_WORKER_STUCK, "a worker stopped answering");
             drop(member, "stopped answering");
             g_hash_table_iter_remove(&members);
         } else if (member->batch &&
                    seconds_since(member->advanced_at) > self->options.job_timeout) {
             member_revoke(member, "made no progress");
+            faults_note(self->faults, FAULT_WORKER_STUCK, "a worker made no progress");
             member->hung = true;
         }
     }
@@ -161,6 +164,7 @@ dispatcher_t *dispatcher_new(service_t *service, const dispatcher_options_t *opt
     g_mutex_init(&self->lock);
     g_cond_init(&self->changed);
     self->options = *options;
+    self->faults = service_faults(service);
     self->members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, member_free);
     self->ticker = g_timeout_add(TICK_MS, tick, self);
     service_attach(service, "dispatcher", self);

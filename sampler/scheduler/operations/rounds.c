@@ -1,6 +1,7 @@
 #include "sampler/scheduler/operations/lists.h"
 
-#include "cartography/round/strategy.h"
+#include "cartography/round/round.h"
+#include "sampler/report/barren.h"
 #include "sampler/scheduler/scheduler.h"
 #include "sampler/service/operations/round_options.h"
 
@@ -33,6 +34,7 @@ static const param_t round_record[] = {
     {"picked", PARAM_INT, .help = "The size of its batch"},
     {"ranked", PARAM_INT, .help = "The length of its ranking"},
     {"exhausted", PARAM_FLAG, .help = "Whether nothing was left to pick"},
+    {"barren", PARAM_ARRAY, .help = BARREN_HELP},
     {"seconds", PARAM_OBJECT, .help = "Spent on prepare, fit, scan and select, and in total"},
     {"picks", PARAM_ARRAY, .help = "A page of the batch: rank, id, text, score and top_up"},
     {0},

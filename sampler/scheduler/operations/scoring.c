@@ -1,10 +1,12 @@
 #include "sampler/scheduler/operations/scoring.h"
 
 #include "cartography/base/rng.h"
-#include "cartography/round/strategy.h"
+#include "cartography/round/round.h"
 #include "sampler/formats/targets.h"
 #include "sampler/scheduler/training/embedding.h"
+#include "sampler/scheduler/training/fitting.h"
 #include "sampler/store/rounds.h"
+#include "sampler/store/vectors.h"
 #include "workers/models/trained.h"
 
 #include <math.h>
@@ -12,80 +14,25 @@
 /* Below any strategy's score, for a text with nothing to learn from. */
 static const float BLANK_SCORE = -1e6F;
 
-struct round_model {
-    json_t *record;
-    round_spec_t spec; /* borrows from the record */
-    strings_t *classes;
-    space_t *space;
-    fit_t *fit;
-    const char *vectors; /* an encoder, IMPORTED_VECTORS or NULL */
-};
-
-void round_model_destroy(round_model_t **self_p)
-{
-    g_autofree round_model_t *self = g_steal_pointer(self_p);
-    if (!self)
-        return;
-    json_decref(self->record);
-    strings_destroy(&self->classes);
-    space_destroy(&self->space);
-    fit_destroy(&self->fit);
-}
-
-static GBytes *remembered_fit(pool_notes_t *notes, int64_t round)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&notes->fit_lock);
-    return notes->fit_round == round ? g_bytes_ref(notes->fit) : NULL;
-}
-
 /* For a round that ran on another server, or before a restart. Its labels, options and space
  * decide its model, and they are far smaller. */
-static GBytes *fit_again(const call_t *call, const char *uid, const round_model_t *model,
-                         stored_round_t *stored, err_t *err)
+static round_model_t *fit_again(const errand_t *errand, err_t *err)
 {
-    g_auto(fitting_t) fitting = {.scheduler = scheduler_of(call),
-                                 .project = call->project,
-                                 .options = json_object_get(stored->record, "options"),
-                                 .labels = g_steal_pointer(&stored->labels),
-                                 .notes = pool_notes_new(uid),
-                                 .vectors = g_strdup(model->vectors),
-                                 .dense_dim = model->space->dense_dim};
-    g_strlcpy(fitting.pool.uid, uid, sizeof fitting.pool.uid);
-    fitting.frames[FRAME_SPACE] = g_bytes_ref(stored->space);
-    if (fitting_gather_labeled(&fitting, err) < 0)
+    OWNED(stored_round) *stored =
+        store_read_round(errand->workshop->store, errand->project, ROUND_LATEST, err);
+    OWNED(fitting) *fitting = stored ? fitting_of_round(errand, stored, err) : NULL;
+    if (!fitting)
         return NULL;
-    OWNED(message) *reply = fitting_run_here(&fitting, fit_job_with, err);
-    return reply ? g_bytes_ref(reply->frames->pdata[0]) : NULL;
-}
-
-static round_model_t *load_model(const call_t *call, pool_notes_t *notes, err_t *err)
-{
-    OWNED(stored_round) *stored = store_read_round(call->store, call->project, ROUND_LATEST, err);
-    if (!stored)
+    g_auto(job_request_t) request = fitting_request(fitting, "fit");
+    OWNED(message) *reply = fitting_run_here(&request, fit_job_with, NULL, err);
+    fit_t *fit = reply ? fitting_read_fit(fitting, reply, err) : NULL;
+    if (!fit)
         return NULL;
-    OWNED(round_model) *self = g_new0(round_model_t, 1);
-    self->record = json_incref(stored->record);
-    json_t *options = json_object_get(self->record, "options");
-    g_autoptr(GPtrArray) frames = frames_new();
-    g_ptr_array_add(frames, g_bytes_ref(stored->space));
-    if (params_check(round_option_tables, options, err) < 0 ||
-        !(self->space = UNPACKED(space, frames, 0, err)))
-        return NULL;
-    params_bind(round_params, options, &self->spec);
-    self->spec.classes = self->classes = labels_classes(stored->labels->labels);
-    const char *encoder = params_string(options, "encoder");
-    self->vectors = !self->space->dense_dim ? NULL : encoder ? encoder : IMPORTED_VECTORS;
-
-    GBytes *fit = remembered_fit(notes, params_int(self->record, "round"));
-    if (!fit && !(fit = fit_again(call, notes->uid, self, stored, err)))
-        return NULL;
-    g_ptr_array_add(frames, fit);
-    if (!(self->fit = UNPACKED(fit, frames, 1, err)))
-        return NULL;
-    if (fit_matches(self->fit, self->space))
-        return g_steal_pointer(&self);
-    err_set(err, ERR_INPUT, "the round's model was fitted to other features");
-    return NULL;
+    const pool_view_t *view = fitting->view;
+    round_model_t *model = round_model_new(params_int(stored->record, "round"), fitting->options,
+                                           fitting->classes, view->space, view->vectors, fit);
+    pool_notes_keep_model(view->notes, model);
+    return model;
 }
 
 /* The texts, and for `ids` their imported vectors. */
@@ -122,9 +69,8 @@ static vectors_t *vectors_of(const call_t *call, const round_model_t *model, con
         err_set(err, ERR_CONFLICT, "the model reads imported vectors, so give ids, not texts");
         return NULL;
     }
-    fitting_t fitting = {.scheduler = scheduler_of(call), .project = call->project};
-    OWNED(message) *reply = embedding_of_texts(&fitting, model->vectors, items->texts, err);
-    return reply ? UNPACKED(vectors, reply->frames, 0, err) : NULL;
+    errand_t errand = errand_of(call);
+    return embedding_of_texts(&errand, model->vectors, items->texts, model->space->dense_dim, err);
 }
 
 /* A strategy without keys ranks by draw. */
@@ -177,16 +123,14 @@ json_t *scoring_predict(call_t *call, err_t *err)
         for (size_t i = 0; i < items->n; i++)
             json_array_append_new(predictions, json_pack("{s:f}", "score", 0.0));
     } else {
-        OWNED(pool_notes) *notes =
-            scheduler_notes(scheduler_of(call), params_string(latest, "uid"));
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&notes->model_lock);
-        if (!notes->model || params_int(notes->model->record, "round") < round) {
-            round_model_destroy(&notes->model);
-            notes->model = load_model(call, notes, err);
-        }
-        if (!notes->model || add_predictions(call, notes->model, items, predictions, err) < 0)
+        errand_t errand = errand_of(call);
+        OWNED(pool_notes) *notes = workshop_notes(errand.workshop, params_string(latest, "uid"));
+        OWNED(round_model) *model = pool_notes_model(notes, round);
+        if (!model && !(model = fit_again(&errand, err)))
             return NULL;
-        round = params_int(notes->model->record, "round");
+        if (add_predictions(call, model, items, predictions, err) < 0)
+            return NULL;
+        round = model->round;
     }
     return json_pack("{s:I, s:O}", "round", (json_int_t)round, "predictions", predictions);
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "sampler/scheduler/scheduler.h"
+#include "sampler/service/operation.h"
 
 /* The operation `predict`. Blocks. */
 json_t *scoring_predict(call_t *call, err_t *err);
-
-void round_model_destroy(round_model_t **self_p);

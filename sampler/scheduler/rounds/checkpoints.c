@@ -8,18 +8,18 @@ enum {
     LEAST_PERCENT = 10,
 };
 
-int checkpoint_plan(fitting_t *fitting, gauge_t *before, err_t *err)
+int checkpoint_read(const fitting_t *fitting, checkpoint_t *last, err_t *err)
 {
-    OWNED(store_reply) *reply =
-        store_wait(scheduler_store(fitting->scheduler),
-                   &(store_call_t){"checkpoint_last", fitting->project}, err);
+    const errand_t *errand = &fitting->view->errand;
+    OWNED(store_reply) *reply = store_wait(
+        errand->workshop->store, &(store_call_t){"checkpoint_last", errand->project}, err);
     if (!reply)
         return -1;
     int64_t then = params_int(reply->result, "labeled");
     int64_t change = ABS((int64_t)fitting->labels->n - then);
-    fitting->gauged = change >= MAX(LEAST_LABELS, then * LEAST_PERCENT / 100);
     unpack_t in = frames_unpack(reply->blobs, 0);
-    *before = gauge_unpack(&in);
+    *last = (checkpoint_t){.gauge = gauge_unpack(&in),
+                           .is_due = change >= MAX(LEAST_LABELS, then * LEAST_PERCENT / 100)};
     return 0;
 }
 
@@ -28,19 +28,12 @@ static json_t *rounded(double value)
     return isfinite(value) ? json_real(round(value * 1e4) / 1e4) : NULL;
 }
 
-int checkpoint_add(const fitting_t *fitting, int64_t round, const gauge_t *before,
-                   const gauge_t *now, err_t *err)
+json_t *checkpoint_describe(const fitting_t *fitting, const checkpoint_t *last, const gauge_t *now)
 {
     if (now->n == 0)
-        return 0;
-    double stability = gauge_stability(before, now, task_parse(fitting->labels->task));
-    json_auto_t *args = json_pack("{sI sI so* so*}", "round", (json_int_t)round, "labeled",
-                                  (json_int_t)fitting->labels->n, "accuracy",
-                                  rounded(now->accuracy), "stability", rounded(stability));
-    g_autoptr(GPtrArray) blobs = frames_new();
-    g_ptr_array_add(blobs, PACKED(gauge_pack, now));
-    OWNED(store_reply) *reply =
-        store_wait(scheduler_store(fitting->scheduler),
-                   &(store_call_t){"checkpoint_add", fitting->project, args, blobs}, err);
-    return reply ? 0 : -1;
+        return NULL;
+    double stability = gauge_stability(&last->gauge, now, fitting->task);
+    return json_pack("{sI so* so* so*}", "labeled", (json_int_t)fitting->labels->n, "accuracy",
+                     rounded(now->accuracy), "stability", rounded(stability), "one_answer",
+                     gauge_varies(now, fitting->task) ? NULL : json_true());
 }

@@ -1,12 +1,14 @@
 /* The record from which `status` advises on stopping. Blocks: not for the loop's thread. */
 #pragma once
 
-#include "cartography/round/gauge.h"
 #include "sampler/scheduler/training/fitting.h"
 
-/* Sets fitting->gauged where the labels have changed enough for a new checkpoint, and then gives
- * the last one's gauge, which is empty before the first. */
-int checkpoint_plan(fitting_t *fitting, gauge_t *before, err_t *err);
-/* Stores a round's gauge, if it has one. */
-int checkpoint_add(const fitting_t *fitting, int64_t round, const gauge_t *before,
-                   const gauge_t *now, err_t *err);
+/* The last checkpoint. */
+typedef struct {
+    gauge_t gauge; /* empty before the first */
+    bool is_due;   /* the labels have changed enough for another */
+} checkpoint_t;
+
+int checkpoint_read(const fitting_t *fitting, checkpoint_t *last, err_t *err);
+/* The next one's figures as a new object, or NULL where the gauge is empty. */
+json_t *checkpoint_describe(const fitting_t *fitting, const checkpoint_t *last, const gauge_t *now);

@@ -1,10 +1,11 @@
 /* One try at a claimed round: train, scan, select and publish. */
 #pragma once
 
-#include "sampler/scheduler/scheduler.h"
+#include "sampler/scheduler/training/workshop.h"
 
 typedef struct {
-    scheduler_t *scheduler;
+    workshop_t *workshop;
+    void *owner;         /* whoever started it */
     json_t *claim;       /* what the store gave */
     const char *project; /* in the claim */
     int64_t started_at;
@@ -18,7 +19,7 @@ typedef struct {
     size_t done, total;
 } round_run_t;
 
-round_run_t *round_run_new(scheduler_t *scheduler, json_t *claim);
+round_run_t *round_run_new(workshop_t *workshop, void *owner, json_t *claim);
 round_run_t *round_run_ref(round_run_t *self);
 /* Drops one reference. */
 void round_run_destroy(round_run_t **self_p);

@@ -102,6 +102,7 @@ GBytes *eligibility_bits(const eligibility_t *self, const labels_t *labels)
     uint8_t *bits = g_memdup2(self->bits->data, self->bits->len);
     exclude(self, bits, labels->groups, labels->n);
     exclude(self, bits, labels->tied, labels->n_tied);
+    exclude(self, bits, labels->skipped, labels->n_skipped);
     return g_bytes_new_take(bits, self->bits->len);
 }
 

@@ -15,7 +15,8 @@ void eligibility_destroy(eligibility_t **self_p);
 int eligibility_update(eligibility_t **self_p, store_t *store, const char *project, size_t n_shards,
                        json_t *where, const progress_t *progress, err_t *err);
 
-/* A bit for each row, SHARD_ROWS to a shard, without the groups that have labels. */
+/* A bit for each row, SHARD_ROWS to a shard, without the groups that have labels or were skipped.
+ */
 GBytes *eligibility_bits(const eligibility_t *self, const labels_t *labels);
 /* The group of an eligible row. */
 uint32_t eligibility_group(const eligibility_t *self, uint32_t row);

@@ -1,6 +1,7 @@
 #include "sampler/scheduler/training/embedding.h"
 
 #include "proto/log.h"
+#include "proto/params.h"
 
 enum {
     PIECE_ROWS = 128,
@@ -9,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    scheduler_t *scheduler;
+    workshop_t *workshop;
     char *project, *uid, *encoder;
     json_t *identity; /* of the vectors in `pieces` */
     vectors_t *pieces[SHARD_ROWS / PIECE_ROWS];
@@ -42,7 +43,7 @@ static json_t *advance(const embedding_t *self, json_t *args, GBytes *shard, err
     if (shard)
         g_ptr_array_add(blobs, shard);
     OWNED(store_reply) *reply =
-        store_wait(scheduler_store(self->scheduler),
+        store_wait(self->workshop->store,
                    &(store_call_t){"embedding_advance", self->project, args, blobs}, err);
     return reply ? g_steal_pointer(&reply->result) : NULL;
 }
@@ -64,7 +65,8 @@ static GBytes *join_pieces(const embedding_t *self, size_t n_rows, err_t *err)
     OWNED(vectors) *all = vectors_new(NULL, 0, self->pieces[0]->dim);
     for (size_t row = 0; row < n_rows; row++) {
         const vectors_t *piece = self->pieces[row / PIECE_ROWS];
-        if (row % PIECE_ROWS >= piece->n || piece->dim != all->dim) {
+        if (row % PIECE_ROWS >= piece->n || piece->dim != all->dim ||
+            all->dim != params_int(self->identity, "dimension")) {
             err_set(err, ERR_INPUT, "the embed job gave vectors of the wrong shape");
             return NULL;
         }
@@ -76,7 +78,7 @@ static GBytes *join_pieces(const embedding_t *self, size_t n_rows, err_t *err)
 static json_t *embed_shard(embedding_t *self, size_t number, err_t *err)
 {
     OWNED(shard) *shard =
-        store_read_shard(scheduler_store(self->scheduler), self->project, number, false, err);
+        store_read_shard(self->workshop->store, self->project, number, false, err);
     if (!shard)
         return NULL;
     g_auto(job_request_t) request = {
@@ -91,7 +93,7 @@ static json_t *embed_shard(embedding_t *self, size_t number, err_t *err)
                        .collect = keep_piece,
                        .context = self};
     drop_pieces(self);
-    if (dispatcher_spread(scheduler_dispatcher(self->scheduler), &request, &spread, err) < 0)
+    if (dispatcher_spread(self->workshop->dispatcher, &request, &spread, err) < 0)
         return NULL;
     g_autoptr(GBytes) vectors = join_pieces(self, shard->n, err);
     if (!vectors)
@@ -107,8 +109,7 @@ static void embed_pool(void *data)
     err_t err = {0};
     pool_info_t pool;
     json_t *state = advance(self, json_object(), NULL, &err);
-    while (state &&
-           store_read_pool(scheduler_store(self->scheduler), self->project, &pool, &err) == 0) {
+    while (state && store_read_pool(self->workshop->store, self->project, &pool, &err) == 0) {
         size_t next = (size_t)params_int(state, "shards");
         if (next >= pool.n_shards)
             break;
@@ -125,26 +126,37 @@ static void embed_pool(void *data)
     json_decref(advance(self, last, NULL, &err));
 }
 
-message_t *embedding_of_texts(const fitting_t *fitting, const char *encoder, const strings_t *texts,
-                              err_t *err)
+/* The reply has "identity" and "dimension", and the packed vectors. */
+static message_t *run_embed_job(const errand_t *errand, const char *encoder, const strings_t *texts,
+                                err_t *err)
 {
-    g_auto(job_request_t) request = {.kind = "embed",
-                                     .project = fitting->project,
-                                     .params = json_pack("{s:s}", "encoder", encoder),
-                                     .inputs = frames_new(),
-                                     .progress = fitting->progress,
-                                     .canceled = fitting->canceled};
+    g_auto(job_request_t) request =
+        errand_request(errand, "embed", json_pack("{s:s}", "encoder", encoder));
     g_ptr_array_add(request.inputs, PACKED(strings_pack, texts));
-    return dispatcher_run(scheduler_dispatcher(fitting->scheduler), &request, err);
+    return dispatcher_run(errand->workshop->dispatcher, &request, err);
+}
+
+vectors_t *embedding_of_texts(const errand_t *errand, const char *encoder, const strings_t *texts,
+                              uint32_t dimension, err_t *err)
+{
+    OWNED(message) *reply = run_embed_job(errand, encoder, texts, err);
+    OWNED(vectors) *vectors = reply ? UNPACKED(vectors, reply->frames, 0, err) : NULL;
+    if (vectors && vectors->n != texts->n)
+        err_set(err, ERR_INPUT, "the embed job gave vectors of the wrong shape");
+    else if (vectors && vectors->dim != dimension)
+        err_set(err, ERR_CONFLICT, "the encoder is no longer the one that embedded the pool");
+    else
+        return g_steal_pointer(&vectors);
+    return NULL;
 }
 
 /* Gives the last failure too, if there is one, in `failure`. */
-static int read_state(const fitting_t *fitting, const char *encoder, embedding_state_t *state,
-                      err_t *failure, err_t *err)
+static int read_state(const errand_t *errand, const pool_info_t *pool, const char *encoder,
+                      embedding_state_t *state, err_t *failure, err_t *err)
 {
     json_auto_t *stored =
-        store_ask(scheduler_store(fitting->scheduler), "embedding_state", fitting->project,
-                  json_pack("{s:s, s:s}", "uid", fitting->pool.uid, "encoder", encoder), err);
+        store_ask(errand->workshop->store, "embedding_state", errand->project,
+                  json_pack("{s:s, s:s}", "uid", pool->uid, "encoder", encoder), err);
     if (!stored)
         return -1;
     *state = (embedding_state_t){(size_t)params_int(stored, "shards"),
@@ -155,60 +167,61 @@ static int read_state(const fitting_t *fitting, const char *encoder, embedding_s
     return 0;
 }
 
-static embedding_t *embedding_new(const fitting_t *fitting, const char *encoder)
+static embedding_t *embedding_new(const errand_t *errand, const pool_info_t *pool,
+                                  const char *encoder)
 {
     embedding_t *self = g_new(embedding_t, 1);
-    *self = (embedding_t){fitting->scheduler, g_strdup(fitting->project),
-                          g_strdup(fitting->pool.uid), g_strdup(encoder)};
+    *self = (embedding_t){errand->workshop, g_strdup(errand->project), g_strdup(pool->uid),
+                          g_strdup(encoder)};
     return self;
 }
 
 /* Embeds one text while the round waits, so that whoever asked hears of a wrong name. */
-static int try_encoder(const fitting_t *fitting, const char *encoder, err_t *err)
+static int try_encoder(const errand_t *errand, const pool_info_t *pool, const char *encoder,
+                       err_t *err)
 {
-    progress_report(fitting->progress, "opening the encoder", 0, 0);
+    progress_report(errand->progress, "opening the encoder", 0, 0);
     OWNED(strings) *texts = strings_of((const char *[]){"a", NULL});
-    OWNED(message) *reply = embedding_of_texts(fitting, encoder, texts, err);
+    OWNED(message) *reply = run_embed_job(errand, encoder, texts, err);
     if (!reply)
         return -1;
-    embedding_t *self = embedding_new(fitting, encoder);
+    embedding_t *self = embedding_new(errand, pool, encoder);
     json_auto_t *state = advance(self, json_copy(message_result(reply)), NULL, err);
     embedding_free(self);
     return state || err->code == ERR_CANCELED ? 0 : -1;
 }
 
-static bool resume(const fitting_t *fitting, const char *encoder)
+static bool resume(const errand_t *errand, const pool_info_t *pool, const char *encoder)
 {
-    g_autofree char *name = g_strdup_printf("embed %s %s", fitting->pool.uid, encoder);
-    return scheduler_background(fitting->scheduler, name, embed_pool,
-                                embedding_new(fitting, encoder), embedding_free);
+    g_autofree char *name = g_strdup_printf("embed %s %s", pool->uid, encoder);
+    return workshop_background(errand->workshop, name, embed_pool,
+                               embedding_new(errand, pool, encoder), embedding_free);
 }
 
-int embedding_ensure(const fitting_t *fitting, const char *encoder, embedding_state_t *state,
-                     err_t *err)
+int embedding_ensure(const errand_t *errand, const pool_info_t *pool, const char *encoder,
+                     bool to_the_end, embedding_state_t *state, err_t *err)
 {
-    size_t n_shards = fitting->pool.n_shards;
+    size_t n_shards = pool->n_shards;
     err_t failure;
-    if (read_state(fitting, encoder, state, &failure, err) < 0)
+    if (read_state(errand, pool, encoder, state, &failure, err) < 0)
         return -1;
     if (state->dimension && state->n_shards >= n_shards)
         return 0;
-    if ((!state->dimension || failure.code) && try_encoder(fitting, encoder, err) < 0)
+    if ((!state->dimension || failure.code) && try_encoder(errand, pool, encoder, err) < 0)
         return -1;
-    bool to_the_end = params_flag(fitting->options, "await_vectors");
-    int64_t until = g_get_monotonic_time() + (resume(fitting, encoder) ? BRIEF_WAIT_US : 0);
+    int64_t until = g_get_monotonic_time() + (resume(errand, pool, encoder) ? BRIEF_WAIT_US : 0);
     for (;; g_usleep(POLL_US)) {
-        if (read_state(fitting, encoder, state, &failure, err) < 0)
+        if (read_state(errand, pool, encoder, state, &failure, err) < 0)
             return -1;
         if (failure.code)
             return err_set(err, failure.code, "%s: %s", encoder, failure.message);
         if (state->n_shards >= n_shards || (!to_the_end && g_get_monotonic_time() > until))
             return 0;
-        if (g_atomic_int_get(fitting->canceled))
+        if (errand->canceled && g_atomic_int_get(errand->canceled))
             return err_set(err, ERR_CANCELED, "canceled");
-        progress_report(fitting->progress, "embedding the pool", state->n_shards, n_shards);
+        progress_report(errand->progress, "embedding the pool", state->n_shards, n_shards);
         if (to_the_end && g_get_monotonic_time() > until) {
-            resume(fitting, encoder);
+            resume(errand, pool, encoder);
             until = g_get_monotonic_time() + BRIEF_WAIT_US;
         }
     }

@@ -1,67 +1,39 @@
-/* The first half of a round: from a snapshot of a project to a fitted model. Everything here
+/* A project's answers at one moment, ready for the jobs that train on them. Everything here
  * blocks, so it is not for the loop's thread. */
 #pragma once
 
-#include "sampler/scheduler/scheduler.h"
-#include "sampler/store/shard.h"
+#include "cartography/round/check.h"
+#include "sampler/scheduler/training/pool_view.h"
+#include "sampler/store/rounds.h"
 #include "workers/jobs/round_jobs.h"
 
-/* All options of a round, NULL-terminated. */
-extern const param_t *const round_option_tables[];
-/* Those that no other table has. */
-extern const param_t round_service_params[];
-
+/* Whole when it is made, and not changed afterwards. */
 typedef struct {
-    /* The caller sets these. They are borrowed. */
-    scheduler_t *scheduler;
-    const char *project;
-    json_t *options; /* checked against round_option_tables */
-    const progress_t *progress;
-    const int *canceled;
-
-    /* From fitting_open. */
-    pool_info_t pool;
+    pool_view_t *view;
+    json_t *options; /* a round's, checked and with defaults */
     labels_t *labels;
-    pool_notes_t *notes;
-
-    bool gauged; /* from checkpoint_plan */
-
-    /* From fitting_choose_features. */
-    sparse_kind_t sparse;
-    char *vectors; /* an encoder, IMPORTED_VECTORS or NULL */
-    uint32_t dense_dim;
-    char *note; /* why the features are not those asked for, or NULL */
-
-    /* From fitting_prepare and fitting_fit. */
-    char *space_name; /* equal for equal spaces of one pool */
-    GBytes *frames[N_ROUND_FRAMES];
-    message_t *fitted;  /* the fit job's reply */
-    learner_t *learner; /* NULL for the built-in one */
+    task_t task;
+    strings_t *classes;             /* in byte order; none for scores */
+    GBytes *frames[N_ROUND_FRAMES]; /* those of the space and the answers; the others are NULL */
 } fitting_t;
 
-/* Frees what it owns, and not the struct. */
-void fitting_clear(fitting_t *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fitting_t, fitting_clear)
+/* Of the project as it is now. Takes `labels`, which were read before this call: the pool only
+ * grows, so it then holds every row that they name. Adds the defaults to `options`. */
+fitting_t *fitting_new(const errand_t *errand, json_t *options, labels_t *labels, err_t *err);
+/* As the latest round had it. Takes the labels of `stored`. */
+fitting_t *fitting_of_round(const errand_t *errand, stored_round_t *stored, err_t *err);
+void fitting_destroy(fitting_t **self_p);
 
-int fitting_open(fitting_t *self, err_t *err);
-int fitting_choose_features(fitting_t *self, err_t *err);
-/* Makes the frames of the space and of the labeled items. */
-int fitting_prepare(fitting_t *self, err_t *err);
-/* The latter alone. */
-int fitting_gather_labeled(fitting_t *self, err_t *err);
-/* Makes the fit or select job use --learner. */
-int fitting_open_learner(fitting_t *self, err_t *err);
-int fitting_fit(fitting_t *self, err_t *err);
+/* What replies are checked against. */
+question_t fitting_question(const fitting_t *self);
 
-/* A request for a job of this round, with new parameters and inputs. */
+/* A request for a job, with these frames and empty ones for the rest. */
 job_request_t fitting_request(const fitting_t *self, const char *kind);
-void job_request_clear(job_request_t *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_request_t, job_request_clear)
-/* Runs fit or select: on a worker, or with another learner here, while workers teach it. */
-message_t *fitting_run(const fitting_t *self, const char *kind, learner_job_fn *here, err_t *err);
-/* Runs such a job in this process. */
-message_t *fitting_run_here(const fitting_t *self, learner_job_fn *here, err_t *err);
-/* Runs a job on the shards from `first` on. Fills the rest of `spread`, which has its stage and
- * its collector. */
-int fitting_spread(const fitting_t *self, const job_request_t *request, size_t first,
-                   spread_t spread, err_t *err);
+/* Replaces one of its frames, and adds a reference. NULL empties it. */
+void fitting_set_frame(job_request_t *request, round_frame_t frame, GBytes *bytes);
+
+/* Runs a job in this process. `learner` may be NULL. */
+message_t *fitting_run_here(const job_request_t *request, learner_job_fn *job,
+                            const learner_t *learner, err_t *err);
+/* The checked model in the reply to a fit job. */
+fit_t *fitting_read_fit(const fitting_t *self, const message_t *reply, err_t *err);

@@ -10,9 +10,13 @@ read('checkpoint_last', function(p)
   return last and cjson.decode(last) or {}, { redis.call('GET', p.prefix .. 'gauge') or '' }
 end)
 
-write('checkpoint_add', function(p, args, blobs)
-  redis.call('RPUSH', p.prefix .. 'checkpoints', cjson.encode(args))
-  redis.call('SET', p.prefix .. 'gauge', blobs[1])
+-- Part of publishing, so that only the round's present owner writes one. Blob 6 is its gauge.
+on('published', function(p, r, args, blobs)
+  if args.checkpoint then
+    args.checkpoint.round = r.round
+    redis.call('RPUSH', p.prefix .. 'checkpoints', cjson.encode(args.checkpoint))
+    redis.call('SET', p.prefix .. 'gauge', blobs[6])
+  end
 end)
 
 local function advise(checkpoints)
@@ -22,7 +26,9 @@ local function advise(checkpoints)
       lowest, counted = math.min(lowest, checkpoints[i].stability), counted + 1
     end
   end
-  if counted < WINDOW then
+  if checkpoints[#checkpoints].one_answer then
+    return 'go on: the model gives every text the same label'
+  elseif counted < WINDOW then
     return 'go on: too few rounds with new labels to tell'
   elseif lowest < STABLE then
     return string.format('go on: predictions still change (stability %.3f, below %g)', lowest, STABLE)

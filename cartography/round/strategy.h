@@ -1,3 +1,0 @@
-#pragma once
-
-#include "cartography/round/round.h"

@@ -1,0 +1,6 @@
+/* Data maps as operations of the service. */
+#pragma once
+
+#include "sampler/service/operation.h"
+
+extern const operation_t *const map_operations[];

@@ -1,0 +1,40 @@
+/* A project's pool at one moment, as its models see it: which features, and in which space.
+ * Everything here blocks, so it is not for the loop's thread. */
+#pragma once
+
+#include "cartography/learn/examples.h"
+#include "sampler/scheduler/training/workshop.h"
+#include "sampler/store/shard.h"
+
+/* Whole when it is made. */
+typedef struct {
+    errand_t errand;
+    pool_info_t pool;
+    pool_notes_t *notes;
+    char *vectors; /* an encoder, IMPORTED_VECTORS or NULL */
+    space_t *space;
+    GBytes *packed_space;
+    char *space_name; /* equal for equal spaces of one pool; NULL for a space that was given */
+    char *note;       /* why the features are not those asked for, or NULL */
+} pool_view_t;
+
+/* With the features that a round's options ask for. Has workers embed and count what is new.
+ * Unless it awaits the vectors, n-grams stand in for an encoder that has not finished. */
+pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, bool await_vectors,
+                           err_t *err);
+/* In a space that was made earlier, which it copies. */
+pool_view_t *pool_view_in_space(const errand_t *errand, const space_t *space, const char *vectors,
+                                err_t *err);
+void pool_view_destroy(pool_view_t **self_p);
+
+/* A request for one of a round's jobs, with its parameters about the pool. */
+job_request_t pool_view_request(const pool_view_t *self, const char *kind);
+/* Runs a job on the shards from `first` on. Fills the rest of `spread`, which has its stage and
+ * its collector. */
+int pool_view_spread(const pool_view_t *self, const job_request_t *request, size_t first,
+                     spread_t spread, err_t *err);
+
+/* The frames of some rows' texts and vectors. The second stays NULL without a dense part. The
+ * notes keep the texts, so this is for rows that later rounds will ask for again. */
+int pool_view_pack_rows(const pool_view_t *self, const uint32_t *rows, size_t n, GBytes **texts,
+                        GBytes **vectors, err_t *err);

@@ -1,0 +1,47 @@
+/* What one server has to train with: the store, the workers, threads, and what it remembers of
+ * pools. Any thread may use it. */
+#pragma once
+
+#include "sampler/scheduler/jobs/dispatcher.h"
+#include "sampler/scheduler/training/pool_notes.h"
+#include "sampler/service/service.h"
+
+typedef struct {
+    store_t *store;
+    dispatcher_t *dispatcher;
+    const policy_t *policy;
+
+    GMutex lock;         /* for what follows */
+    GHashTable *threads; /* their names */
+    GQueue notes;        /* of pool_notes_t, the last used first */
+    bool stopped;
+} workshop_t;
+
+/* Attaches itself to the service. */
+workshop_t *workshop_new(service_t *service, dispatcher_t *dispatcher);
+/* Starts no more threads. */
+void workshop_stop(workshop_t *self);
+bool workshop_is_busy(workshop_t *self);
+/* Once it is stopped and not busy. */
+void workshop_destroy(workshop_t **self_p);
+
+/* What this server remembers of a pool. Release it with pool_notes_destroy. */
+pool_notes_t *workshop_notes(workshop_t *self, const char *uid);
+/* Runs `work` on a thread, unless one of this name is running or the workshop has stopped.
+ * `release` frees the data in any case. Returns whether it started. */
+bool workshop_background(workshop_t *self, const char *name, void (*work)(void *data), void *data,
+                         GDestroyNotify release);
+
+/* Work for one project, on behalf of a round or a call. All of it is borrowed. */
+typedef struct {
+    workshop_t *workshop;
+    const char *project;
+    const progress_t *progress; /* or NULL */
+    const int *canceled;        /* an atomic flag, or NULL */
+} errand_t;
+
+errand_t errand_of(const call_t *call);
+/* A request with no inputs yet. Takes the reference to `params`. */
+job_request_t errand_request(const errand_t *self, const char *kind, json_t *params);
+void job_request_clear(job_request_t *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_request_t, job_request_clear)

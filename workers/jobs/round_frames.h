@@ -1,0 +1,23 @@
+/* What the server and the workers agree on for the jobs of a round. docs/protocol.md gives their
+ * parameters and results. */
+#pragma once
+
+/* What a worker must announce to get them. Raise it with FEATURES_VERSION, and with any change to
+ * these jobs' frames, so that workers of two releases never share a round. */
+#define ROUND_JOBS_TAG "rounds:2"
+
+/* The jobs' input frames. Those that a job does not need are empty. */
+typedef enum {
+    FRAME_SPACE,
+    FRAME_CLASSES,
+    FRAME_TEXTS, /* this and the next two: of the labeled items */
+    FRAME_TARGETS,
+    FRAME_VECTORS,
+    FRAME_FIT,
+    FRAME_ELIGIBLE, /* a bit for each row of the pool */
+    FRAME_CANDIDATES,
+    FRAME_CANDIDATE_TEXTS, /* for a learner that reads texts */
+    FRAME_SKIPPED_TEXTS,
+    FRAME_SKIPPED_VECTORS,
+    N_ROUND_FRAMES
+} round_frame_t;
