@@ -19,10 +19,13 @@ typedef struct {
     const char *format;
     const char *text, *label, *id; /* column names */
     const char *encoding;
-    const char *sheet;
+    const char *sheet, *key;
+    const char *delimiter, *quote;
+    const char *votes; /* columns, one for each annotator */
+    const char *empty; /* "none", "unlabeled", or NULL for what the file shows */
     const char *label_separator;
     const char *missing; /* table cells that mean no label, with commas between */
-    bool no_header, no_quotes;
+    bool no_header, no_quotes, backslashes;
     read_mode_t mode;
     const char *task; /* of the labels, where it is known */
     /* Where set, this is the file, and the path only names it in messages and hints its format. */

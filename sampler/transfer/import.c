@@ -15,7 +15,10 @@ typedef struct {
     const import_options_t *options;
     char *name;
     size_t n_parts, n_items, n_skipped;
-    json_t *files; /* how each was read */
+    size_t n_labeled;
+    read_options_t read;
+    strings_t *hints; /* at columns that look like labels, for when no file has any */
+    json_t *files;    /* how each was read */
     GThreadPool *senders;
     GAsyncQueue *sent; /* of part_t */
     size_t n_in_flight;
@@ -85,10 +88,18 @@ static void add_preview(json_t *preview, const items_t *items)
     }
 }
 
+/* A pool's metadata may look like labels too, so beside a seed only a column's name counts. */
+static void add_hint(const import_t *self, const reader_t *reader)
+{
+    g_autofree char *sure = reader_hint(reader, true), *unsure = reader_hint(reader, false);
+    if (sure || unsure)
+        strings_add(sure ? self->transfer->notes : self->hints, unsure);
+}
+
 static int read_file(import_t *self, const char *path, err_t *err)
 {
     const npy_t *vectors = self->options->vectors;
-    OWNED(reader) *reader = reader_open(path, &self->options->read, err);
+    OWNED(reader) *reader = reader_open(path, &self->read, err);
     if (!reader)
         return -1;
     json_auto_t *opened = reader_describe(reader), *preview = json_array();
@@ -112,6 +123,8 @@ static int read_file(import_t *self, const char *path, err_t *err)
     self->n_skipped += reader_skipped(reader);
     transfer_add_notes(self->transfer, reader_notes(reader));
     json_t *file = reader_describe(reader);
+    self->n_labeled += (size_t)params_int(file, "labeled");
+    add_hint(self, reader);
     json_object_set(file, "preview", preview);
     return json_array_append_new(self->files, file);
 }
@@ -121,6 +134,8 @@ static int read_files(import_t *self, err_t *err)
     for (const char *const *path = self->options->paths; *path; path++)
         if (read_file(self, *path, err) < 0)
             return -1;
+    if (!self->n_labeled)
+        transfer_add_notes(self->transfer, self->hints);
     const npy_t *vectors = self->options->vectors;
     if (vectors && vectors->n_rows != self->n_items)
         return err_set(err, ERR_INPUT, "there are %zu vectors for %zu items%s", vectors->n_rows,
@@ -167,7 +182,13 @@ json_t *transfer_import(const transfer_t *self, const import_options_t *options,
     g_autofree char *name = g_uuid_string_random();
     json_auto_t *files = json_array();
     g_autoptr(GAsyncQueue) sent = g_async_queue_new();
-    import_t import = {self, options, name, .files = files, .sent = sent};
+    OWNED(strings) *hints = strings_new();
+    import_t import = {self,           options,        name,        .read = options->read,
+                       .hints = hints, .files = files, .sent = sent};
+    json_auto_t *status = options->dry_run ? NULL : transfer_status(self);
+    /* In a multilabel project, an empty list can be an answer. */
+    if (g_strcmp0(params_string(status, "task"), "multilabel") == 0)
+        import.read.task = params_string(status, "task");
     import.senders = g_thread_pool_new(send_part, &import,
                                        self->remote->concurrent ? PARTS_IN_FLIGHT : 1, FALSE, NULL);
     bool read = read_files(&import, err) == 0;

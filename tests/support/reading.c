@@ -10,7 +10,9 @@ const char *items_shown(const items_t *items)
     for (size_t i = 0; i < items->n; i++) {
         item_t item = items_get(items, i);
         bool made = *item.id == 't' && strspn(item.id + 1, "0123456789abcdef") == 16;
-        g_autofree char *label = g_strdelimit(g_strdup(item.label), LABEL_SEPARATOR, '+');
+        bool none = g_str_equal(item.label, LABEL_NONE);
+        g_autofree char *label =
+            none ? g_strdup("[]") : g_strdelimit(g_strdup(item.label), LABEL_SEPARATOR, '+');
         g_string_append_printf(out, "%s%s|%s|%s%s|%s|%s", made ? "#" : "",
                                made ? item.id + 17 : item.id, item.text, label,
                                item.inherited ? "*" : "", item.metadata, item.annotator);

@@ -13,7 +13,7 @@ typedef struct {
 } reading_t;
 
 /* "id|text|label|metadata|annotator" for each item, without empty fields at the end. A made id
- * shows as "#", several labels as "a+b", and an inherited one as "a*". */
+ * shows as "#", several labels as "a+b", LABEL_NONE as "[]", and an inherited one as "a*". */
 const char *items_shown(const items_t *items);
 
 reading_t reading_of_path(const char *path, read_options_t options);

@@ -32,6 +32,17 @@ bool archive_has(const archive_t *self, const char *member)
     return zip_name_locate(self->zip, member, ZIP_FL_NOCASE) >= 0;
 }
 
+const char *archive_next_file(const archive_t *self, int64_t *index)
+{
+    while (*index < zip_get_num_entries(self->zip, 0)) {
+        const char *name = zip_get_name(self->zip, (uint64_t)(*index)++, 0);
+        if (name && g_utf8_validate(name, -1, NULL) && !g_str_has_suffix(name, "/") &&
+            !g_str_has_prefix(name, "__MACOSX/") && !g_str_has_suffix(name, ".DS_Store"))
+            return name;
+    }
+    return NULL;
+}
+
 /* Whether it held exactly `size` bytes with the right checksum. */
 static bool copy_member(zip_t *zip, uint64_t index, uint64_t size, FILE *copy)
 {

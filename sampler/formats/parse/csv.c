@@ -1,114 +1,13 @@
-/* Tables whose cells are separated by commas, semicolons or tabs. */
+/* Tables whose cells are separated by commas, tabs or another mark. */
+#include "sampler/formats/csv_row.h"
 #include "sampler/formats/limits.h"
-#include "sampler/formats/parse/csv_scan.h"
-#include "sampler/formats/parse/header.h"
+#include "sampler/formats/parse/dialect.h"
 
 typedef struct {
     dialect_t dialect;
     size_t header_line;
-    bool noted_short_row, noted_swallowed_rows;
+    bool noted_short_row, noted_swallowed_rows, noted_quotes;
 } csv_t;
-
-/* How well the first rows read under one delimiter. */
-typedef struct {
-    dialect_t dialect;
-    header_t header;
-    size_t n_rows, n_fitting, n_full; /* below the header; no wider than it; as wide as it */
-    size_t n_split;                   /* of more than one cell */
-} trial_t;
-
-/* Excel reads and writes a first line such as "sep=;". Takes it off `head`. */
-static char take_declared_delimiter(span_t *head)
-{
-    span_t rest = *head, line = span_next_line(&rest);
-    if (line.length != 5 || !span_starts_with(line, "sep=") || line.bytes[4] == '"' ||
-        !(g_ascii_ispunct(line.bytes[4]) || line.bytes[4] == '\t'))
-        return '\0';
-    *head = span_between(span_end(line), span_end(*head));
-    return line.bytes[4];
-}
-
-static sample_t *take_sample(const dialect_t *dialect, span_t head, bool whole)
-{
-    sample_t *sample = sample_new();
-    OWNED(record) *cells = record_new();
-    size_t line = 1;
-    do
-        cells->line = line;
-    while (head.length && csv_scan(dialect, &head, whole, cells, &line) == CSV_ROW &&
-           sample_add(sample, cells));
-    return sample;
-}
-
-static trial_t try_delimiter(char delimiter, span_t head, const parser_t *parser)
-{
-    trial_t trial = {.dialect = {delimiter, parser->options->no_quotes}};
-    OWNED(sample) *sample = take_sample(&trial.dialect, head, parser->input->ended);
-    trial.header = header_find(sample, parser->options);
-    for (size_t i = trial.header.row + !parser->options->no_header; i < sample->n; i++) {
-        trial.n_rows++;
-        trial.n_fitting += sample->rows[i]->n <= trial.header.width;
-        trial.n_full += sample->rows[i]->n == trial.header.width;
-        trial.n_split += sample->rows[i]->n > 1;
-    }
-    return trial;
-}
-
-static bool is_regular(const trial_t *trial)
-{
-    return trial->header.width > 1 && !trial->header.row && trial->n_full == trial->n_rows;
-}
-
-/* No names further down outweigh such a table: they are part of a text. */
-static bool is_plain_table(const trial_t *trial)
-{
-    return !trial->header.row && trial->header.known >= 2 && trial->n_fitting == trial->n_rows &&
-           trial->n_split == trial->n_rows;
-}
-
-static bool is_better(const trial_t *a, const trial_t *b)
-{
-    if (is_plain_table(a) != is_plain_table(b))
-        return is_plain_table(a);
-    if (a->header.known != b->header.known)
-        return a->header.known > b->header.known;
-    if (a->header.known && a->header.row != b->header.row)
-        return a->header.row < b->header.row;
-    if ((a->header.width > 1) != (b->header.width > 1))
-        return a->header.width > 1;
-    return a->n_fitting + a->n_full > b->n_fitting + b->n_full;
-}
-
-static trial_t best_trial(const char *delimiters, span_t head, const parser_t *parser)
-{
-    trial_t best = try_delimiter(*delimiters, head, parser);
-    while (*++delimiters) {
-        trial_t trial = try_delimiter(*delimiters, head, parser);
-        if (is_better(&trial, &best))
-            best = trial;
-    }
-    return best;
-}
-
-/* Prose has commas too, so a .txt file or a pipe is a table only on good evidence. */
-static bool recognizes(span_t head, const parser_t *parser)
-{
-    const read_options_t *options = parser->options;
-    if (take_declared_delimiter(&head) || options->no_header)
-        return true;
-    trial_t best = best_trial("\t,;", head, parser);
-    if (best.header.known >= 2 && best.n_fitting * 2 >= best.n_rows)
-        return true;
-    if (best.header.width == 1) {
-        g_autofree char *first = span_copy(span_trim(span_next_line(&head)));
-        return g_ascii_strcasecmp(first, options->text ? options->text : "text") == 0;
-    }
-    if (best.header.known)
-        return best.n_fitting == best.n_rows && best.n_full * 2 > best.n_rows;
-    return is_regular(&best) && best.n_rows &&
-           (best.dialect.delimiter == '\t' || options->mode == READ_LABELED ||
-            !memmem(head.bytes, span_next_line(&(span_t){head.bytes, head.length}).length, " ", 1));
-}
 
 /* Whether the header reads "id, text, label". */
 static bool has_spaced_header(const csv_t *self, span_t head)
@@ -122,22 +21,36 @@ static bool has_spaced_header(const csv_t *self, span_t head)
 
 static const char *delimiter_name(char delimiter)
 {
-    const char *known = ",;\t\n", *found = strchr(known, delimiter);
-    const char *names[] = {"commas", "semicolons", "tabs", "one column"};
+    const char *known = ",;\t\n| ", *found = strchr(known, delimiter);
+    const char *names[] = {"commas", "semicolons", "tabs", "one column", "bars", "spaces"};
     return found ? names[found - known] : "the declared delimiter";
 }
 
-static char choose_delimiter(const parser_t *parser, span_t head)
+static void note_single_quotes(const parser_t *parser, const sample_t *sample)
 {
-    bool tabs = parser->format == &format_tsv;
-    trial_t best =
-        best_trial(tabs ? (parser->options->format ? "\t" : "\t,;") : ",;\t", head, parser);
-    if (best.header.width > 1)
-        return best.dialect.delimiter;
-    /* With one column, a comma is part of the text, unless the header ends in one too. */
-    span_t first = span_trim(span_next_line(&head));
-    return first.length && span_end(first)[-1] == best.dialect.delimiter ? best.dialect.delimiter
-                                                                         : '\n';
+    size_t line = 0, n_enclosed = 0, n_open = 0;
+    for (size_t r = 0; r < sample->n && !parser->options->quote && !parser->options->no_quotes;
+         r++) {
+        bool open = false;
+        for (size_t i = 0; i < sample->rows[r]->n; i++) {
+            const char *cell = strings_get(sample->rows[r], i);
+            open |= *cell == '\'';
+            if (open && *cell && cell[1] && g_str_has_suffix(cell, "'")) {
+                line = n_enclosed++ ? line : sample->lines[r];
+                open = false;
+            }
+        }
+        n_open += open;
+    }
+    if (n_enclosed > n_open && n_enclosed * 10 >= sample->n)
+        notes_add(parser->notes, parser->source->name, line,
+                  "single quotes are read as text; if they enclose cells, add --quote \"'\"");
+}
+
+static bool shows_quoting(const parser_t *parser)
+{
+    const csv_t *self = parser->state;
+    return dialect_shows_quoting(&self->dialect, input_window(parser->input), parser->input->ended);
 }
 
 static int open_csv(parser_t *parser, err_t *err)
@@ -149,15 +62,15 @@ static int open_csv(parser_t *parser, err_t *err)
         if (input_more(input, err) < 0)
             return -1;
     span_t head = input_window(input);
-    char declared = take_declared_delimiter(&head);
+    if (dialect_choose(parser, &head, parser->format == &format_tsv, &self->dialect, err) < 0)
+        return -1;
     input->next = head.bytes;
-    self->dialect.delimiter = declared ? declared : choose_delimiter(parser, head);
-    self->dialect.no_quotes = parser->options->no_quotes;
-    OWNED(sample) *sample = take_sample(&self->dialect, head, input->ended);
+    OWNED(sample) *sample = dialect_sample(&self->dialect, head, input->ended);
     self->header_line = header_adopt(parser, sample);
     self->dialect.skip_spaces = has_spaced_header(self, head);
     parser->decimal_comma = self->dialect.delimiter == ';';
     parser->layout = g_strdup(delimiter_name(self->dialect.delimiter));
+    note_single_quotes(parser, sample);
     return 0;
 }
 
@@ -181,7 +94,8 @@ static int take_row(const dialect_t *dialect, input_t *input, record_t *cells, e
         case CSV_TEXT_AFTER_QUOTE:
             return input_error(input, input->line, err,
                                "a quoted cell in this row is not closed, or has a quote inside "
-                               "that is not doubled (\"\"); --no-quotes reads quotes as text");
+                               "that is not doubled (\"\"); --no-quotes reads quotes as text, and "
+                               "--backslashes reads \\\" as one");
         case CSV_TOO_WIDE:
             err_set(err, ERR_LIMIT, "more columns than the limit of %d", FORMAT_MAX_COLUMNS);
             return input_locate(input->source->name, input->line, err);
@@ -196,6 +110,25 @@ static bool looks_like_rows(const parser_t *parser, const record_t *cells)
     for (size_t i = 0; i < cells->n; i++)
         tabs += span_count(cells->fields[i].value, '\t');
     return tabs >= lines * (parser->header->n - 1);
+}
+
+/* Between tabs, many never quote, and then a text in quotes loses them. A writer that does quote
+ * shows it by a cell that needs it, or by quoting the header. */
+static void note_quotes(parser_t *parser, const record_t *cells)
+{
+    csv_t *self = parser->state;
+    for (size_t i = 0; i < cells->n && !self->noted_quotes; i++) {
+        span_t cell = cells->fields[i].value;
+        if (!cells->fields[i].quoted)
+            continue;
+        self->noted_quotes = true;
+        const char *special = span_find_special(cell, cell.bytes, '"', '"');
+        if (cells->line > self->header_line && special == span_end(cell) &&
+            !parser->options->quote && !csv_cell_is_guarded(cell.bytes, cell.length))
+            notes_add(
+                parser->notes, parser->source->name, cells->line,
+                "the quotes around a cell are taken off; if they are part of it, add --no-quotes");
+    }
 }
 
 static void note_oddities(parser_t *parser, const record_t *cells)
@@ -221,6 +154,8 @@ static int next(parser_t *parser, record_t *cells, err_t *err)
     csv_t *self = parser->state;
     int found;
     while ((found = take_row(&self->dialect, parser->input, cells, err)) > 0) {
+        if (self->dialect.delimiter == '\t')
+            note_quotes(parser, cells);
         if (cells->line <= self->header_line)
             continue;
         note_oddities(parser, cells);
@@ -237,8 +172,9 @@ static void close_csv(parser_t *parser)
 
 const format_t format_csv = {
     .name = "csv",
-    .extensions = " .csv ",
-    .recognizes = recognizes,
+    .extensions = " .csv .psv ",
+    .recognizes = dialect_is_table,
+    .shows_quoting = shows_quoting,
     .open = open_csv,
     .next = next,
     .close = close_csv,
@@ -247,6 +183,7 @@ const format_t format_csv = {
 const format_t format_tsv = {
     .name = "tsv",
     .extensions = " .tsv .tab ",
+    .shows_quoting = shows_quoting,
     .open = open_csv,
     .next = next,
     .close = close_csv,

@@ -8,7 +8,8 @@
 
 typedef struct {
     char delimiter;   /* '\n' for a table of one column */
-    bool no_quotes;   /* quotes are ordinary characters */
+    char quote;       /* NUL where quotes are ordinary characters */
+    bool backslashes; /* in quotes, one stands before a quote or a backslash */
     bool skip_spaces; /* after each delimiter */
 } dialect_t;
 

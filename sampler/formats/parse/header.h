@@ -12,6 +12,7 @@ typedef struct {
     size_t n;
     strings_t *rows[HEADER_SAMPLE_ROWS]; /* trimmed, and without empty cells at the end */
     size_t lines[HEADER_SAMPLE_ROWS];
+    size_t widths[HEADER_SAMPLE_ROWS]; /* with those empty cells */
 } sample_t;
 
 sample_t *sample_new(void);
@@ -28,6 +29,6 @@ typedef struct {
 header_t header_find(const sample_t *sample, const read_options_t *options);
 /* Sets the parser's header, and returns the line that it is on: rows up to it are not data. */
 size_t header_adopt(parser_t *parser, const sample_t *sample);
-/* Gives a row's cells their names and drops the empty ones. Returns 1, 0 for an empty row, or -1
- * where it has more cells than the header. */
-int header_name_cells(const parser_t *parser, record_t *cells, err_t *err);
+/* Gives a row's cells their names and drops the empty ones. Returns 1, 0 for an empty row or the
+ * header again, or -1 where it has more cells than the header. */
+int header_name_cells(parser_t *parser, record_t *cells, err_t *err);

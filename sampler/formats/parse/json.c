@@ -40,31 +40,6 @@ static int open_json(parser_t *parser, err_t *err)
     return first < 0 ? -1 : 0;
 }
 
-/* Where the value at `at` ends if it is valid, or NULL if that is past `end`. */
-static const char *end_of_value(const char *at, const char *end, size_t *lines)
-{
-    size_t depth = 0;
-    *lines = 0;
-    while (at < end) {
-        char byte = *at++;
-        if (byte == '"') {
-            while ((at = span_find_special(span_between(at, end), at, '"', '\\')) < end - 1 &&
-                   *at == '\\')
-                at += 2;
-            if (at == end || *at == '\\')
-                return NULL;
-            if (*at++ != '"')
-                return at;
-        }
-        *lines += byte == '\n';
-        depth += byte == '{' || byte == '[';
-        depth -= depth && (byte == '}' || byte == ']');
-        if (!depth)
-            return at;
-    }
-    return NULL;
-}
-
 static int take_row(input_t *input, record_t *record, err_t *err)
 {
     const char *stop;
@@ -72,7 +47,7 @@ static int take_row(input_t *input, record_t *record, err_t *err)
     if (*input->next != '{' && *input->next != '"')
         return input_error(input, input->line, err,
                            "a row must be a JSON object, such as {\"text\": \"...\"}");
-    while (!(stop = end_of_value(input->next, input->end, &lines)) && !input->ended)
+    while (!(stop = json_value_end(input->next, input->end, &lines)) && !input->ended)
         if (input_more(input, err) < 0)
             return -1;
     span_t row = span_between(input->next, stop ? stop : input->end);

@@ -280,3 +280,27 @@ int json_row_scan(span_t text, record_t *record, err_t *err)
         return err_set(err, ERR_LIMIT, "more keys than the limit of %d", FORMAT_MAX_COLUMNS);
     return explain(text, err);
 }
+
+const char *json_value_end(const char *at, const char *end, size_t *lines)
+{
+    size_t depth = 0;
+    *lines = 0;
+    while (at < end) {
+        char byte = *at++;
+        if (byte == '"') {
+            while ((at = span_find_special(span_between(at, end), at, '"', '\\')) < end - 1 &&
+                   *at == '\\')
+                at += 2;
+            if (at == end || *at == '\\')
+                return NULL;
+            if (*at++ != '"')
+                return at;
+        }
+        *lines += byte == '\n';
+        depth += byte == '{' || byte == '[';
+        depth -= depth && (byte == '}' || byte == ']');
+        if (!depth)
+            return at;
+    }
+    return NULL;
+}

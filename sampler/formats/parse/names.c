@@ -14,7 +14,7 @@ static const char *const usual_names[][NAME_EXACT + 1] = {
         {
             [NAME_EXACT] = " label ",
             [NAME_USUAL] = " class classes classindex classname classlabel category categories "
-                           "target sentiment intent gold goldlabel labelincluded ",
+                           "target sentiment intent gold cats goldlabel labelincluded ",
             [NAME_POSSIBLE] = " score rating star tone topic tag emotion polarity stance y ",
         },
     [ROLE_ID] =
@@ -23,6 +23,12 @@ static const char *const usual_names[][NAME_EXACT + 1] = {
             [NAME_USUAL] = " itemid recordid textid rowid guid uuid uid ",
             [NAME_POSSIBLE] = " docid documentid sentenceid reviewid commentid messageid tweetid "
                               "questionid exampleid sampleid identifier ",
+        },
+    [ROLE_ANNOTATOR] =
+        {
+            [NAME_EXACT] = " annotator ",
+            [NAME_USUAL] = " annotatorid annotatorname rater raterid worker workerid coder coderid "
+                           "labeler labeller labelerid judge judgeid ",
         },
 };
 
@@ -74,4 +80,14 @@ bool name_is_listed(const char *key, const char *list)
             return true;
     }
     return false;
+}
+
+const char *role_name(role_t role)
+{
+    static const char *const names[] = {[ROLE_METADATA] = "metadata",
+                                        [ROLE_TEXT] = "text",
+                                        [ROLE_LABEL] = "label",
+                                        [ROLE_ID] = "id",
+                                        [ROLE_ANNOTATOR] = "annotator"};
+    return names[role];
 }

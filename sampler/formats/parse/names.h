@@ -8,6 +8,7 @@ typedef enum {
     ROLE_TEXT,
     ROLE_LABEL,
     ROLE_ID,
+    ROLE_ANNOTATOR,
 } role_t;
 
 /* How sure a name makes us of a column's role. */
@@ -24,3 +25,5 @@ char *name_key(span_t name);
 name_rank_t name_rank(const char *key, role_t role);
 /* Whether an option's value, which may list several columns, names this one. */
 bool name_is_listed(const char *key, const char *list);
+/* "text", "label", "id" or "annotator". */
+const char *role_name(role_t role);

@@ -1,11 +1,12 @@
 #include "sampler/formats/parse/parser.h"
 
 #include "sampler/formats/file_system.h"
+#include "sampler/formats/parse/archive.h"
 
 /* In the order in which they are tried on a file with no telling extension. */
 static const format_t *const formats[] = {
-    &format_jsonl, &format_json,  &format_fasttext, &format_libsvm, &format_csv,
-    &format_tsv,   &format_lines, &format_xlsx,     &format_zip,    NULL,
+    &format_jsonl, &format_json,  &format_ris,  &format_fasttext, &format_libsvm, &format_csv,
+    &format_tsv,   &format_lines, &format_xlsx, &format_zip,      NULL,
 };
 
 static const struct {
@@ -13,6 +14,9 @@ static const struct {
 } foreign_files[] = {
     {"\xd0\xcf\x11\xe0", "an .xls or password-protected workbook; save it as .xlsx or CSV"},
     {"PAR1\x15", "a Parquet file; save it as JSON Lines or CSV"},
+    {"ARROW1", "an Arrow or Feather file; save it as JSON Lines or CSV"},
+    {"SQLite format 3", "an SQLite database; export a table of it as CSV"},
+    {"PMID- ", "in PubMed's own format; have a reference manager save it as RIS"},
     {"%PDF-", "a PDF; save its text as plain lines"},
     {"\x93NUMPY", "a .npy file, which holds vectors and not items; give it to --vectors"},
     {"\xfd"
@@ -33,6 +37,9 @@ void notes_add(strings_t *notes, const char *file, size_t line, const char *form
     g_string_append_vprintf(note, format, arguments);
     va_end(arguments);
     g_autofree char *valid = g_utf8_make_valid(note->str, -1);
+    for (size_t i = 0; i < notes->n; i++)
+        if (g_str_equal(strings_get(notes, i), valid))
+            return;
     strings_add(notes, valid);
 }
 
@@ -47,6 +54,8 @@ static const format_t *format_by_name(const char *name)
 static const format_t *format_by_extension(const char *path)
 {
     g_autofree char *name = g_ascii_strdown(path, -1);
+    if (g_str_has_suffix(name, ")")) /* a member: "a.zip (b.csv)" */
+        name[strlen(name) - 1] = '\0';
     if (g_str_has_suffix(name, ".gz"))
         name[strlen(name) - 3] = '\0';
     for (const format_t *const *format = formats; *format; format++)
@@ -64,13 +73,15 @@ static const format_t *choose_zipped(source_t **source_p, const read_options_t *
 }
 
 static const format_t *choose_textual(source_t *source, const format_t *named,
-                                      const read_options_t *options, err_t *err)
+                                      const read_options_t *options, bool tables, err_t *err)
 {
     OWNED(input) *input = input_open(source, options->encoding, err);
     if (!input || input_more(input, err) < 0)
         return NULL;
     parser_t probe = {.source = source, .input = input, .options = options};
     span_t head = input_window(input);
+    if ((!named || named->json) && tables && format_json_table.recognizes(head, &probe))
+        return &format_json_table;
     /* People call both JSON Lines and JSON arrays by either name. */
     if (named && named->json)
         return format_json.recognizes(head, &probe) ? &format_json : &format_jsonl;
@@ -82,8 +93,10 @@ static const format_t *choose_textual(source_t *source, const format_t *named,
     return *format;
 }
 
-const format_t *format_choose(source_t **source_p, const read_options_t *options, err_t *err)
+static const format_t *choose(source_t **source_p, const read_options_t *options, err_t *err)
 {
+    const char *path = (*source_p)->name;
+    source_rewind(*source_p);
     char bytes[16];
     ssize_t n = source_read(*source_p, bytes, sizeof bytes, err);
     if (n < 0)
@@ -95,14 +108,45 @@ const format_t *format_choose(source_t **source_p, const read_options_t *options
             return NULL;
         }
     const char *name = options->format;
-    const format_t *named = name ? format_by_name(name) : format_by_extension((*source_p)->name);
+    const format_t *named = name ? format_by_name(name) : format_by_extension(path);
     if (name && !named) {
         err_set(err, ERR_USAGE, "unknown format \"%s\"", name);
         return NULL;
     }
+    if (!name && file_has_extension(path, ".bib .nbib .enw .ciw")) {
+        err_set(err, ERR_INPUT,
+                "%s is a bibliography; have a reference manager save it as RIS or CSV",
+                (*source_p)->name);
+        return NULL;
+    }
     if (span_starts_with(start, "PK\3\4"))
         return choose_zipped(source_p, options, err);
-    return choose_textual(*source_p, named, options, err);
+    return choose_textual(*source_p, named, options, true, err);
+}
+
+/* A zip of one file is that file, except for doccano's, whose name is the annotator's. */
+static const format_t *unwrap(source_t **source_p, const read_options_t *options, err_t *err)
+{
+    OWNED(archive) *archive = archive_open(*source_p, err);
+    if (!archive)
+        return NULL;
+    int64_t index = 0;
+    const char *only = archive_next_file(archive, &index);
+    if (!only || archive_next_file(archive, &index) || g_str_has_suffix(only, ".jsonl"))
+        return &format_zip;
+    source_t *member = archive_extract(archive, only, err);
+    if (!member)
+        return NULL;
+    archive_destroy(&archive);
+    source_destroy(source_p);
+    *source_p = member;
+    return choose(source_p, options, err);
+}
+
+static const format_t *format_choose(source_t **source_p, const read_options_t *options, err_t *err)
+{
+    const format_t *format = choose(source_p, options, err);
+    return format == &format_zip ? unwrap(source_p, options, err) : format;
 }
 
 parser_t *parser_open(const format_t *format, source_t *source, const read_options_t *options,
@@ -128,7 +172,20 @@ void parser_destroy(parser_t **self_p)
         self->format->close(self);
     input_destroy(&self->input);
     strings_destroy(&self->header);
+    strings_destroy(&self->header_cells);
     strings_destroy(&self->notes);
     g_free(self->layout);
     g_free(self);
+}
+
+parser_t *parser_open_chosen(source_t **source_p, const read_options_t *options, err_t *err)
+{
+    const format_t *format = format_choose(source_p, options, err);
+    parser_t *self = format ? parser_open(format, *source_p, options, err) : NULL;
+    if (self || format != &format_json_table || err->code != ERR_NOT_FOUND)
+        return self;
+    /* Only the whole of a JSON value shows whether it is a table. */
+    *err = (err_t){0};
+    format = choose_textual(*source_p, &format_jsonl, options, false, err);
+    return format ? parser_open(format, *source_p, options, err) : NULL;
 }

@@ -17,6 +17,7 @@ typedef struct {
     span_t name, value;
     field_kind_t kind;
     bool answer; /* an annotation tool says that a person gave it */
+    bool quoted; /* a cell that stood in quotes */
 } field_t;
 
 typedef struct {

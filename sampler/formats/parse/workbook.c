@@ -7,6 +7,11 @@
 #include <math.h>
 #include <unistd.h>
 
+/* The number formats that show a day without being defined in the file: Western, East Asian, Thai.
+ */
+#define BUILT_IN_DATES \
+    "14 15 16 17 22 27 28 29 30 31 34 35 36 50 51 52 53 54 55 56 57 58 71 72 73 74 77 81"
+
 typedef void element_fn(workbook_t *self, xml_part_t *part, GHashTable *table);
 
 static int read_part(workbook_t *self, const char *member, element_fn *read, GHashTable *table,
@@ -103,9 +108,8 @@ static void read_style(workbook_t *self, xml_part_t *part, GHashTable *date_form
         if (!xml_part_is(part, "xf"))
             continue;
         const char *id = xml_part_attribute(part, "numFmtId");
-        long built_in = id ? strtol(id, NULL, 10) : 0;
-        uint8_t is_date = (built_in >= 14 && built_in <= 17) || built_in == 22 ||
-                          (id && g_hash_table_contains(date_formats, id));
+        uint8_t is_date = id && (span_is_among(span_of(id), BUILT_IN_DATES) ||
+                                 g_hash_table_contains(date_formats, id));
         g_byte_array_append(self->style_is_date, &is_date, 1);
     }
 }

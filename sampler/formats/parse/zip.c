@@ -1,4 +1,5 @@
-/* doccano's export: a zip of all.jsonl, or of one NAME.jsonl for each annotator. */
+/* doccano's export: a zip of all.jsonl, or of one NAME.jsonl for each annotator; or the same as
+ * CSV. */
 #include "sampler/formats/parse/archive.h"
 #include "sampler/formats/parse/parser.h"
 
@@ -15,18 +16,26 @@ static int open_member(parser_t *parser, err_t *err)
     members_t *self = parser->state;
     parser_destroy(&self->rows);
     source_destroy(&self->member);
-    while (self->next_index < zip_get_num_entries(self->archive->zip, 0)) {
-        const char *name = zip_get_name(self->archive->zip, (uint64_t)self->next_index++, 0);
-        if (!name || !g_utf8_validate(name, -1, NULL) || !g_str_has_suffix(name, ".jsonl") ||
-            g_str_has_prefix(name, "__MACOSX/"))
+    for (const char *name; (name = archive_next_file(self->archive, &self->next_index));) {
+        bool table = g_str_has_suffix(name, ".csv");
+        if (!table && !g_str_has_suffix(name, ".jsonl"))
             continue;
         g_free(self->annotator);
         self->annotator = g_path_get_basename(name);
         *strrchr(self->annotator, '.') = '\0';
         self->member = archive_extract(self->archive, name, err);
-        self->rows =
-            self->member ? parser_open(&format_jsonl, self->member, parser->options, err) : NULL;
-        return self->rows ? 0 : -1;
+        const format_t *format = table ? &format_csv : &format_jsonl;
+        self->rows = self->member ? parser_open(format, self->member, parser->options, err) : NULL;
+        if (!self->rows)
+            return -1;
+        if (!table || self->rows->label_separator) {
+            parser->label_separator = self->rows->label_separator;
+            return 0;
+        }
+        notes_add(parser->notes, parser->source->name, 0,
+                  "%s is left out, since doccano did not write it", name);
+        parser_destroy(&self->rows);
+        source_destroy(&self->member);
     }
     return 0;
 }
@@ -40,7 +49,7 @@ static int open_zip(parser_t *parser, err_t *err)
     if (self->rows)
         return 0;
     return err_set(err, ERR_INPUT,
-                   "%s is a zip file, but neither an xlsx workbook nor doccano's JSONL export; "
+                   "%s is a zip file, but not an xlsx workbook, doccano's export or a single file; "
                    "unpack it, or save it as xlsx or CSV",
                    parser->source->name);
 }

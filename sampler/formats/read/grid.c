@@ -2,7 +2,7 @@
 
 #include "sampler/formats/limits.h"
 #include "sampler/formats/parse/names.h"
-#include "sampler/formats/read/records.h"
+#include "sampler/formats/read/fit.h"
 
 enum {
     MAX_CELLS = 1 << 27

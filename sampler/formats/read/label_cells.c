@@ -1,34 +1,52 @@
 #include "sampler/formats/read/label_cells.h"
 
-#include "sampler/formats/json_text.h"
 #include "sampler/formats/label.h"
-#include "sampler/formats/limits.h"
+#include "sampler/formats/read/label_value.h"
+#include "sampler/formats/read/literal.h"
+#include "sampler/formats/read/profile.h"
 
-enum {
-    MAX_TWIN_NOTES = 10
+typedef enum {
+    NOTE_MISSING,
+    NOTE_COMMA,
+    NOTE_POSITION,
+    NOTE_SOFT,
+    NOTE_REPEATED,
+    NOTE_SPANS,
+    NOTE_NONE,
+    NOTE_BINARY,
+    NOTE_REFUSAL,
+} note_t;
+
+/* Each follows the label that brought it up, if any. */
+static const char *const sentences[] = {
+    [NOTE_MISSING] = "is taken as no label; --missing '' makes it a class",
+    [NOTE_COMMA] =
+        "is taken as a number with a decimal comma; for several labels, add --label-separator ,",
+    [NOTE_POSITION] = "the lists have a number for each class, so the classes are their positions: "
+                      "0, 1 and so on",
+    [NOTE_SOFT] = "some classes have fractions; the likeliest is taken, or all from 0.5 up if they "
+                  "do not add up to 1",
+    [NOTE_REPEATED] = "a list names a class twice; if the lists are annotators' votes, name their "
+                      "column with --votes",
+    [NOTE_SPANS] =
+        "marked spans are left out, since a label is of a whole text; --label names another column",
+    [NOTE_NONE] = "an empty list is taken as the answer that no class applies; --empty unlabeled "
+                  "takes it as no label",
+    [NOTE_BINARY] = "is the class of the items for which the file's one class was rejected",
+    [NOTE_REFUSAL] =
+        "is rejected, which among several classes does not say what the item is, so it is no label",
 };
 
-struct label_cells {
-    const parser_t *parser;
-    char **missing;
-    GString *label;
-    GHashTable *names;          /* the class names so far */
-    GHashTable *first_spelling; /* by folded name, or by value for a number */
-    const char *first_word;     /* the first label that is not a number */
-    size_t n_classes, n_twin_notes, first_word_line;
-    bool seen_fraction, decimal_comma, noted_missing, noted_comma;
-};
-
-label_cells_t *label_cells_new(const parser_t *parser, bool decimal_comma)
+label_cells_t *label_cells_new(const parser_t *parser, label_habits_t habits, strings_t *notes)
 {
-    label_cells_t *self = g_new0(label_cells_t, 1);
-    const char *missing = parser->options->missing;
-    self->parser = parser;
-    self->decimal_comma = decimal_comma || parser->decimal_comma;
+    label_cells_t *self = g_new(label_cells_t, 1);
+    const char *missing = parser->options->missing, *separator = parser->options->label_separator;
+    *self = (label_cells_t){.parser = parser, .habits = habits, .notes = notes};
+    self->separator =
+        separator && *separator && g_utf8_validate(separator, -1, NULL) ? separator : NULL;
+    self->watch = label_watch_new(parser->source->name, notes);
     self->missing = g_strsplit(missing ? missing : READ_MISSING, ",", -1);
     self->label = g_string_new("");
-    self->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    self->first_spelling = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return self;
 }
 
@@ -39,9 +57,17 @@ void label_cells_destroy(label_cells_t **self_p)
         return;
     g_strfreev(self->missing);
     g_string_free(self->label, true);
-    g_hash_table_unref(self->first_spelling);
-    g_hash_table_unref(self->names);
+    label_watch_destroy(&self->watch);
     g_free(self);
+}
+
+static void note_once(label_cells_t *self, note_t note, const char *label)
+{
+    if (self->noted & 1u << note)
+        return;
+    self->noted |= 1u << note;
+    g_autofree char *shown = label ? g_strdup_printf("\"%.80s\" ", label) : g_strdup("");
+    notes_add(self->notes, self->parser->source->name, self->line, "%s%s", shown, sentences[note]);
 }
 
 /* The comma's offset in a number such as "-0,25", or 0. */
@@ -55,12 +81,9 @@ static size_t comma_in_number(span_t cell)
     return (size_t)(comma - cell.bytes);
 }
 
-bool label_cell_has_decimal_comma(const field_t *field)
+/* "1,234" may be a thousand or a fraction; "0,5" settles it. */
+static bool shows_decimal_comma(span_t cell, size_t comma)
 {
-    span_t cell = span_trim(field->value);
-    size_t comma = field->kind == FIELD_CELL ? comma_in_number(cell) : 0;
-    if (!comma)
-        return false;
     size_t sign = !g_ascii_isdigit(*cell.bytes);
     bool may_group_thousands =
         cell.length == comma + 4 && comma - sign <= 3 && cell.bytes[sign] != '0';
@@ -78,162 +101,201 @@ static size_t without_zero_fraction(const char *label)
 bool label_cell_is_plain(const char *label)
 {
     g_autofree char *listed = g_strconcat(",", label, ",", NULL);
-    return !label_has_several(label) && *label != '[' && !g_str_has_prefix(label, "\u2212") &&
-           !label[without_zero_fraction(label)] && !comma_in_number(span_of(label)) &&
-           !strstr("," READ_MISSING ",", listed);
+    json_auto_t *literal = literal_parse(label);
+    return !label_has_several(label) && *label != '[' && !literal &&
+           !g_str_has_prefix(label, "\u2212") && !label[without_zero_fraction(label)] &&
+           !comma_in_number(span_of(label)) && !strstr("," READ_MISSING ",", listed);
 }
 
-/* A list in a cell, as JSON or as Python prints it. Other text in brackets is a class name. */
-static void read_list_cell(GString *label)
+static bool is_missing(const label_cells_t *self, const char *cell)
 {
-    json_auto_t *list = json_loads(label->str, 0, NULL);
-    if (!list) {
-        g_autofree char *requoted = g_strdelimit(g_strdup(label->str), "'", '"');
-        list = json_loads(requoted, 0, NULL);
-    }
-    err_t unused;
-    g_autofree char *names = list ? label_from_json(list, &unused) : NULL;
-    if (names)
-        g_string_assign(label, names);
+    return g_strv_contains((const char *const *)self->missing, cell);
 }
 
-static void read_cell(label_cells_t *self, const field_t *field, size_t line)
+/* A cell has no type, so a number in it may be typed in many ways. */
+static void tidy_cell(label_cells_t *self)
 {
     GString *label = self->label;
-    const parser_t *parser = self->parser;
-    if (*label->str == '[') {
-        read_list_cell(label);
-        return;
-    }
-    if (g_strv_contains((const char *const *)self->missing, label->str)) {
-        if (!self->noted_missing && label->len)
-            notes_add(parser->notes, parser->source->name, line,
-                      "\"%s\" is taken as no label; --missing '' makes it a class", label->str);
-        self->noted_missing |= label->len > 0;
+    if (label->len && is_missing(self, label->str)) {
+        note_once(self, NOTE_MISSING, label->str);
         g_string_truncate(label, 0);
     }
     const char *minus = "\u2212";
     if (g_str_has_prefix(label->str, minus) && g_ascii_isdigit(label->str[strlen(minus)]))
         g_string_replace(label, minus, "-", 1);
-    size_t comma = comma_in_number(span_of_buffer(label));
-    if (comma && (self->decimal_comma || label_cell_has_decimal_comma(field))) {
-        if (!self->noted_comma && !parser->decimal_comma)
-            notes_add(parser->notes, parser->source->name, line,
-                      "\"%s\" is taken as a number with a decimal comma; for several labels, add "
-                      "--label-separator ,",
-                      label->str);
-        self->noted_comma = true;
+    span_t cell = span_of_buffer(label);
+    size_t comma = comma_in_number(cell);
+    bool shown = comma && shows_decimal_comma(cell, comma);
+    self->tally.decimal_comma |= shown;
+    if (g_ascii_isdigit(*label->str) && strspn(label->str, "0123456789,") == label->len)
+        self->tally.comma_lists |= span_count(cell, ',') > 1;
+    if (comma && !self->habits.comma_lists &&
+        (self->habits.decimal_comma || self->parser->decimal_comma || shown)) {
+        if (!self->parser->decimal_comma || (*label->str != '0' && *label->str != '-'))
+            note_once(self, NOTE_COMMA, label->str);
         label->str[comma] = '.';
     }
     g_string_truncate(label, without_zero_fraction(label->str));
 }
 
-/* What two spellings of one label have in common. Caller frees. */
-static char *twin_key(const char *name)
+static const char *fail(const label_cells_t *self, err_t *err)
 {
-    double value;
-    if (label_score(name, &value)) {
-        GString *key = g_string_new("");
-        json_text_append_real(key, value);
-        return g_string_free(key, false);
+    input_locate(self->parser->source->name, self->line, err);
+    return NULL;
+}
+
+/* `answered` makes no classes the answer that none applies. */
+static const char *finish(label_cells_t *self, bool answered, err_t *err)
+{
+    GString *label = self->label;
+    if (g_str_equal(label->str, LABEL_NONE))
+        g_string_truncate(label, 0);
+    label_normalize(label);
+    self->tally.n_several += label_has_several(label->str);
+    if (label_watch_add(self->watch, label->str, self->line, err) < 0)
+        return fail(self, err);
+    const char *empty = self->parser->options->empty;
+    return label->len                                        ? label->str
+           : (empty ? g_str_equal(empty, "none") : answered) ? LABEL_NONE
+                                                             : "";
+}
+
+static const char *read_empty(label_cells_t *self, err_t *err)
+{
+    self->tally.n_empty++;
+    if (self->habits.empty_is_none && !self->parser->options->empty)
+        note_once(self, NOTE_NONE, NULL);
+    g_string_truncate(self->label, 0);
+    return finish(self, self->habits.empty_is_none, err);
+}
+
+static const char *read_refusal(label_cells_t *self, err_t *err)
+{
+    self->tally.n_refusals++;
+    const char *class = finish(self, false, err);
+    if (!class || !self->label->len)
+        return class;
+    if (!self->habits.binary) {
+        note_once(self, NOTE_REFUSAL, class);
+        return "";
     }
-    g_autofree char *folded =
-        g_utf8_casefold(name, (gssize)strlen(name) - g_str_has_suffix(name, "."));
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+    note_once(self, NOTE_BINARY, g_string_prepend(self->label, "not ")->str);
+    return finish(self, false, err);
 }
 
-static const char *difference(const char *twin, const char *name)
+static void tally_weights(label_tally_t *tally, const json_t *value)
 {
-    if (label_score(name, NULL))
-        return "how the number is written";
-    return g_str_has_suffix(twin, ".") != g_str_has_suffix(name, ".")
-               ? "a final stop"
-               : "letter case or Unicode form";
+    size_t length = label_value_weights(value);
+    if (!tally->n_weights)
+        tally->weights_length = length;
+    tally->n_weights += length && length == tally->weights_length;
+    tally->weights_vary |= length > 2 || json_integer_value(json_array_get(value, 1)) != 1 ||
+                           json_integer_value(json_array_get(value, 0)) != 0;
 }
 
-/* One mistyped score would turn them all into classes. */
-static void watch_scores(label_cells_t *self, const char *name, bool number, size_t line)
+const char *label_cells_read_value(label_cells_t *self, const json_t *value, err_t *err)
 {
-    bool noted = self->first_word && self->seen_fraction;
-    self->seen_fraction |= number && strchr(name, '.');
-    if (!number && !self->first_word) {
-        self->first_word = name;
-        self->first_word_line = line;
+    value_t read =
+        label_value_read(value, self->habits.by_position, g_string_truncate(self->label, 0));
+    if (read.kind == VALUE_EMPTY)
+        return read_empty(self, err);
+    self->tally.n_lists++;
+    tally_weights(&self->tally, value);
+    if (self->habits.by_position && read.kind == VALUE_NAMES) {
+        err_set(err, ERR_INPUT, "this label is not a list of 0 and 1, as those before it are");
+        return fail(self, err);
     }
-    if (!noted && self->first_word && self->seen_fraction)
-        notes_add(self->parser->notes, self->parser->source->name, self->first_word_line,
-                  "the label \"%s\" is not a number, so the scores in this file count as classes",
-                  self->first_word);
+    if (read.kind == VALUE_INVALID) {
+        err_set(err, ERR_INPUT,
+                "a label must be a class name, a number, a list of class names, or a 0 or 1 for "
+                "each class; for one label for each annotator, use --votes");
+        return fail(self, err);
+    }
+    if (read.kind == VALUE_SPANS) {
+        note_once(self, NOTE_SPANS, NULL);
+        return "";
+    }
+    if (self->habits.by_position || read.soft || read.repeated)
+        note_once(self,
+                  read.soft       ? NOTE_SOFT
+                  : read.repeated ? NOTE_REPEATED
+                                  : NOTE_POSITION,
+                  NULL);
+    return read.kind == VALUE_REFUSAL ? read_refusal(self, err)
+                                      : finish(self, read.kind == VALUE_WEIGHTS, err);
 }
 
-static int watch_name(label_cells_t *self, const char *name, size_t line, err_t *err)
+/* The parts between separators. Those that are 0 or 1 are numbers, since they may be weights. */
+static json_t *split(const char *cell, const char *separator, bool implied)
 {
-    if (g_hash_table_contains(self->names, name))
-        return 0;
-    if (strlen(name) > FORMAT_MAX_NAME)
-        return err_set(err, ERR_LIMIT, "a label is longer than the limit of %d bytes",
-                       FORMAT_MAX_NAME);
-    bool number = label_score(name, NULL);
-    if (number && g_hash_table_size(self->names) >= FORMAT_MAX_CLASSES)
-        return 0;
-    if (!number && ++self->n_classes > FORMAT_MAX_CLASSES)
-        return err_set(err, ERR_LIMIT,
-                       "more classes than the limit of %d; is this the label column? (see --label)",
-                       FORMAT_MAX_CLASSES);
-    char *kept = g_strdup(name);
-    g_hash_table_add(self->names, kept);
-    watch_scores(self, kept, number, line);
-    g_autofree char *key = twin_key(name);
-    const char *twin = g_hash_table_lookup(self->first_spelling, key);
-    if (!twin)
-        g_hash_table_insert(self->first_spelling, g_steal_pointer(&key), kept);
-    else if (self->n_twin_notes++ < MAX_TWIN_NOTES)
-        notes_add(self->parser->notes, self->parser->source->name, line,
-                  "labels \"%s\" and \"%s\" differ only in %s, and count as two classes", twin,
-                  name, difference(twin, name));
-    return 0;
+    if (!strstr(cell, separator))
+        return NULL;
+    g_auto(GStrv) parts = g_strsplit(cell, separator, -1);
+    json_auto_t *list = json_array();
+    for (char **part = parts; *part; part++) {
+        if (implied && !**part)
+            return NULL; /* a class such as C# */
+        bool bit = span_is_among(span_trim(span_of(*part)), "0 1");
+        json_array_append_new(list,
+                              bit ? json_integer(strchr(*part, '1') != NULL) : json_string(*part));
+    }
+    return json_incref(list);
 }
 
-static int watch(label_cells_t *self, size_t line, err_t *err)
+/* `text` is the field's value, trimmed. */
+static json_t *parse(const label_cells_t *self, const field_t *field, const char *text)
 {
-    const char *label = self->label->str;
-    if (!label_has_several(label))
-        return *label ? watch_name(self, label, line, err) : 0;
-    g_auto(GStrv) names = label_split(label);
-    for (char **name = names; *name; name++)
-        if (watch_name(self, *name, line, err) < 0)
-            return -1;
-    return 0;
+    if (field->kind == FIELD_NESTED)
+        return field_to_json(field);
+    json_t *value = field->kind == FIELD_CELL ? literal_parse(text) : NULL;
+    const char *implied =
+        self->parser->options->label_separator ? NULL : self->parser->label_separator;
+    if (value || *text == '[' || !(self->separator || implied) ||
+        (field->kind == FIELD_CELL && is_missing(self, text)))
+        return value;
+    return split(text, implied ? implied : self->separator, implied);
 }
 
-static int read_field(label_cells_t *self, const field_t *field, size_t line, err_t *err)
+json_t *label_cells_parse(const label_cells_t *self, const field_t *field)
+{
+    g_autofree char *text = span_copy(span_trim(field->value));
+    return parse(self, field, text);
+}
+
+const char *label_cells_read(label_cells_t *self, const field_t *field, bool submitted, err_t *err)
 {
     GString *label = g_string_truncate(self->label, 0);
-    if (field->kind == FIELD_NESTED) {
-        json_auto_t *value = field_to_json(field);
-        g_autofree char *names = label_from_json(value, err);
-        g_string_append(label, names ? names : "");
-        return names ? 0 : -1;
-    }
-    span_append(label, span_trim(field->value));
-    const char *separator = self->parser->options->label_separator;
-    if (separator && *separator && *label->str != '[' && g_utf8_validate(separator, -1, NULL)) {
-        g_auto(GStrv) names = g_strsplit(label->str, separator, -1);
-        g_autofree char *joined = g_strjoinv(LABEL_SEPARATOR, names);
-        g_string_assign(label, joined);
-    }
-    if (field->kind == FIELD_CELL)
-        read_cell(self, field, line);
-    else if (field->kind == FIELD_LITERAL)
+    if (field)
+        span_append(label, span_trim(field->value));
+    if (!label->len && submitted)
+        return read_empty(self, err);
+    json_auto_t *value = field && label->len ? parse(self, field, label->str) : NULL;
+    if (value)
+        return label_cells_read_value(self, value, err);
+    if (field && field->kind == FIELD_CELL && *label->str != '[')
+        tidy_cell(self);
+    else if (field && field->kind == FIELD_LITERAL)
         g_string_truncate(label, without_zero_fraction(label->str));
-    label_normalize(label);
-    return 0;
+    ++*(label->len ? &self->tally.n_plain : &self->tally.n_blank);
+    return finish(self, false, err);
 }
 
-const char *label_cells_read(label_cells_t *self, const field_t *field, size_t line, err_t *err)
+const char *label_cells_read_flags(label_cells_t *self, const GPtrArray *fields, err_t *err)
 {
-    if (read_field(self, field, line, err) == 0 && watch(self, line, err) == 0)
-        return g_str_equal(self->label->str, LABEL_NONE) ? "" : self->label->str;
-    input_locate(self->parser->source->name, line, err);
-    return NULL;
+    GString *label = g_string_truncate(self->label, 0);
+    bool answered = false;
+    for (size_t i = 0; i < fields->len; i++) {
+        const field_t *field = fields->pdata[i];
+        int flag = field ? profile_flag(field->value) : -1;
+        g_autofree char *cell = field && flag < 0 ? span_copy(span_trim(field->value)) : NULL;
+        if (cell && *cell && !is_missing(self, cell)) {
+            err_set(err, ERR_INPUT,
+                    "\"%.40s\" is not 0 or 1, as the values before it in its column are", cell);
+            return fail(self, err);
+        }
+        answered |= flag >= 0;
+        if (flag > 0)
+            span_append(g_string_append(label, label->len ? LABEL_SEPARATOR : ""), field->name);
+    }
+    return finish(self, answered, err);
 }

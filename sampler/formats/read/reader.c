@@ -1,18 +1,21 @@
 #include "sampler/formats/read/reader.h"
 
+#include "sampler/formats/limits.h"
+#include "sampler/formats/read/answers.h"
+#include "sampler/formats/read/fit.h"
+#include "sampler/formats/read/guess.h"
 #include "sampler/formats/read/ids.h"
-#include "sampler/formats/read/label_cells.h"
-#include "sampler/formats/read/row.h"
+#include "sampler/formats/read/survey.h"
 
 enum {
     MAX_SKIP_NOTES = 20
 };
 
 struct reader {
-    read_options_t options;
+    const read_options_t *options; /* those that fit the file */
     records_t *records;
     columns_t *columns;
-    label_cells_t *labels;
+    answers_t *answers;
     row_t *row;
     seen_t *occurrences; /* of texts without an id */
     seen_t *texts_by_id; /* only where --id named a column, which is not checked ahead */
@@ -31,51 +34,25 @@ static strings_t *notes_of(const reader_t *self)
     return self->records->parser->notes;
 }
 
-/* "1,234" may be a thousand or a fraction; "0,5" among the first rows settles it. */
-static int find_decimal_comma(reader_t *self, bool *found, err_t *err)
-{
-    if (!self->columns->label || !self->records->parser->header ||
-        !self->columns->label->n_worded || self->records->parser->format->zipped)
-        return 0;
-    int more = records_restart(self->records, err) < 0 ? -1 : 1;
-    while (more > 0 && !*found && self->records->n_read < RECORDS_SAMPLE &&
-           (more = records_next(self->records, err)) > 0) {
-        if (row_fill(self->row, self->columns, err) < 0)
-            return -1;
-        *found = self->row->label && label_cell_has_decimal_comma(self->row->label);
-    }
-    return MIN(more, 0);
-}
-
-static void note_label_choice(const reader_t *self)
-{
-    const column_t *label = self->columns->label;
-    if (label && !self->options.label && !label->answer &&
-        name_rank(label->key, ROLE_LABEL) < NAME_EXACT)
-        notes_add(notes_of(self), file_name(self), 0,
-                  "the labels are taken from \"%s\"; --label names another column, or '' for none",
-                  label->name.bytes);
-}
-
 reader_t *reader_open(const char *path, const read_options_t *options, err_t *err)
 {
     OWNED(reader) *self = g_new0(reader_t, 1);
-    self->options = options ? *options : (read_options_t){0};
     self->row = row_new();
     self->occurrences = seen_new();
-    self->records = records_open(path, &self->options, err);
-    self->columns = self->records ? columns_survey(self->records, &self->options, err) : NULL;
-    OWNED(strings) *id_notes = strings_new();
-    bool decimal_comma = false;
-    if (!self->columns || ids_choose_column(self->columns, self->records, id_notes, err) < 0 ||
-        find_decimal_comma(self, &decimal_comma, err) < 0 ||
-        records_restart(self->records, err) < 0)
+    records_t *records = self->records =
+        records_open(path, options ? options : &(read_options_t){0}, err);
+    columns_t *columns = self->columns = records ? columns_survey(records, err) : NULL;
+    if (!columns || ids_choose_column(columns, records, err) < 0 ||
+        !(self->answers = answers_open(records, columns, err)))
         return NULL;
-    for (size_t i = 0; i < id_notes->n; i++)
-        strings_add(notes_of(self), strings_get(id_notes, i));
-    note_label_choice(self);
-    self->labels = label_cells_new(self->records->parser, decimal_comma);
-    if (self->options.id && self->options.mode != READ_LABELS)
+    self->options = &records->options;
+    for (size_t i = 0; i < records->notes->n; i++)
+        strings_add(notes_of(self), strings_get(records->notes, i));
+    if (columns->annotator && name_rank(columns->annotator->key, ROLE_ANNOTATOR) < NAME_EXACT)
+        notes_add(notes_of(self), file_name(self), 0,
+                  "items repeat, so the rows are taken as votes by \"%s\"",
+                  columns->annotator->name.bytes);
+    if (self->options->id && self->options->mode != READ_LABELS)
         self->texts_by_id = seen_new();
     return g_steal_pointer(&self);
 }
@@ -88,7 +65,7 @@ void reader_destroy(reader_t **self_p)
     seen_destroy(&self->texts_by_id);
     seen_destroy(&self->occurrences);
     row_destroy(&self->row);
-    label_cells_destroy(&self->labels);
+    answers_destroy(&self->answers);
     columns_destroy(&self->columns);
     records_destroy(&self->records);
     g_free(self);
@@ -97,7 +74,7 @@ void reader_destroy(reader_t **self_p)
 static const char *reason_to_skip(reader_t *self, const char *label)
 {
     const row_t *row = self->row;
-    if (self->options.mode == READ_LABELS)
+    if (self->options->mode == READ_LABELS)
         return !*label                                              ? "it has no label"
                : span_is_blank(row->id) && span_is_blank(row->text) ? "it has no id"
                                                                     : NULL;
@@ -119,7 +96,7 @@ static void add_id(reader_t *self, items_t *chunk, size_t line)
 {
     if (!span_is_blank(self->row->id)) {
         if (chunk->ids->n < chunk->n)
-            ids_make(self->occurrences, chunk->texts, chunk->ids);
+            ids_make(self->occurrences, chunk);
         add_span(chunk->ids, self->row->id);
     } else if (self->columns->id && !self->noted_blank_id) {
         notes_add(notes_of(self), file_name(self), line,
@@ -128,29 +105,62 @@ static void add_id(reader_t *self, items_t *chunk, size_t line)
     }
 }
 
+static void skip(reader_t *self, const char *reason)
+{
+    if (self->n_skipped++ < MAX_SKIP_NOTES)
+        notes_add(notes_of(self), file_name(self), self->records->record->line,
+                  "skipped, because %s", reason);
+}
+
+/* `again` says that the item before it is another answer of the same row. */
+static void add_item(reader_t *self, items_t *chunk, const answer_t *answer, bool again)
+{
+    const row_t *row = self->row;
+    size_t line = self->records->record->line;
+    bool by_row = self->columns->label_layout == LABELS_BY_ANNOTATOR && span_is_blank(row->id);
+    if (by_row && again) {
+        g_autofree char *id = g_strdup(strings_get(chunk->ids, chunk->n - 1));
+        strings_add(chunk->ids, id);
+    } else if (by_row) {
+        ids_make_one(self->occurrences, row->text, chunk->ids);
+    } else {
+        add_id(self, chunk, line);
+    }
+    add_span(chunk->texts, row->text);
+    strings_add(chunk->labels, answer->label);
+    add_span(chunk->metadata, span_of_buffer(row->metadata));
+    add_span(chunk->annotators, answer->annotator);
+    items_end_row(chunk, line, row->inherited && *answer->label);
+    self->n_rows++;
+    self->n_labeled += *answer->label != '\0';
+}
+
+/* An item for each answer with a label, or else one without. */
 static int add_row(reader_t *self, items_t *chunk, err_t *err)
 {
-    row_t *row = self->row;
-    size_t line = self->records->record->line;
-    if (row_fill(row, self->columns, err) < 0)
+    const row_t *row = self->row;
+    if (row_fill(self->row, self->columns, err) < 0)
         return -1;
-    const char *label = row->label ? label_cells_read(self->labels, row->label, line, err) : "";
-    if (!label)
-        return -1;
-    const char *reason = reason_to_skip(self, label);
-    if (reason) {
-        if (self->n_skipped++ < MAX_SKIP_NOTES)
-            notes_add(notes_of(self), file_name(self), line, "skipped, because %s", reason);
-        return 0;
+    size_t n = answers_count(self->answers, row), before = chunk->n;
+    if (n > 1 && n * (row->text.length + row->metadata->len + FORMAT_MAX_NAME) > FORMAT_MAX_VOTES) {
+        err_set(err, ERR_LIMIT,
+                "this row's votes, each with its text, are past the limit of %d MiB",
+                FORMAT_MAX_VOTES >> 20);
+        return input_locate(file_name(self), self->records->record->line, err);
     }
-    add_id(self, chunk, line);
-    add_span(chunk->texts, row->text);
-    strings_add(chunk->labels, label);
-    add_span(chunk->metadata, span_of_buffer(row->metadata));
-    add_span(chunk->annotators, row->annotator);
-    items_end_row(chunk, line, row->inherited && *label);
-    self->n_rows++;
-    self->n_labeled += *label != '\0';
+    for (size_t i = 0; i < n; i++) {
+        answer_t answer;
+        if (answers_get(self->answers, row, i, &answer, err) < 0)
+            return -1;
+        if (!*answer.label && (i + 1 < n || chunk->n > before || self->records->spare))
+            continue;
+        const char *reason = reason_to_skip(self, answer.label);
+        if (reason) {
+            skip(self, reason);
+            break;
+        }
+        add_item(self, chunk, &answer, chunk->n > before);
+    }
     return 0;
 }
 
@@ -161,8 +171,23 @@ static bool is_full(const items_t *chunk)
     return n >= ITEMS_CHUNK_ROWS || bytes >= ITEMS_CHUNK_BYTES;
 }
 
+char *reader_hint(const reader_t *self, bool by_name)
+{
+    bool declined = self->options->label && !*self->options->label;
+    g_autofree char *hint =
+        self->n_labeled || declined ? NULL : guess_labels(self->columns, by_name);
+    g_autofree char *file = g_utf8_make_valid(file_name(self), -1);
+    g_autofree char *note = hint ? g_strdup_printf("%s: no row has a label; %s", file, hint) : NULL;
+    return note ? g_utf8_make_valid(note, -1) : NULL;
+}
+
 static void note_end(const reader_t *self)
 {
+    answers_end(self->answers);
+    bool wants_labels = self->options->mode == READ_LABELED || self->options->mode == READ_LABELS;
+    g_autofree char *hint = wants_labels ? reader_hint(self, false) : NULL;
+    if (hint)
+        strings_add(notes_of(self), hint);
     if (self->n_skipped > MAX_SKIP_NOTES)
         notes_add(notes_of(self), file_name(self), 0, "skipped %zu more rows",
                   self->n_skipped - MAX_SKIP_NOTES);
@@ -182,7 +207,7 @@ static int read_into(reader_t *self, items_t *items, bool one_chunk, err_t *err)
         if (self->ended)
             note_end(self);
     }
-    ids_make(self->occurrences, items->texts, items->ids);
+    ids_make(self->occurrences, items);
     if (!self->failure.code)
         return 0;
     *err = self->failure;
@@ -226,6 +251,10 @@ json_t *reader_describe(const reader_t *self)
     g_autoptr(GString) text = g_string_new("");
     for (size_t i = 0; i < columns->n_texts; i++)
         g_string_append_printf(text, "%s%s", i ? "," : "", columns->texts[i]->name.bytes);
+    g_autoptr(GString) labels = g_string_new("");
+    for (size_t i = 0; i < columns->labels->len; i++)
+        g_string_append_printf(labels, "%s%s", i ? "," : "",
+                               ((column_t *)columns->labels->pdata[i])->name.bytes);
     json_t *metadata = json_array();
     for (size_t i = 0; i < columns->all->len; i++) {
         const column_t *column = columns->all->pdata[i];
@@ -239,9 +268,9 @@ json_t *reader_describe(const reader_t *self)
         "{s:s, s:s, s:s*, s:s, s:s?, s:o, s:o, s:o, s:I, s:I, s:I}", "file", file, "format",
         self->records->tool ? self->records->tool->name : parser->format->name, "layout",
         parser->layout, "encoding", encoding, "text_column", text->len ? text->str : NULL,
-        "label_column", name_of(columns->label), "id_column", name_of(columns->id),
-        "metadata_columns", metadata, "rows", (json_int_t)self->n_rows, "labeled",
-        (json_int_t)self->n_labeled, "skipped", (json_int_t)self->n_skipped);
+        "label_column", columns->label ? json_string(labels->str) : json_null(), "id_column",
+        name_of(columns->id), "metadata_columns", metadata, "rows", (json_int_t)self->n_rows,
+        "labeled", (json_int_t)self->n_labeled, "skipped", (json_int_t)self->n_skipped);
 }
 
 items_t *items_read(const char *path, const read_options_t *options, strings_t *notes, err_t *err)

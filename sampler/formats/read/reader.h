@@ -15,7 +15,7 @@ void reader_destroy(reader_t **self_p);
  * After a failure every call fails in the same way.
  *
  * Every item has an id, and a text that is not blank; rows without one are skipped and noted. An
- * id repeats only with the same text: for each annotator in a tool's export, or under --id. */
+ * id repeats only with the same text: for each annotator, or under --id. */
 int reader_next(reader_t *self, items_t **chunk, err_t *err);
 
 /* Rows skipped so far. */
@@ -26,6 +26,9 @@ void reader_position(const reader_t *self, size_t *done, size_t *total);
 /* What the user should be told, complete once the end is reached: skipped rows by line, labels
  * that differ only in case, and so on. Each note names the file. Borrowed. */
 const strings_t *reader_notes(const reader_t *self);
+/* At the end of a file that gave no label: a note on the columns that look like labels, or NULL.
+ * With `by_name`, only a usual name of labels counts. Caller frees. */
+char *reader_hint(const reader_t *self, bool by_name);
 /* How the file is being read, as a new object: file, format, encoding, text_column, label_column,
  * id_column, metadata_columns, and so far: rows, labeled, skipped. */
 json_t *reader_describe(const reader_t *self);

@@ -10,7 +10,7 @@ static bool says_little(const json_t *value)
 
 static int detect_tool(records_t *self, err_t *err)
 {
-    json_auto_t *shape = json_object();
+    json_t *shape = self->shape = json_object();
     int found = 1;
     while (self->n_read < RECORDS_SAMPLE && (found = records_next(self, err)) > 0)
         for (size_t i = 0; i < self->record->n; i++) {
@@ -25,27 +25,69 @@ static int detect_tool(records_t *self, err_t *err)
     return records_restart(self, err);
 }
 
-records_t *records_open(const char *path, const read_options_t *options, err_t *err)
+records_t *records_new(const char *path, GBytes *content, err_t *err)
 {
     OWNED(records) *self = g_new0(records_t, 1);
     self->record = record_new();
-    self->flat_rows = json_array();
+    self->notes = strings_new();
+    self->flat.rows = json_array();
     self->flat_text = g_string_new("");
-    self->source = source_open(path, options->content, err);
-    read_options_t syntax = *options;
-    if (options->format && tool_by_name(options->format))
-        syntax.format = format_jsonl.name;
-    const format_t *format = self->source ? format_choose(&self->source, &syntax, err) : NULL;
-    self->parser = format ? parser_open(format, self->source, options, err) : NULL;
+    self->noted = g_ptr_array_new();
+    self->folder = !content && g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+    self->source = source_open(path, self->folder ? nothing : content, err);
+    return self->source ? g_steal_pointer(&self) : NULL;
+}
+
+static void forget_pass(records_t *self)
+{
+    json_array_clear(self->flat.rows);
+    g_ptr_array_set_size(self->noted, 0);
+    self->n_read = self->n_flat_taken = 0;
+}
+
+int records_start(records_t *self, const read_options_t *options, err_t *err)
+{
+    parser_destroy(&self->parser);
+    json_decref(g_steal_pointer(&self->shape));
+    forget_pass(self);
+    self->options = *options;
+    const tool_t *named = options->format ? tool_by_name(options->format) : NULL;
+    self->tool = NULL;
+    self->submitted = self->spare = false;
+    if (named)
+        self->options.format = format_jsonl.name;
+    self->parser = self->folder ? parser_open(&format_folder, self->source, &self->options, err)
+                                : parser_open_chosen(&self->source, &self->options, err);
     if (!self->parser)
-        return NULL;
+        return -1;
+    const format_t *format = self->parser->format;
     if (format == &format_zip)
         self->tool = &tool_doccano;
     else if (format->json && options->format)
-        self->tool = tool_by_name(options->format);
-    else if (format->json && detect_tool(self, err) < 0)
-        return NULL;
-    return g_steal_pointer(&self);
+        self->tool = named;
+    else if (format->json)
+        return detect_tool(self, err);
+    return 0;
+}
+
+bool records_has_column(const records_t *self, const char *name)
+{
+    const strings_t *header = self->parser->header;
+    for (size_t i = 0; header && i < header->n; i++)
+        if (g_str_equal(strings_get(header, i), name))
+            return true;
+    return false;
+}
+
+bool records_are_label_studios_table(const records_t *self)
+{
+    return records_has_column(self, "annotation_id") && records_has_column(self, "lead_time");
+}
+
+bool records_are_doccanos(const records_t *self)
+{
+    return self->tool == &tool_doccano || self->parser->label_separator;
 }
 
 void records_destroy(records_t **self_p)
@@ -56,7 +98,10 @@ void records_destroy(records_t **self_p)
     parser_destroy(&self->parser);
     source_destroy(&self->source);
     record_destroy(&self->record);
-    json_decref(self->flat_rows);
+    json_decref(self->flat.rows);
+    json_decref(self->shape);
+    strings_destroy(&self->notes);
+    g_ptr_array_unref(self->noted);
     g_string_free(self->flat_text, true);
     g_free(self);
 }
@@ -64,13 +109,11 @@ void records_destroy(records_t **self_p)
 int records_restart(records_t *self, err_t *err)
 {
     const format_t *format = self->parser->format;
-    const read_options_t *options = self->parser->options;
-    json_array_clear(self->flat_rows);
-    self->n_read = self->n_flat_taken = 0;
+    forget_pass(self);
     if (format->rewind)
         return format->rewind(self->parser, err);
     parser_destroy(&self->parser);
-    self->parser = parser_open(format, self->source, options, err);
+    self->parser = parser_open(format, self->source, &self->options, err);
     return self->parser ? 0 : -1;
 }
 
@@ -86,20 +129,33 @@ static void append_members(GString *out, json_t *object)
     }
 }
 
+static void note_left(records_t *self)
+{
+    const char *left = self->flat.left;
+    if (!left || g_ptr_array_find_with_equal_func(self->noted, left, g_str_equal, NULL))
+        return;
+    g_ptr_array_add(self->noted, (char *)left);
+    notes_add(self->parser->notes, self->source->name, self->record->line, "%s", left);
+}
+
 static int next_flattened(records_t *self, err_t *err)
 {
     record_t *record = self->record;
-    while (self->n_flat_taken == json_array_size(self->flat_rows)) {
+    while (self->n_flat_taken == json_array_size(self->flat.rows)) {
         int found = parser_next(self->parser, record, err);
         if (found <= 0)
             return found;
         json_auto_t *row = record_to_json(record);
-        json_array_clear(self->flat_rows);
+        json_array_clear(self->flat.rows);
         self->n_flat_taken = 0;
-        self->tool->flatten(row, self->flat_rows);
+        self->flat.left = NULL;
+        self->tool->flatten(row, &self->flat);
+        note_left(self);
     }
-    json_t *flat = json_array_get(self->flat_rows, self->n_flat_taken++);
+    json_t *flat = json_array_get(self->flat.rows, self->n_flat_taken++);
     json_t *columns = json_object_get(flat, "columns");
+    self->submitted = json_is_true(json_object_get(flat, "submitted"));
+    self->spare = json_is_true(json_object_get(flat, "spare"));
     g_string_assign(self->flat_text, "{");
     append_members(self->flat_text, columns);
     append_members(self->flat_text, json_object_get(flat, "answers"));

@@ -6,6 +6,7 @@
 row_t *row_new(void)
 {
     row_t *self = g_new0(row_t, 1);
+    self->labels = g_ptr_array_new();
     self->joined = g_string_new("");
     self->metadata = g_string_new("");
     return self;
@@ -16,6 +17,7 @@ void row_destroy(row_t **self_p)
     row_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
+    g_ptr_array_unref(self->labels);
     g_string_free(self->joined, true);
     g_string_free(self->metadata, true);
     g_free(self);
@@ -28,7 +30,8 @@ static void add_metadata(row_t *self, const columns_t *columns, const column_t *
         self->inherited = field->value.length && g_ascii_tolower(*field->value.bytes) == 't';
         return;
     }
-    if (strcmp(column->key, ITEM_ANNOTATOR_KEY) == 0 && field->kind != FIELD_NESTED) {
+    if ((column == columns->annotator || strcmp(column->key, ITEM_ANNOTATOR_KEY) == 0) &&
+        field->kind != FIELD_NESTED) {
         self->annotator = span_trim(field->value);
         if (columns->records->tool)
             return;
@@ -73,7 +76,14 @@ static bool is_filled(const row_t *self, const columns_t *columns, const column_
         return false; /* an answer may share a column's name */
     return (column == columns->id && self->id.length) ||
            (column->role == ROLE_TEXT && self->parts[column->part].length) ||
-           (column->role == ROLE_LABEL && self->label);
+           (column->role == ROLE_LABEL && self->label && !self->labels->len);
+}
+
+static void set_label(row_t *self, const column_t *column, const field_t *field)
+{
+    self->label = field;
+    if (self->labels->len)
+        self->labels->pdata[column->part] = (field_t *)field;
 }
 
 int row_fill(row_t *self, columns_t *columns, err_t *err)
@@ -85,6 +95,10 @@ int row_fill(row_t *self, columns_t *columns, err_t *err)
         parts[i] = span_of("");
     self->id = self->annotator = span_of("");
     self->label = NULL;
+    if (columns->label_layout != LABELS_IN_ONE) {
+        g_ptr_array_set_size(self->labels, 0);
+        g_ptr_array_set_size(self->labels, (int)columns->labels->len);
+    }
     self->inherited = false;
     if (self->metadata->len)
         g_string_truncate(self->metadata, 0);
@@ -107,7 +121,7 @@ int row_fill(row_t *self, columns_t *columns, err_t *err)
         if (column->role == ROLE_TEXT)
             parts[column->part] = field->value;
         else if (column->role == ROLE_LABEL && field->answer == column->answer)
-            self->label = field;
+            set_label(self, column, field);
         else if (column->role == ROLE_METADATA && column != columns->id)
             add_metadata(self, columns, column, field);
     }

@@ -26,15 +26,23 @@ static void add_response(json_t *by_person, const char *question, json_t *value,
     json_object_set(json_object_get(by_person, person), question, value);
 }
 
-static void collect_nested(json_t *row, json_t *by_person)
+/* A nested response has no status of its own, so only its record's tells a draft. */
+static void collect_nested(json_t *row, json_t *by_person, flat_t *flat)
 {
+    bool pending = tool_string_is(json_object_get(row, "status"), "pending");
     const char *question;
     json_t *responses, *response;
     size_t i;
     json_object_foreach (json_object_get(row, "responses"), question, responses)
-        json_array_foreach (responses, i, response)
-            add_response(by_person, question, json_object_get(response, "value"),
-                         json_object_get(response, "user_id"), json_object_get(response, "status"));
+        json_array_foreach (responses, i, response) {
+            json_t *status = json_object_get(response, "status");
+            if (pending && !json_is_string(status))
+                flat->left = "a pending record's responses may be drafts, so they are no label; "
+                             "an export with flatten=True tells which were submitted";
+            else
+                add_response(by_person, question, json_object_get(response, "value"),
+                             json_object_get(response, "user_id"), status);
+        }
 }
 
 /* Parallel lists: Q.responses, Q.responses.users and Q.responses.status. */
@@ -55,10 +63,10 @@ static void collect_flattened(json_t *row, json_t *by_person)
     }
 }
 
-static void flatten(json_t *row, json_t *flat_rows)
+static void flatten(json_t *row, flat_t *flat)
 {
     json_auto_t *by_person = json_object();
-    collect_nested(row, by_person);
+    collect_nested(row, by_person, flat);
     collect_flattened(row, by_person);
     const char *key;
     json_t *value;
@@ -71,10 +79,10 @@ static void flatten(json_t *row, json_t *flat_rows)
     tool_lift(row, "metadata");
     json_object_foreach (by_person, key, value) {
         json_auto_t *annotator = *key && strcmp(key, ARGILLA_NOBODY) != 0 ? json_string(key) : NULL;
-        tool_emit(flat_rows, row, value, annotator);
+        tool_emit(flat, row, value, annotator);
     }
     if (!json_object_size(by_person))
-        tool_emit(flat_rows, row, NULL, NULL);
+        tool_emit(flat, row, NULL, NULL);
 }
 
 const tool_t tool_argilla = {"argilla", recognizes, flatten};

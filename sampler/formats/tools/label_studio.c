@@ -16,25 +16,30 @@ static bool recognizes(const json_t *shape)
 /* What a control says of the whole text. NULL for marked spans and free text. */
 static json_t *label_of(json_t *value)
 {
-    static const char *const keys[] = {"choices", "number", "rating"};
+    static const char *const keys[] = {"choices", "number", "rating", "taxonomy"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && !json_object_get(value, "start"); i++)
         if (json_object_get(value, keys[i]))
             return json_object_get(value, keys[i]);
     return NULL;
 }
 
-static json_t *answers_of(const json_t *annotation)
+static bool is_skip(const json_t *annotation)
+{
+    return json_is_true(json_object_get(annotation, "was_cancelled")) ||
+           json_is_true(json_object_get(annotation, "skipped"));
+}
+
+static json_t *answers_of(const json_t *annotation, flat_t *flat)
 {
     json_t *answers = json_object(), *result;
-    if (json_is_true(json_object_get(annotation, "was_cancelled")) ||
-        json_is_true(json_object_get(annotation, "skipped")))
-        return answers;
     size_t i;
     json_array_foreach (json_object_get(annotation, "result"), i, result) {
         const char *control = json_string_value(json_object_get(result, "from_name"));
         json_t *label = label_of(json_object_get(result, "value"));
         if (label)
             json_object_set(answers, control ? control : "label", label);
+        else
+            flat->left = TOOL_LEFT_SPANS;
     }
     return answers;
 }
@@ -47,9 +52,30 @@ static json_t *person_of(const json_t *person)
     return email ? email : json_object_get(person, "id");
 }
 
-static void flatten_task(json_t *task, json_t *flat_rows)
+static void mark(json_t *row, const char *key, bool value)
 {
-    json_t *columns = json_object_get(task, "data"), *annotation;
+    json_object_set_new(row, key, json_boolean(value));
+}
+
+/* Those with answers, or those without. */
+static void emit_annotations(json_t *columns, const json_t *annotations, bool answered,
+                             flat_t *flat)
+{
+    for (size_t i = 0; i < json_array_size(annotations); i++) {
+        const json_t *annotation = json_array_get(annotations, i);
+        json_auto_t *answers = is_skip(annotation) ? NULL : answers_of(annotation, flat);
+        if (!answers || (json_object_size(answers) > 0) != answered)
+            continue;
+        json_t *row = tool_emit(flat, columns, answers,
+                                person_of(json_object_get(annotation, "completed_by")));
+        mark(row, "submitted", true);
+        mark(row, "spare", !answered && json_array_size(flat->rows) > 1);
+    }
+}
+
+static void flatten_task(json_t *task, flat_t *flat)
+{
+    json_t *columns = json_object_get(task, "data");
     json_object_update_missing(columns, json_object_get(task, "meta"));
     if (!json_object_get(columns, "id") && json_object_get(task, "id"))
         json_object_set(columns, "id", json_object_get(task, "id"));
@@ -60,15 +86,10 @@ static void flatten_task(json_t *task, json_t *flat_rows)
     json_t *annotations = json_object_get(task, "annotations");
     if (!annotations)
         annotations = json_object_get(task, "completions");
-    size_t i, before = json_array_size(flat_rows);
-    json_array_foreach (annotations, i, annotation) {
-        json_auto_t *answers = answers_of(annotation);
-        if (json_object_size(answers))
-            tool_emit(flat_rows, columns, answers,
-                      person_of(json_object_get(annotation, "completed_by")));
-    }
-    if (json_array_size(flat_rows) == before)
-        tool_emit(flat_rows, columns, NULL, NULL);
+    emit_annotations(columns, annotations, true, flat);
+    emit_annotations(columns, annotations, false, flat);
+    if (!json_array_size(flat->rows))
+        tool_emit(flat, columns, NULL, NULL);
 }
 
 static bool names_the_text(const char *name)
@@ -78,7 +99,7 @@ static bool names_the_text(const char *name)
 }
 
 /* The keys are the task's data, "id", the answers, and then "annotator" and its like. */
-static void flatten_minimal(json_t *row, json_t *flat_rows)
+static void flatten_minimal(json_t *row, flat_t *flat)
 {
     json_auto_t *annotator = json_incref(person_of(json_object_get(row, "annotator")));
     json_auto_t *answers = json_object();
@@ -91,6 +112,8 @@ static void flatten_minimal(json_t *row, json_t *flat_rows)
         json_t *label = json_is_object(value) ? label_of(value) : value;
         if (json_is_object(json_array_get(value, 0)))
             label = label_of(json_array_get(value, 0));
+        if (annotated && after_id && !label)
+            flat->left = TOOL_LEFT_SPANS;
         bool answer =
             annotated && after_id && label && strcmp(key, "item_id") != 0 && !names_the_text(key);
         after_id |= strcmp(key, "id") == 0;
@@ -99,15 +122,15 @@ static void flatten_minimal(json_t *row, json_t *flat_rows)
             json_object_del(row, key);
         }
     }
-    tool_emit(flat_rows, row, answers, annotator);
+    mark(tool_emit(flat, row, answers, annotator), "submitted", annotated);
 }
 
-static void flatten(json_t *row, json_t *flat_rows)
+static void flatten(json_t *row, flat_t *flat)
 {
     if (json_is_object(json_object_get(row, "data")))
-        flatten_task(row, flat_rows);
+        flatten_task(row, flat);
     else
-        flatten_minimal(row, flat_rows);
+        flatten_minimal(row, flat);
 }
 
 const tool_t tool_label_studio = {"label-studio", recognizes, flatten};

@@ -20,7 +20,7 @@ const tool_t *tool_by_shape(const json_t *shape)
     return *tool;
 }
 
-void tool_emit(json_t *flat_rows, json_t *columns, json_t *answers, json_t *annotator)
+json_t *tool_emit(flat_t *flat, json_t *columns, json_t *answers, json_t *annotator)
 {
     json_t *own = json_copy(columns), *id = json_object_get(columns, "item_id");
     if (id && !json_is_null(id)) {
@@ -29,7 +29,9 @@ void tool_emit(json_t *flat_rows, json_t *columns, json_t *answers, json_t *anno
     }
     if (annotator)
         json_object_set(own, "annotator", annotator);
-    json_array_append_new(flat_rows, json_pack("{s:o, s:O*}", "columns", own, "answers", answers));
+    json_t *row = json_pack("{s:o, s:O*}", "columns", own, "answers", answers);
+    json_array_append_new(flat->rows, row);
+    return row;
 }
 
 void tool_drop(json_t *object, const char *keys)

@@ -24,6 +24,8 @@ typedef enum {
     LOSS_TEXTS,
     LOSS_UNLABELED,
     LOSS_USERS,
+    LOSS_UNTAGGED,
+    LOSS_EMPTY_ANSWERS,
     N_LOSSES,
 } loss_t;
 
@@ -39,11 +41,12 @@ typedef struct {
     bool json;            /* `add` appends one value, without a line end */
     bool array;           /* of those values */
     bool bare;            /* has no place for ids, metadata, annotators or marks */
+    bool no_empty_answer; /* "no class applies" looks like no label */
 } layout_t;
 
-extern const layout_t layout_jsonl, layout_json, layout_csv, layout_tsv, layout_lines,
-    layout_fasttext, layout_libsvm, layout_label_studio, layout_doccano, layout_prodigy,
-    layout_argilla;
+extern const layout_t layout_jsonl, layout_json, layout_csv, layout_tsv, layout_xlsx, layout_ris,
+    layout_lines, layout_fasttext, layout_libsvm, layout_label_studio, layout_doccano,
+    layout_prodigy, layout_argilla;
 
 struct writer {
     const layout_t *layout;

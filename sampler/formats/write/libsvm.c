@@ -162,6 +162,7 @@ static int finish(writer_t *writer, err_t *err G_GNUC_UNUSED)
 const layout_t layout_libsvm = {
     .name = "libsvm",
     .extensions = " .libsvm .svm .svmlight ",
+    .no_empty_answer = true,
     .media_type = "text/plain; charset=utf-8",
     .add = add,
     .finish = finish,

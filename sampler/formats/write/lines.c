@@ -52,5 +52,6 @@ const layout_t layout_fasttext = {
     .extensions = " .fasttext .ft ",
     .media_type = "text/plain; charset=utf-8",
     .add = add_fasttext,
+    .no_empty_answer = true,
     .bare = true,
 };

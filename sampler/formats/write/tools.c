@@ -82,6 +82,7 @@ const layout_t layout_doccano = {
     .media_type = "application/x-ndjson",
     .add = add_doccano,
     .reserved = " item_id Comments ",
+    .no_empty_answer = true,
     .json = true,
 };
 

@@ -1,6 +1,7 @@
 #include "sampler/formats/write/writer.h"
 
 #include "sampler/formats/file_system.h"
+#include "sampler/formats/label.h"
 #include "sampler/formats/parse/json_row.h"
 #include "sampler/formats/promise.h"
 #include "sampler/formats/write/layout.h"
@@ -8,9 +9,9 @@
 #include <unistd.h>
 
 static const layout_t *const layouts[] = {
-    &layout_jsonl,   &layout_json,     &layout_csv,     &layout_tsv,
-    &layout_lines,   &layout_fasttext, &layout_libsvm,  &layout_label_studio,
-    &layout_doccano, &layout_prodigy,  &layout_argilla, NULL,
+    &layout_jsonl,   &layout_json,    &layout_csv,      &layout_tsv,    &layout_xlsx,
+    &layout_ris,     &layout_lines,   &layout_fasttext, &layout_libsvm, &layout_label_studio,
+    &layout_doccano, &layout_prodigy, &layout_argilla,  NULL,
 };
 
 static const char *const loss_sentences[N_LOSSES] = {
@@ -28,6 +29,8 @@ static const char *const loss_sentences[N_LOSSES] = {
     [LOSS_TEXTS] = "has no texts, so they become hashed n-gram features",
     [LOSS_UNLABELED] = "lines without a label are written, but liblinear and libsvm refuse them",
     [LOSS_USERS] = "takes labels only from its users, so replace the user_id of zeros by one",
+    [LOSS_UNTAGGED] = "has no tag for some metadata, so that is left out",
+    [LOSS_EMPTY_ANSWERS] = "cannot say that no class applies, so such items look unlabeled",
 };
 
 const param_t write_params[] = {
@@ -69,9 +72,9 @@ char *writer_extension(const char *format)
 
 static int refuse_format(const char *name, err_t *err)
 {
-    if (*name != '.')
+    if (!name || *name != '.')
         return err_set(err, ERR_USAGE, "unknown format \"%s\"; the formats are " WRITER_FORMATS,
-                       name);
+                       name ? name : "");
     g_autoptr(GString) list = g_string_new("");
     for (const layout_t *const *layout = layouts; *layout; layout++) {
         g_autofree char *extension =
@@ -185,6 +188,8 @@ int writer_add(writer_t *self, const item_t *given, err_t *err)
         count_bare_losses(self, &item);
     else if (gather_extras(self, &item, err) < 0)
         return -1;
+    self->losses[LOSS_EMPTY_ANSWERS] +=
+        layout->no_empty_answer && g_str_equal(item.label, LABEL_NONE);
     if (layout->array)
         g_string_append(self->buffer, self->n_items ? ",\n" : "[\n");
     if (layout->add(self, &item, err) < 0)

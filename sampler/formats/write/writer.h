@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #define WRITER_FORMATS \
-    "jsonl|json|csv|tsv|lines|fasttext|libsvm|label-studio|doccano|prodigy|argilla"
+    "jsonl|json|csv|tsv|xlsx|ris|lines|fasttext|libsvm|label-studio|doccano|prodigy|argilla"
 
 /* --format, with no default. */
 extern const param_t write_params[];

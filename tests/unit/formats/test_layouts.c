@@ -40,8 +40,8 @@ TEST(broken_json_is_refused_by_its_line)
     assert_refused(READ("a.json", "[{\"text\":\"a\"}"), ERR_INPUT, "ends before");
     assert_refused(READ("a.jsonl", "{\"text\":\"\\ud83d\"}"), ERR_INPUT, "not valid JSON");
     assert_refused(READ("a.jsonl", "{\"text\":\"\\u0000\"}"), ERR_INPUT, "NUL");
-    assert_refused(READ("a.jsonl", "{\"text\":[\"a\"]}"), ERR_INPUT, "not a text");
-    assert_refused(READ("a.jsonl", "{\"text\":\"a\",\"label\":[[0,4,\"ORG\"]]}"), ERR_INPUT,
+    assert_refused(READ("a.jsonl", "{\"text\":[\"a\"]}\n{}"), ERR_INPUT, "not a text");
+    assert_refused(READ("a.jsonl", "{\"text\":\"a\",\"label\":[{\"a\":1}]}"), ERR_INPUT,
                    "a label must be");
 }
 
@@ -54,8 +54,8 @@ TEST(prose_with_commas_is_lines)
 
 TEST(fasttext_labels_stand_anywhere)
 {
-    assert_rows(READ("train.txt", "__label__b one __label__a two\nthree __comment__x\n"),
-                "#|one two|a+b\n#|three\n");
+    assert_rows(READ("train.txt", "__label__b one __label__a two\nthree __comment__x y\n"),
+                "#|one two|a+b\n#|three||{\"comment\":\"x y\"}\n");
 }
 
 TEST(libsvm_rows_are_checked)

@@ -198,8 +198,10 @@ TEST(no_items_make_a_file_that_reads_as_none)
 {
     OWNED(items) *items = items_new();
     g_auto(GStrv) formats = g_strsplit(WRITER_FORMATS, "|", -1);
-    for (char **format = formats; *format; format++)
-        assert_rows(READ("a pipe", writing_of(items, (write_options_t){*format}).text), "");
+    for (char **format = formats; *format; format++) {
+        writing_of(items, (write_options_t){*format});
+        assert_rows(reading_of_path("written", (read_options_t){0}), "");
+    }
 }
 
 TEST(the_tools_get_the_layouts_that_they_import)
