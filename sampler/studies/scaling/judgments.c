@@ -1,4 +1,5 @@
 /* Reads judgments: a table of tuples, with a column for the best pick and one for the worst. */
+#include "proto/params.h"
 #include "sampler/studies/scaling/read.h"
 #include "sampler/studies/scaling/tuple_table.h"
 
@@ -168,33 +169,51 @@ static bws_tuples_t *numbered_tuples(study_t *study, size_t n)
     return tuples;
 }
 
-static int find_columns(sheet_t *self, bool by_tuple_id, err_t *err)
+/* A sheet that we wrote keeps its own names, whatever the options say of other files. */
+static const strings_t *pick_column(const grid_t *grid, const char *named, const char *const *usual)
 {
-    self->picks[0] = first_column(self->grid, (const char *[]){"BestItem", "best", "most", NULL});
-    self->picks[1] =
-        first_column(self->grid, (const char *[]){"WorstItem", "worst", "least", NULL});
+    return named ? first_column(grid, (const char *[]){named, usual[0], NULL})
+                 : first_column(grid, usual);
+}
+
+static int find_columns(sheet_t *self, const judgment_options_t *options, err_t *err)
+{
+    self->picks[0] =
+        pick_column(self->grid, options->best, (const char *[]){"BestItem", "best", "most", NULL});
+    self->picks[1] = pick_column(self->grid, options->worst,
+                                 (const char *[]){"WorstItem", "worst", "least", NULL});
     self->tuple_ids = first_column(self->grid, (const char *[]){"Tuple", "id", NULL});
-    const char *missing = !self->picks[0]                   ? "BestItem or best"
-                          : !self->picks[1]                 ? "WorstItem or worst"
-                          : by_tuple_id && !self->tuple_ids ? "Tuple or id"
-                                                            : NULL;
+    const char *missing = !self->picks[0]   ? "BestItem or best, and none that --best names"
+                          : !self->picks[1] ? "WorstItem or worst, and none that --worst names"
+                          : options->by_tuple_id && !self->tuple_ids ? "Tuple or id"
+                                                                     : NULL;
     if (!missing)
         return 0;
     g_autofree char *names = grid_names(self->grid);
     return err_set(err, ERR_INPUT, "%s: no column %s; found: %s", self->path, missing, names);
 }
 
+judgment_options_t judgment_options(const json_t *values)
+{
+    return (judgment_options_t){.read = read_options(values, READ_ITEMS),
+                                .picks = params_string(values, "picks"),
+                                .annotator = "",
+                                .items = params_string(values, "item_columns"),
+                                .best = params_string(values, "best"),
+                                .worst = params_string(values, "worst")};
+}
+
 int study_read_judgments(study_t *study, const char *path, const judgment_options_t *options,
                          strings_t *notes, err_t *err)
 {
     OWNED(grid) *grid = grid_read(path, &options->read, err);
-    if (!grid)
+    if (!grid || grid_name_tuples(grid, options->items, path, notes, err) < 0)
         return -1;
     OWNED(bws_tuples) *tuples = options->by_tuple_id && !grid_has_tuples(grid)
                                     ? numbered_tuples(study, grid->n_rows)
                                     : tuples_from_grid(study, grid, path, err);
     sheet_t sheet = {study, path, grid, tuples};
-    if (!tuples || find_columns(&sheet, options->by_tuple_id, err))
+    if (!tuples || find_columns(&sheet, options, err))
         return -1;
     bws_judgments_t earlier = study_judgments(study);
     if (earlier.n && tuples->n && earlier.all->size != tuples->size)

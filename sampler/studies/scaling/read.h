@@ -19,7 +19,11 @@ typedef struct {
     const char *picks;     /* "items", "positions", or NULL for whichever fits every row */
     const char *annotator; /* of the rows that name none */
     bool by_tuple_id;      /* rows must name their tuples, and then need not list the items */
+    const char *items, *best, *worst; /* the file's own names of those columns, or NULL */
 } judgment_options_t;
+
+/* From values checked against judgment_params. Borrows their strings. */
+judgment_options_t judgment_options(const json_t *values);
 
 int study_read_judgments(study_t *study, const char *path, const judgment_options_t *options,
                          strings_t *notes, err_t *err);

@@ -117,12 +117,73 @@ bool grid_has_tuples(const grid_t *grid)
     return is_present(find_positions(grid, "item")) || is_present(find_positions(grid, "text"));
 }
 
+/* The only stem with columns 1 and 2, as a list of its columns; or NULL. */
+static char *numbered_columns(const grid_t *grid)
+{
+    g_autoptr(GString) list = NULL;
+    for (size_t i = 0; i < grid->names->n; i++) {
+        const char *name = strings_get(grid->names, i);
+        g_autofree char *stem =
+            g_str_has_suffix(name, "1") ? g_strndup(name, strlen(name) - 1) : NULL;
+        size_t n = stem && *stem && !g_ascii_isdigit(stem[strlen(stem) - 1])
+                       ? find_positions(grid, stem).n_numbered
+                       : 0;
+        if (n > 1 && list)
+            return NULL;
+        for (size_t k = 1; n > 1 && k <= n; k++)
+            g_string_append_printf(list = list ? list : g_string_new(""), "%s%s%zu",
+                                   k > 1 ? "," : "", stem, k);
+    }
+    return list ? g_strdup(list->str) : NULL;
+}
+
+int grid_name_tuples(grid_t *grid, const char *list, const char *path, strings_t *notes, err_t *err)
+{
+    g_autofree char *guessed = list || grid_has_tuples(grid) ? NULL : numbered_columns(grid);
+    g_auto(GStrv) given = g_strsplit(list ? list : guessed ? guessed : "", ",", -1);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    for (char **name = given; *name; name++) {
+        const strings_t *column = grid_column(grid, *name);
+        if (!column && grid_has_tuples(grid))
+            return 0;
+        if (!column) {
+            g_autofree char *names = grid_names(grid);
+            return err_set(err, ERR_INPUT, "%s: --item-columns %s names no column; found: %s", path, *name,
+                           names);
+        }
+        g_ptr_array_add(columns, (strings_t *)column);
+    }
+    if (!columns->len)
+        return 0;
+    strings_t *names = strings_new();
+    for (size_t i = 0; i < grid->names->n; i++) {
+        guint place;
+        const char *old = strings_get(grid->names, i);
+        bool displaced = g_ascii_strncasecmp(old, "item", strlen("item")) == 0;
+        g_autofree char *name = g_ptr_array_find(columns, grid->columns[i], &place)
+                                    ? g_strdup_printf("Item%u", place + 1)
+                                    : g_strconcat(displaced ? "other " : "", old, NULL);
+        strings_add(names, name);
+    }
+    strings_destroy(&grid->names);
+    grid->names = names;
+    g_autofree char *note =
+        guessed ? g_strdup_printf("%s: the items are taken from %s; --item-columns names other columns",
+                                  path, guessed)
+                : NULL;
+    if (note)
+        strings_add(notes, note);
+    return 0;
+}
+
 bws_tuples_t *tuples_from_grid(study_t *study, const grid_t *grid, const char *path, err_t *err)
 {
     positions_t items = find_positions(grid, "item"), texts = find_positions(grid, "text");
     if (!grid_has_tuples(grid)) {
         g_autofree char *names = grid_names(grid);
-        err_set(err, ERR_INPUT, "%s: no columns Item1, Item2... and none called items; found: %s",
+        err_set(err, ERR_INPUT,
+                "%s: no columns Item1, Item2... and none called items; name them with --item-columns; "
+                "found: %s",
                 path, names);
         return NULL;
     }

@@ -2,6 +2,8 @@
 
 #include "sampler/formats/csv_row.h"
 #include "sampler/formats/file.h"
+#include "sampler/formats/promise.h"
+#include "sampler/formats/write/sheet.h"
 #include "sampler/formats/write/writer.h"
 
 #include <unistd.h>
@@ -47,13 +49,6 @@ static const char *field(const json_t *row, const char *key)
     return value ? value : "";
 }
 
-static const char *table_format(const char *path)
-{
-    const char *format = writer_format_of_path(path);
-    return format && g_strv_contains((const char *[]){"jsonl", "csv", "tsv", NULL}, format) ? format
-                                                                                            : NULL;
-}
-
 /* That layout has no quoting, so some names do not fit in it. */
 static int append_bare(GString *out, const char *path, const char *name, char end, err_t *err)
 {
@@ -68,53 +63,113 @@ static int append_bare(GString *out, const char *path, const char *name, char en
     return 0;
 }
 
-static void append_header(GString *out, size_t size, bool has_texts, bool has_ids, char delimiter)
-{
-    for (size_t i = 1; i <= size; i++)
-        g_string_append_printf(out, "Item%zu%c", i, delimiter);
-    for (size_t i = 1; has_texts && i <= size; i++)
-        g_string_append_printf(out, "Text%zu%c", i, delimiter);
-    csv_row_append(out, (const char *[]){"BestItem", "WorstItem", "Annotator", "Tuple"},
-                   has_ids ? 4 : 3, delimiter);
-}
+/* The cells of a table, a row at a time. */
+typedef struct {
+    size_t size;
+    bool has_texts, has_ids;
+    size_t n;
+    const char *cells[2 * BWS_MAX_SIZE + 4];
+    char names[2 * BWS_MAX_SIZE][16];
+} line_t;
 
-static void append_sheet(GString *out, const json_t *rows, char delimiter)
+static void start_with_header(line_t *line, const json_t *rows)
 {
     const json_t *first = json_array_get(rows, 0);
-    size_t size = first ? json_array_size(json_object_get(first, "items")) : 4;
-    bool has_texts = json_object_get(first, "texts") != NULL;
-    bool has_ids = json_object_get(first, "tuple") != NULL;
-    append_header(out, size, has_texts, has_ids, delimiter);
-    for (size_t r = 0; r < json_array_size(rows); r++) {
-        const json_t *row = json_array_get(rows, r), *items = json_object_get(row, "items");
-        const json_t *texts = json_object_get(row, "texts");
-        const char *cells[2 * BWS_MAX_SIZE + 4];
-        size_t n = 0;
-        for (size_t i = 0; i < size; i++)
-            cells[n++] = json_string_value(json_array_get(items, i));
-        for (size_t i = 0; has_texts && i < size; i++)
-            cells[n++] = json_string_value(json_array_get(texts ? texts : items, i));
-        cells[n++] = field(row, "best");
-        cells[n++] = field(row, "worst");
-        cells[n++] = field(row, "annotator");
-        if (has_ids)
-            cells[n++] = field(row, "tuple");
-        csv_row_append(out, cells, n, delimiter);
+    *line = (line_t){.size = first ? json_array_size(json_object_get(first, "items")) : 4,
+                     .has_texts = json_object_get(first, "texts") != NULL,
+                     .has_ids = json_object_get(first, "tuple") != NULL};
+    for (; line->n < line->size * (1 + line->has_texts); line->n++) {
+        g_snprintf(line->names[line->n], sizeof *line->names, "%s%zu",
+                   line->n < line->size ? "Item" : "Text", line->n % line->size + 1);
+        line->cells[line->n] = line->names[line->n];
     }
+    static const char *const others[] = {"BestItem", "WorstItem", "Annotator", "Tuple"};
+    for (size_t i = 0; i < 3u + line->has_ids; i++)
+        line->cells[line->n++] = others[i];
+}
+
+/* False past the last row. */
+static bool fill_line(line_t *line, const json_t *row)
+{
+    const json_t *items = json_object_get(row, "items"), *texts = json_object_get(row, "texts");
+    line->n = 0;
+    for (size_t i = 0; i < line->size; i++)
+        line->cells[line->n++] = json_string_value(json_array_get(items, i));
+    for (size_t i = 0; line->has_texts && i < line->size; i++)
+        line->cells[line->n++] = json_string_value(json_array_get(texts ? texts : items, i));
+    static const char *const others[] = {"best", "worst", "annotator", "tuple"};
+    for (size_t i = 0; i < 3u + line->has_ids; i++)
+        line->cells[line->n++] = field(row, others[i]);
+    return row != NULL;
+}
+
+static void append_table(GString *out, const json_t *rows, char delimiter)
+{
+    line_t line;
+    start_with_header(&line, rows);
+    size_t r = 0;
+    do
+        csv_row_append(out, line.cells, line.n, delimiter);
+    while (fill_line(&line, json_array_get(rows, r++)));
+}
+
+static int write_workbook(const char *path, const json_t *rows, err_t *err)
+{
+    OWNED(output) *output = output_open(path, err);
+    OWNED(sheet) *sheet = output ? sheet_new(err) : NULL;
+    if (!sheet)
+        return -1;
+    line_t line;
+    start_with_header(&line, rows);
+    size_t best = line.size * (1 + line.has_texts), r = 0;
+    for (size_t i = 0; i < line.n; i++)
+        sheet_set_column(sheet, i, i < best && i >= best - line.size, false);
+    do {
+        sheet_cell_t cells[G_N_ELEMENTS(line.cells)];
+        for (size_t i = 0; i < line.n; i++)
+            cells[i] = (sheet_cell_t){.text = line.cells[i]};
+        if (sheet_add_row(sheet, cells, line.n, err) < 0)
+            return -1;
+    } while (fill_line(&line, json_array_get(rows, r++)));
+    sheet_offer(sheet, &(sheet_choices_t){.column = best, .n_of_row = line.size});
+    sheet_offer(sheet, &(sheet_choices_t){.column = best + 1, .n_of_row = line.size});
+    return sheet_finish(sheet, output_stream(output), err) < 0 ? -1 : output_commit(output, err);
+}
+
+static void append_json(GString *out, const json_t *rows, bool array)
+{
+    g_string_append(out, array ? "[\n" : "");
+    for (size_t r = 0, n = json_array_size(rows); r < n; r++) {
+        g_autofree char *line = json_dumps(json_array_get(rows, r), JSON_COMPACT);
+        g_string_append(g_string_append(out, line), array && r + 1 < n ? ",\n" : "\n");
+    }
+    g_string_append(out, array ? "]\n" : "");
+}
+
+int tuples_check_path(const char *path, err_t *err)
+{
+    const char *format = promise_of(path) ? writer_format_of_path(path) : NULL;
+    if (!format || span_is_among(span_of(format), "csv tsv xlsx jsonl json"))
+        return 0;
+    return err_set(
+        err, ERR_USAGE,
+        "cannot write tuples as %s; the formats are .csv, .tsv, .xlsx, .jsonl, .json and .tuples",
+        promise_of(path));
 }
 
 int tuples_write(const char *path, const json_t *rows, err_t *err)
 {
-    const char *format = table_format(path);
+    if (tuples_check_path(path, err) < 0)
+        return -1;
+    const char *format = promise_of(path) ? writer_format_of_path(path) : "";
     const json_t *first = json_array_get(rows, 0);
     g_autoptr(GString) out = g_string_new(NULL);
-    if (!g_strcmp0(format, "jsonl")) {
-        for (size_t r = 0; r < json_array_size(rows); r++) {
-            g_autofree char *line = json_dumps(json_array_get(rows, r), JSON_COMPACT);
-            g_string_append_c(g_string_append(out, line), '\n');
-        }
-    } else if (format || json_object_get(first, "best") || json_object_get(first, "tuple")) {
-        append_sheet(out, rows, g_strcmp0(format, "tsv") ? ',' : '\t');
+    if (g_str_equal(format, "xlsx"))
+        return write_workbook(path, rows, err);
+    if (g_str_has_prefix(format, "json")) {
+        append_json(out, rows, g_str_equal(format, "json"));
+    } else if (*format || json_object_get(first, "best") || json_object_get(first, "tuple")) {
+        append_table(out, rows, g_str_equal(format, "tsv") ? '\t' : ',');
     } else {
         for (size_t r = 0; r < json_array_size(rows); r++) {
             const json_t *items = json_object_get(json_array_get(rows, r), "items");
@@ -153,8 +208,8 @@ static int write_labeled(const char *path, const char *format, const json_t *row
 
 int scores_write(const char *path, const json_t *rows, err_t *err)
 {
-    if (table_format(path))
-        return write_labeled(path, table_format(path), rows, err);
+    if (promise_of(path))
+        return write_labeled(path, writer_format_of_path(path), rows, err);
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t r = 0; r < json_array_size(rows); r++) {
         const json_t *row = json_array_get(rows, r);

@@ -58,6 +58,9 @@ static json_t *annotator_params(const args_t *args)
 
 static int run_next(const args_t *args, err_t *err)
 {
+    const char *path = params_string(args->options, "output");
+    if (path && tuples_check_path(path, err) < 0)
+        return -1;
     json_t *params = annotator_params(args);
     json_object_update_new(params, params_pick(ttl_param, args->options));
     json_object_update_new(params, json_pack("{s:I, s:b}", "n",
@@ -68,8 +71,8 @@ static int run_next(const args_t *args, err_t *err)
         return -1;
     explain(result);
     const json_t *tuples = json_object_get(result, "items");
-    if (params_string(args->options, "output"))
-        return write_sheet(params_string(args->options, "output"), tuples, err);
+    if (path)
+        return write_sheet(path, tuples, err);
     if (args->json)
         table_print(true, "id texts", tuples);
     else
@@ -102,8 +105,8 @@ static int run_judge(const args_t *args, err_t *err)
     OWNED(study) *study = study_new();
     OWNED(strings) *notes = strings_new();
     const char *path = args->operands[1];
-    judgment_options_t options = {read_options(args->options, READ_ITEMS),
-                                  params_string(args->options, "picks"), "", .by_tuple_id = true};
+    judgment_options_t options = judgment_options(args->options);
+    options.by_tuple_id = true;
     if (study_read_judgments(study, path, &options, notes, err))
         return -1;
     notes_print(notes);

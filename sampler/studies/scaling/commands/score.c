@@ -13,6 +13,12 @@
 const param_t judgment_params[] = {
     {"picks", PARAM_STRING, "KIND", "What the best and worst columns hold, where both would fit",
      .choices = "items|positions"},
+    {"item_columns", PARAM_STRING, "COLUMNS",
+     "The columns of a tuple's items, if not Item1,Item2 and so on"},
+    {"best", PARAM_STRING, "COLUMN", "The column of the best pick, if not BestItem or best"},
+    {"worst", PARAM_STRING, "COLUMN", "The column of the worst pick, if not WorstItem or worst"},
+    {"no_header", PARAM_FLAG, NULL, "The table has no header; its columns are 1, 2, 3..."},
+    {"delimiter", PARAM_STRING, "CHAR", "What stands between the cells, such as '|' or tab"},
     {"encoding", PARAM_STRING, "NAME", "The files' encoding, if not UTF-8"},
     {"sheet", PARAM_STRING, "NAME", "The sheet of an xlsx file"},
     {0},
@@ -75,8 +81,7 @@ static study_t *read_files(const args_t *args, err_t *err)
 {
     OWNED(study) *study = study_new();
     OWNED(strings) *notes = strings_new();
-    judgment_options_t options = {read_options(args->options, READ_ITEMS),
-                                  params_string(args->options, "picks")};
+    judgment_options_t options = judgment_options(args->options);
     for (const char *const *path = args->operands; *path; path++) {
         g_autofree char *annotator = g_filename_display_name(args->n_operands > 1 ? *path : "");
         options.annotator = annotator;
