@@ -8,7 +8,7 @@ files['sampler/store/lua'] = {
   read_globals = {
     'FORMAT', 'PROJECTS', 'TRASH', 'IMPORTING',
     'define', 'read', 'write', 'read_any', 'write_any',
-    'on', 'emit', 'fail', 'now', 'raw', 'list', 'request_key',
+    'on', 'emit', 'fail', 'now', 'raw', 'list', 'request_key', 'spend', 'has_time', 'intercept',
     'project_key', 'load_project', 'need_project', 'save_project', 'forget_requests',
   },
 }

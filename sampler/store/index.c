@@ -5,7 +5,7 @@
 
 enum {
     BUCKET_ENTRIES = 48, /* on average, at most */
-    BUCKETS_PER_CALL = 1024,
+    BUCKETS_PER_CALL = 256,
 };
 
 struct index {

@@ -5,7 +5,7 @@
  * size whatever the pool's, and a look-up reads a logarithmic number of buckets. */
 #pragma once
 
-#include "sampler/store/import.h"
+#include "sampler/store/upload.h"
 
 /* What a commit needs to know of a staged row. */
 typedef struct {

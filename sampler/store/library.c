@@ -5,12 +5,17 @@
 
 ASSET(lua_core, "sampler/store/lua/core.lua");
 ASSET(lua_trash, "sampler/store/lua/trash.lua");
+ASSET(lua_snapshots, "sampler/store/lua/snapshots.lua");
 ASSET(lua_projects, "sampler/store/lua/projects.lua");
+ASSET(lua_classes, "sampler/store/lua/classes.lua");
 ASSET(lua_pool, "sampler/store/lua/pool.lua");
 ASSET(lua_consensus, "sampler/store/lua/consensus.lua");
+ASSET(lua_ballots, "sampler/store/lua/ballots.lua");
 ASSET(lua_state, "sampler/store/lua/state.lua");
 ASSET(lua_leases, "sampler/store/lua/leases.lua");
+ASSET(lua_dealing, "sampler/store/lua/dealing.lua");
 ASSET(lua_labels, "sampler/store/lua/labels.lua");
+ASSET(lua_casting, "sampler/store/lua/casting.lua");
 ASSET(lua_reports, "sampler/store/lua/reports.lua");
 ASSET(lua_import, "sampler/store/lua/import.lua");
 ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
@@ -26,12 +31,17 @@ ASSET(lua_backup, "sampler/store/lua/backup.lua");
 /* Each sees the locals of core.lua, and keeps its own to itself. */
 static const char *const files[] = {
     lua_trash,      //
+    lua_snapshots,  //
     lua_projects,   //
+    lua_classes,    //
     lua_pool,       //
     lua_consensus,  //
+    lua_ballots,    //
     lua_state,      //
     lua_leases,     //
+    lua_dealing,    //
     lua_labels,     //
+    lua_casting,    //
     lua_reports,    //
     lua_import,     //
     lua_tokens,     //

@@ -1,9 +1,10 @@
 #include "sampler/store/opinions.h"
 
 #include "proto/params.h"
+#include "sampler/store/pages.h"
 
 enum {
-    ESTIMATES_PER_CALL = 500
+    ESTIMATES_PER_CALL = 100
 };
 
 strings_t *store_read_fields(store_t *store, const char *function, const char *project, err_t *err)
@@ -48,8 +49,22 @@ static strings_t *number_column(const strings_t *fields, size_t column, uint32_t
 static int compare_votes(const void *left, const void *right)
 {
     const vote_t *a = left, *b = right;
-    return a->item != b->item ? (a->item > b->item ? 1 : -1)
-                              : (a->annotator > b->annotator) - (a->annotator < b->annotator);
+    if (a->item != b->item)
+        return a->item > b->item ? 1 : -1;
+    if (a->annotator != b->annotator)
+        return a->annotator > b->annotator ? 1 : -1;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+/* Keeps one vote of each annotator on each item, and returns how many those are. */
+static size_t drop_repeats(vote_t *votes, size_t n)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < n; i++)
+        if (kept == 0 || votes[i].item != votes[kept - 1].item ||
+            votes[i].annotator != votes[kept - 1].annotator)
+            votes[kept++] = votes[i];
+    return kept;
 }
 
 opinions_t *store_read_opinions(store_t *store, const char *project, err_t *err)
@@ -72,6 +87,7 @@ opinions_t *store_read_opinions(store_t *store, const char *project, err_t *err)
     for (size_t i = 0; i < n; i++)
         votes[i] = (vote_t){numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
     qsort(votes, n, sizeof *votes, compare_votes);
+    n = drop_repeats(votes, n);
     self->votes = (votes_t){votes, n, groups->n, self->annotators->n, self->values->n};
     return self;
 }
@@ -103,26 +119,24 @@ static int store_estimates(store_t *store, const char *project, int64_t events, 
         return -1;
     const votes_t *votes = &opinions->votes;
     OWNED(dawid_skene) *fit = dawid_skene_fit(votes);
-    size_t first = 0;
-    do {
-        json_t *estimates = json_array();
-        for (size_t end; first < votes->n && json_array_size(estimates) < ESTIMATES_PER_CALL;
-             first = end) {
-            end = votes_item_end(votes, first);
-            uint32_t item = votes->votes[first].item, value = fit->values[item];
-            const char *label =
-                value == DAWID_SKENE_TIE ? "" : strings_get(opinions->values, value);
-            if (is_disputed(votes->votes + first, end - first))
-                json_array_append_new(
-                    estimates, json_pack("[I, s]", (json_int_t)opinions->groups[item], label));
-        }
-        json_t *args = json_pack("{s:o, s:I, s:b}", "estimates", estimates, "events",
-                                 (json_int_t)events, "complete", first == votes->n);
-        json_auto_t *stored = store_ask(store, "estimate", project, args, err);
-        if (!stored)
-            return -1;
-    } while (first < votes->n);
-    return 0;
+    json_t *estimates = json_array();
+    for (size_t first = 0, end; first < votes->n; first = end) {
+        end = votes_item_end(votes, first);
+        uint32_t item = votes->votes[first].item, value = fit->values[item];
+        const char *label = value == DAWID_SKENE_TIE ? "" : strings_get(opinions->values, value);
+        if (is_disputed(votes->votes + first, end - first))
+            json_array_append_new(estimates,
+                                  json_pack("[I, s]", (json_int_t)opinions->groups[item], label));
+    }
+    json_auto_t *args =
+        json_pack("{s:o, s:I}", "estimates", estimates, "events", (json_int_t)events);
+    OWNED(store_reply) *stored =
+        pages_wait(store, &(store_call_t){"estimate", project, args},
+                   &(paging_t){.list = "estimates", .window = ESTIMATES_PER_CALL}, err);
+    json_auto_t *done = stored ? store_ask(store, "estimates_done", project,
+                                           json_pack("{s:I}", "events", (json_int_t)events), err)
+                               : NULL;
+    return done ? 0 : -1;
 }
 
 json_t *store_update_consensus(store_t *store, const char *project, err_t *err)

@@ -160,3 +160,21 @@ json_t *pages_ask(store_t *store, const char *function, const char *project, jso
         pages_wait(store, &(store_call_t){function, project, owned}, NULL, err);
     return reply ? g_steal_pointer(&reply->result) : NULL;
 }
+
+static int compare_rows(const void *a, const void *b, void *key)
+{
+    return strcmp(params_string(*(json_t *const *)a, key), params_string(*(json_t *const *)b, key));
+}
+
+void pages_sort(json_t *rows, const char *key)
+{
+    json_auto_t *kept_alive = json_copy(rows);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(kept_alive); i++)
+        g_ptr_array_add(sorted, json_array_get(kept_alive, i));
+    g_ptr_array_sort_with_data(sorted, compare_rows, (void *)key);
+    json_array_clear(rows);
+    for (size_t i = 0; i < sorted->len; i++)
+        if (i == 0 || compare_rows(&sorted->pdata[i - 1], &sorted->pdata[i], (void *)key) != 0)
+            json_array_append(rows, sorted->pdata[i]);
+}

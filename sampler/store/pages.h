@@ -22,3 +22,7 @@ store_reply_t *pages_wait(store_t *store, const store_call_t *call, const paging
 /* As store_ask. */
 json_t *pages_ask(store_t *store, const char *function, const char *project, json_t *args,
                   err_t *err);
+
+/* A scan gives rows in no order, and some twice. This sorts an array of objects by a string of
+ * theirs, in byte order, and keeps one of each. */
+void pages_sort(json_t *rows, const char *key);

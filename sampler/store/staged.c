@@ -9,21 +9,6 @@
 #include <math.h>
 #include <xxhash.h>
 
-store_reply_t *upload_call(const upload_t *upload, const char *function, json_t *args,
-                           const GPtrArray *blobs, err_t *err)
-{
-    json_auto_t *all = args ? args : json_object();
-    json_object_set_new(all, "upload", json_string(upload->name));
-    return store_wait(upload->store, &(store_call_t){function, upload->project, all, blobs}, err);
-}
-
-int staged_put(const upload_t *upload, json_t *names, const GPtrArray *blobs, err_t *err)
-{
-    OWNED(store_reply) *reply =
-        upload_call(upload, "import_put", json_pack("{s:o}", "names", names), blobs, err);
-    return reply ? 0 : -1;
-}
-
 static bool is_blank(const char *text)
 {
     while (*text && g_unichar_isspace(g_utf8_get_char(text)))
@@ -128,7 +113,7 @@ int import_stage(const upload_t *upload, size_t number, const import_part_t *par
     g_ptr_array_add(blobs, pack_keys(part));
     json_t *names = json_pack("[o, o, o]", key_name("shard", number), key_name("vectors", number),
                               key_name("keys", number));
-    return staged_put(upload, names, blobs, err);
+    return upload_put(upload, names, blobs, err);
 }
 
 static int unpack_part(staged_t *self, GBytes *bytes, err_t *err)
@@ -166,9 +151,8 @@ staged_t *staged_read(const upload_t *upload, size_t n_parts, err_t *err)
     self->parts = g_new0(staged_part_t, n_parts);
     self->keys = g_array_new(FALSE, FALSE, sizeof(row_key_t));
     for (size_t i = 0; i < n_parts; i++) {
-        json_t *args = json_pack("{s:[o]}", "names", key_name("keys", i));
-        OWNED(store_reply) *reply = upload_call(upload, "import_get", args, NULL, err);
-        if (!reply || unpack_part(self, reply->blobs->pdata[0], err) < 0)
+        g_autoptr(GPtrArray) blobs = upload_get(upload, json_pack("[o]", key_name("keys", i)), err);
+        if (!blobs || unpack_part(self, blobs->pdata[0], err) < 0)
             return NULL;
     }
     return g_steal_pointer(&self);
@@ -200,10 +184,8 @@ const char *staged_task(const staged_t *self)
 
 shard_t *staged_read_shard(const upload_t *upload, size_t number, err_t *err)
 {
-    json_t *args =
-        json_pack("{s:[o, o]}", "names", key_name("shard", number), key_name("vectors", number));
-    OWNED(store_reply) *reply = upload_call(upload, "import_get", args, NULL, err);
+    json_t *names = json_pack("[o, o]", key_name("shard", number), key_name("vectors", number));
+    g_autoptr(GPtrArray) blobs = upload_get(upload, names, err);
     g_autoptr(GBytes) no_groups = g_bytes_new(NULL, 0);
-    return reply ? shard_unpack(reply->blobs->pdata[0], no_groups, reply->blobs->pdata[1], err)
-                 : NULL;
+    return blobs ? shard_unpack(blobs->pdata[0], no_groups, blobs->pdata[1], err) : NULL;
 }

@@ -1,97 +1,85 @@
-/* Sends a file of labels. All of it is checked before any is recorded. */
+/* Sends a file of labels in parts, and commits them at once. */
 #include "proto/params.h"
-#include "sampler/formats/label.h"
+#include "sampler/service/operations/item_frame.h"
 #include "sampler/transfer/transfer.h"
 
 enum {
-    LABELS_PER_PAGE = 250 /* what Redis records without keeping others waiting */
+    PART_BYTES = 128 << 10
 };
-
-static json_t *entry_of(const items_t *items, size_t i)
-{
-    return json_pack("{s:s, s:o}", "id", strings_get(items->ids, i), "label",
-                     label_to_json(strings_get(items->labels, i)));
-}
-
-static int check_all(const transfer_t *self, const char *path, const items_t *items, err_t *err)
-{
-    size_t first = 0;
-    do {
-        json_t *page = json_array();
-        for (size_t i = first; i < MIN(first + LABELS_PER_PAGE, items->n); i++)
-            json_array_append_new(page, entry_of(items, i));
-        json_t *params = json_pack("{s:s, s:o}", "project", self->project, "labels", page);
-        json_auto_t *check = remote_call(self->remote, "label_check", params, err);
-        if (!check)
-            return -1;
-        if (!params_flag(check, "valid"))
-            return err_set(err, ERR_INPUT, "%s, line %zu: %s",
-                           strcmp(path, "-") == 0 ? "stdin" : path,
-                           items->lines[first + (size_t)params_int(check, "index")],
-                           params_string(check, "problem"));
-        progress_report(self->progress, "checking", first, items->n);
-    } while ((first += LABELS_PER_PAGE) < items->n);
-    return 0;
-}
 
 typedef struct {
     const transfer_t *transfer;
-    bool final;
-    json_t *counts;
+    json_t *params; /* that all steps share */
+    json_int_t n_parts;
 } sender_t;
 
-/* Empties the page. "" is nobody in particular. */
-static int send_page(const sender_t *self, const char *annotator, json_t *page, err_t *err)
+/* The ids, labels and annotators from `*next` on, until a part is full. */
+static GBytes *pack_part(const items_t *items, size_t *next)
 {
-    if (json_array_size(page) == 0)
-        return 0;
-    json_t *params =
-        json_pack("{s:s, s:s*, s:o, s:b}", "project", self->transfer->project, "annotator",
-                  *annotator ? annotator : NULL, "labels", json_copy(page), "final", self->final);
-    json_array_clear(page);
-    json_auto_t *result = remote_call(self->transfer->remote, "label", params, err);
-    const char *key;
-    json_t *count;
-    json_object_foreach (self->counts, key, count)
-        json_integer_set(count, json_integer_value(count) + params_int(result, key));
-    if (params_string(result, "notice"))
-        strings_add(self->transfer->notes, params_string(result, "notice"));
-    return result ? 0 : -1;
+    OWNED(items) *part = items_new();
+    for (size_t bytes = 0; *next < items->n && part->n < ITEMS_CHUNK_ROWS && bytes < PART_BYTES;) {
+        item_t row = items_get(items, (*next)++);
+        row.text = row.metadata = NULL;
+        items_add(part, &row);
+        bytes += strlen(row.id) + strlen(row.label) + strlen(row.annotator);
+    }
+    return item_frame_pack(part);
 }
 
-static int send_all(const sender_t *self, const items_t *items, const char *fallback, err_t *err)
+static int send_parts(sender_t *self, const items_t *items, const char *annotator, err_t *err)
 {
-    json_auto_t *pages = json_object();
-    const char *annotator;
-    json_t *page;
-    for (size_t i = 0; i < items->n; i++) {
-        annotator =
-            strings_length(items->annotators, i) ? strings_get(items->annotators, i) : fallback;
-        if (!json_object_get(pages, annotator))
-            json_object_set_new_nocheck(pages, annotator, json_array());
-        page = json_object_get(pages, annotator);
-        json_array_append_new(page, entry_of(items, i));
-        if (json_array_size(page) == LABELS_PER_PAGE && send_page(self, annotator, page, err) < 0)
+    const remote_t *remote = self->transfer->remote;
+    for (size_t next = 0; next < items->n;) {
+        g_autoptr(GPtrArray) frames = frames_new();
+        g_ptr_array_add(frames, pack_part(items, &next));
+        json_t *params = json_pack("{s:I, s:s*}", "part", self->n_parts++, "annotator",
+                                   annotator && *annotator ? annotator : NULL);
+        json_object_update(params, self->params);
+        OWNED(message) *reply = remote->request(remote->context, "label_part", params, frames, err);
+        if (!reply)
             return -1;
-        progress_report(self->transfer->progress, "labeling", i, items->n);
+        progress_report(self->transfer->progress, "sending", next, items->n);
     }
-    json_object_foreach (pages, annotator, page)
-        if (send_page(self, annotator, page, err) < 0)
-            return -1;
     return 0;
+}
+
+static json_t *commit(const sender_t *self, size_t n_labels, bool final, err_t *err)
+{
+    for (;;) {
+        json_t *params = json_pack("{s:I, s:b}", "parts", self->n_parts, "final", final);
+        json_object_update(params, self->params);
+        json_auto_t *counts = remote_call(self->transfer->remote, "label_commit", params, err);
+        if (!counts || !params_flag(counts, "pending"))
+            return json_incref(counts);
+        int64_t done = params_int(counts, "added") + params_int(counts, "changed") +
+                       params_int(counts, "unchanged");
+        progress_report(self->transfer->progress, "labeling", (size_t)done, n_labels);
+    }
 }
 
 json_t *transfer_labels(const transfer_t *self, const char *path, const read_options_t *options,
                         const char *annotator, bool final, err_t *err)
 {
-    OWNED(items) *items = items_read(path, options, self->notes, err);
-    json_auto_t *counts =
-        json_pack("{s:i, s:i, s:i, s:i}", "added", 0, "changed", 0, "unchanged", 0, "late", 0);
-    if (!items || check_all(self, path, items, err) < 0)
-        return NULL;
     json_auto_t *before = transfer_status(self);
-    if (send_all(&(sender_t){self, final, counts}, items, annotator ? annotator : "", err) < 0)
+    OWNED(items) *items = items_read(path, options, self->notes, err);
+    if (!items)
         return NULL;
+    g_autofree char *upload = g_uuid_string_random();
+    g_autofree char *source = g_utf8_make_valid(strcmp(path, "-") == 0 ? "stdin" : path, -1);
+    json_auto_t *params =
+        json_pack("{s:s, s:s, s:s}", "project", self->project, "upload", upload, "source", source);
+    sender_t sender = {.transfer = self, .params = params};
+    json_auto_t *counts = send_parts(&sender, items, annotator, err) < 0
+                              ? NULL
+                              : commit(&sender, items->n, final, err);
+    if (!counts) {
+        transfer_discard(self, upload, err);
+        return NULL;
+    }
     transfer_note_changes(self, before);
-    return json_incref(counts);
+    if (params_string(counts, "notice"))
+        strings_add(self->notes, params_string(counts, "notice"));
+    return json_pack("{s:O?, s:O?, s:O?, s:O?}", "added", json_object_get(counts, "added"),
+                     "changed", json_object_get(counts, "changed"), "unchanged",
+                     json_object_get(counts, "unchanged"), "late", json_object_get(counts, "late"));
 }

@@ -29,7 +29,11 @@ static int check_annotator(const args_t *args, err_t *err)
 
 static void explain_no_items(const json_t *result)
 {
-    if (g_strcmp0(params_string(result, "status"), "leased") == 0)
+    if (params_int(result, "max_leases"))
+        terminal_note("this server lets an annotator hold %" G_GINT64_FORMAT
+                      " items at once; label, skip or release some first",
+                      params_int(result, "max_leases"));
+    else if (g_strcmp0(params_string(result, "status"), "leased") == 0)
         terminal_note("all that is left is leased; try again in %.0f s",
                       ceil(params_real(result, "retry_after")));
     else if (params_flag(result, "goal_met"))
@@ -55,7 +59,7 @@ static int run_next(const args_t *args, err_t *err)
             return -1;
         const json_t *items = json_object_get(result, "items");
         if (json_array_size(items) == 0) {
-            if (got == 0)
+            if (got == 0 || params_int(result, "max_leases"))
                 explain_no_items(result);
             break;
         }
@@ -97,7 +101,19 @@ FORWARD(skip)
 FORWARD(retract)
 FORWARD(undo)
 FORWARD(renew)
-FORWARD(release)
+
+static int run_release(const args_t *args, err_t *err)
+{
+    if (!params_flag(args->options, "everyone"))
+        return check_annotator(args, err) < 0 ? -1
+                                              : print_call(args, "release", params_of(args), err);
+    const char *annotator = params_string(args->options, "annotator");
+    if (annotator && g_strcmp0(annotator, getenv("CARTAL_ANNOTATOR")) != 0)
+        return err_set(err, ERR_USAGE, "give --annotator or --everyone, not both");
+    json_t *params = params_of(args);
+    json_object_del(params, "annotator");
+    return print_call(args, "release_everyone", params, err);
+}
 
 static int run_second_opinion(const args_t *args, err_t *err)
 {
@@ -117,7 +133,8 @@ static const command_t retract_command = {
     .name = "retract",
     .operands = "PROJECT ID...",
     .summary = "Withdraw an annotator's labels",
-    .details = "Labels that came with the items are those of the annotator \"import\".",
+    .details =
+        "An admin withdraws labels that came with the items with --annotator " IMPORT_NAME ".",
     .example = "cartal retract reviews r17 --annotator ana",
     .options = {call_annotator_option, connection_params},
     .run = run_retract,
@@ -143,13 +160,18 @@ static const command_t renew_command = {
     .run = run_renew,
 };
 
+static const param_t everyone_option[] = {
+    {"everyone", PARAM_FLAG, NULL, "Whoever holds them; for admins only"},
+    {0},
+};
+
 static const command_t release_command = {
     .name = "release",
     .operands = "PROJECT [ID...]",
     .summary = "Give leased items back unanswered",
     .details = "Without ids, it releases all that the annotator holds.",
-    .example = "cartal release reviews --annotator ana",
-    .options = {call_annotator_option, connection_params},
+    .example = "cartal release reviews --annotator ana\ncartal release reviews --everyone",
+    .options = {call_annotator_option, everyone_option, connection_params},
     .run = run_release,
 };
 

@@ -7,6 +7,50 @@
 #include "workers/models/encoders/encoder.h"
 #include "workers/models/learners.h"
 
+/* Removes a key from the record, and returns its value or NULL. */
+static json_t *take(json_t *record, const char *key)
+{
+    json_t *value = json_incref(json_object_get(record, key));
+    json_object_del(record, key);
+    return value;
+}
+
+static void print_goal(json_t *goal)
+{
+    static const char *const order[] = {"kind",      "wanted", "target",   "confidence",
+                                        "phase",     "met",    "estimate", "low",
+                                        "remaining", "audits", "audited",  "misses"};
+    json_auto_t *curve = take(goal, "curve"), *ordered = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        json_object_set(ordered, i == 0 ? "goal" : order[i], json_object_get(goal, order[i]));
+    json_object_del(goal, "kind");
+    json_object_update_missing(ordered, goal);
+    putchar('\n');
+    table_print_record(false, ordered);
+    fputs(json_array_size(curve) ? "\n" : "", stdout);
+    table_print(false, "answers estimate", curve);
+}
+
+static void print_learning(const json_t *learning)
+{
+    putchar('\n');
+    table_print(false, "round labeled accuracy stability", learning);
+    puts("Accuracy is cross-validated and biased, mostly low: rounds pick difficult items.");
+}
+
+/* A row for each class, with its entry of `values` under `column`. */
+static void print_classes(const json_t *classes, const char *column, const json_t *values)
+{
+    fputs(json_array_size(classes) ? "\n" : "", stdout);
+    g_autofree char *columns = g_strconcat("class ", column, NULL);
+    OWNED(table) *table = table_new(false, columns);
+    for (size_t i = 0; i < json_array_size(classes); i++) {
+        const char *name = json_string_value(json_array_get(classes, i));
+        table_add(table,
+                  json_pack("{s:s, s:O?}", "class", name, column, json_object_get(values, name)));
+    }
+}
+
 int print_call(const args_t *args, const char *op, json_t *params, err_t *err)
 {
     json_auto_t *result = call_ordered(args, op, params, err);
@@ -14,9 +58,15 @@ int print_call(const args_t *args, const char *op, json_t *params, err_t *err)
         return -1;
     if (params_string(result, "notice"))
         terminal_note("%s", params_string(result, "notice"));
-    if (!args->json)
-        json_object_del(result, "notice");
-    table_print_record(args->json, result);
+    if (args->json) {
+        table_print_record(true, result);
+        return 0;
+    }
+    json_object_del(result, "notice");
+    json_auto_t *descriptions = take(result, "descriptions");
+    table_print_record(false, result);
+    if (json_object_size(descriptions) > 0)
+        print_classes(json_object_get(result, "classes"), "description", descriptions);
     return 0;
 }
 
@@ -29,25 +79,15 @@ static int run_status(const args_t *args, err_t *err)
         table_print_record(true, status);
         return 0;
     }
-    json_auto_t *classes = json_incref(json_object_get(status, "classes"));
-    json_auto_t *counts = json_incref(json_object_get(status, "counts"));
-    json_auto_t *learning = json_incref(json_object_get(status, "learning"));
-    json_object_del(status, "learning");
-    json_object_del(status, "classes");
-    json_object_del(status, "counts");
+    json_auto_t *classes = take(status, "classes"), *counts = take(status, "counts");
+    json_auto_t *learning = take(status, "learning"), *goal = take(status, "goal");
     table_print_record(false, status);
-    if (learning) {
-        putchar('\n');
-        table_print(false, "round labeled accuracy stability", learning);
-        puts("Accuracy is cross-validated and biased, mostly low: rounds pick difficult items.");
-    }
-    fputs(json_array_size(classes) ? "\n" : "", stdout);
-    OWNED(table) *table = table_new(false, "class labeled");
-    for (size_t i = 0; i < json_array_size(classes); i++) {
-        const char *name = json_string_value(json_array_get(classes, i));
-        table_add(table, json_pack("{s:s, s:O?}", "class", name, "labeled",
-                                   json_object_get(counts, name)));
-    }
+    /* Beside a goal's estimate, the other accuracy would mislead. */
+    if (goal)
+        print_goal(goal);
+    else if (learning)
+        print_learning(learning);
+    print_classes(classes, "labeled", counts);
     return 0;
 }
 

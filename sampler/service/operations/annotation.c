@@ -1,6 +1,66 @@
 /* What an annotator does: take items, and answer, skip or return them. */
-#include "sampler/formats/label.h"
 #include "sampler/service/operations/lists.h"
+#include "sampler/store/pages.h"
+
+enum {
+    IDS_PER_CALL = 32,
+    IDS_PER_CHECK = 100,
+};
+
+static void on_answer(void *call, store_reply_t *reply, const err_t *failure)
+{
+    if (reply)
+        call_reply(call, g_steal_pointer(&reply->result));
+    else
+        call_fail(call, failure);
+}
+
+/* The first key of these operations' results counts the items that changed. */
+static void change_items(call_t *call)
+{
+    const operation_t *operation = call->operation;
+    store_call_t request = {operation->name, call->project, call->params, NULL, call->key};
+    paging_t paging = {.list = "ids", .window = IDS_PER_CALL, .counter = operation->result->name};
+    pages_start(call->store, &request, &paging, on_answer, call);
+}
+
+static void on_checked(void *call, store_reply_t *reply, const err_t *failure)
+{
+    if (reply)
+        change_items(call);
+    else
+        call_fail(call, failure);
+}
+
+/* An unknown id changes nothing, also where the ids take several calls. */
+static void start_changing(call_t *call)
+{
+    if (json_array_size(json_object_get(call->params, "ids")) <= IDS_PER_CALL)
+        change_items(call);
+    else
+        pages_start(call->store, &(store_call_t){"check_ids", call->project, call->params},
+                    &(paging_t){.list = "ids", .window = IDS_PER_CHECK}, on_checked, call);
+}
+
+void add_lease_caps(call_t *call)
+{
+    if (call->policy->max_leases)
+        json_object_set_new(call->params, "max_leases", json_integer(call->policy->max_leases));
+    if (call->policy->max_lease_ttl)
+        json_object_set_new(call->params, "max_ttl", json_integer(call->policy->max_lease_ttl));
+}
+
+static void start_leasing(call_t *call)
+{
+    add_lease_caps(call);
+    call_forward(call, call->operation->name);
+}
+
+static void start_renewing(call_t *call)
+{
+    add_lease_caps(call);
+    start_changing(call);
+}
 
 const param_t ttl_param[] = {
     {"ttl", PARAM_REAL, "SECONDS", "How long the leases last, if not as the project says",
@@ -32,6 +92,7 @@ static const param_t next_result[] = {
     {"ttl", PARAM_REAL, .help = "Seconds until the leases end"},
     {"round", PARAM_INT, .help = "The latest round with a ranking"},
     {"retry_after", PARAM_REAL, .help = "If all is leased, seconds until a lease ends"},
+    MAX_LEASES_RESULT,
     {"goal_met", PARAM_FLAG, .help = "Whether no items come because the goal is met"},
     {0},
 };
@@ -42,7 +103,7 @@ static const operation_t next = {
     .params = {project_param, annotator_param, next_params, ttl_param},
     .result = next_result,
     .roles = ROLE_ANNOTATOR,
-    .function = "next",
+    .start = start_leasing,
 };
 
 static const param_t renew_result[] = {
@@ -58,107 +119,34 @@ static const operation_t renew = {
     .params = {project_param, annotator_param, held_ids_param, ttl_param},
     .result = renew_result,
     .roles = ROLE_ANNOTATOR,
-    .function = "renew",
+    .start = start_renewing,
+};
+
+static const param_t release_result[] = {
+    {"released", PARAM_INT, .help = "Leases ended", .required = true},
+    {0},
 };
 
 static const operation_t release = {
     .name = "release",
     .summary = "Give leased items back unanswered",
     .params = {project_param, annotator_param, held_ids_param},
-    .result =
-        (const param_t[]){{"released", PARAM_INT, .help = "Leases ended", .required = true}, {0}},
+    .result = release_result,
     .roles = ROLE_ANNOTATOR,
-    .function = "release",
+    .start = start_changing,
 };
 
-static const param_t labels_param[] = {
-    {"labels", PARAM_ARRAY, "JSON", "Of {id, label}; a label is a class, a list of them or a score",
-     .required = true, .max = LABELS_PER_CALL},
+static const param_t any_ids_param[] = {
+    {"ids", PARAM_STRINGS, "ID", "The items; by default all", .max = LABELS_PER_CALL},
     {0},
 };
 
-const param_t final_param[] = {
-    {"final", PARAM_FLAG, NULL, "Overrule all other votes; for admins only"},
-    {0},
-};
-
-static const param_t labeler_param[] = {
-    {"annotator", PARAM_STRING, "NAME", "Who is labeling", ANONYMOUS},
-    {0},
-};
-
-const param_t label_result[] = {
-    {"added", PARAM_INT, .help = "New votes", .required = true},
-    {"changed", PARAM_INT, .help = "Votes that replace the annotator's own", .required = true},
-    {"unchanged", PARAM_INT, .help = "Votes that were there already", .required = true},
-    {"late", PARAM_INT, .help = "Votes that came after their lease", .required = true},
-    NOTICE_RESULT,
-    {0},
-};
-
-/* With the id and the label as the strings that the store keeps. */
-static json_t *normalize_entry(const json_t *entry, err_t *err)
-{
-    const json_t *id = json_object_get(entry, "id");
-    if (!json_is_string(id) && !json_is_integer(id)) {
-        err_set(err, ERR_USAGE, "it must be an object with a string \"id\" and a \"label\"");
-        return NULL;
-    }
-    const json_t *value = json_object_get(entry, "label");
-    g_autofree char *label = value ? label_from_json(value, err) : g_strdup("");
-    if (label && !*label)
-        err_set(err, ERR_USAGE, "its label is empty; skip or retract the item instead");
-    if (!label || !*label)
-        return NULL;
-    json_t *name =
-        json_is_string(id) ? json_copy((json_t *)id) : json_sprintf("%lld", json_integer_value(id));
-    return json_pack("{s:o, s:s}", "id", name, "label", label);
-}
-
-static int normalize_labels(call_t *call, err_t *err)
-{
-    if (params_flag(call->params, "final") && call->caller.role != ROLE_ADMIN)
-        return err_set(err, ERR_DENIED, "only an admin may give a final label");
-    json_t *entries = json_object_get(call->params, "labels");
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        if (json_array_set_new(entries, i, normalize_entry(json_array_get(entries, i), err)) < 0)
-            return err_prefix(err, "labels[%zu]", i);
-    return 0;
-}
-
-static void forward_labels(call_t *call)
-{
-    err_t err;
-    if (normalize_labels(call, &err) < 0)
-        call_fail(call, &err);
-    else
-        call_forward(call, call->operation->name);
-}
-
-static const operation_t label = {
-    .name = "label",
-    .summary = "Record an annotator's labels, all or none; a second label replaces their first",
-    .params = {project_param, labeler_param, labels_param, final_param},
-    .result = label_result,
-    .roles = ROLE_ANNOTATOR,
-    .start = forward_labels,
-};
-
-static const param_t check_result[] = {
-    {"valid", PARAM_FLAG, .help = "Whether label would take them all", .required = true},
-    {"index", PARAM_INT, .help = "Of the first that it would refuse, from 0"},
-    {"problem", PARAM_STRING, .help = "Why"},
-    {0},
-};
-
-static const operation_t label_check = {
-    .name = "label_check",
-    .summary = "Check labels without recording them",
-    .params = {project_param, labels_param},
-    .result = check_result,
-    .roles = ROLE_ANNOTATOR,
-    .read_only = true,
-    .start = forward_labels,
+static const operation_t release_everyone = {
+    .name = "release_everyone",
+    .summary = "End leases, whoever holds them",
+    .params = {project_param, any_ids_param},
+    .result = release_result,
+    .start = start_changing,
 };
 
 static const operation_t skip = {
@@ -169,8 +157,17 @@ static const operation_t skip = {
                                 NOTICE_RESULT,
                                 {0}},
     .roles = ROLE_ANNOTATOR,
-    .function = "skip",
+    .start = start_changing,
 };
+
+/* Imported labels are shown under a name, by which only an admin reaches them. */
+static void start_retract(call_t *call)
+{
+    bool names_import = strcmp(params_string(call->params, "annotator"), IMPORT_NAME) == 0;
+    if (names_import && call->caller.role == ROLE_ADMIN)
+        json_object_set_new(call->params, "or_imported", json_true());
+    start_changing(call);
+}
 
 static const operation_t retract = {
     .name = "retract",
@@ -181,7 +178,7 @@ static const operation_t retract = {
                           NOTICE_RESULT,
                           {0}},
     .roles = ROLE_ANNOTATOR,
-    .function = "retract",
+    .start = start_retract,
 };
 
 static const param_t undo_result[] = {
@@ -201,7 +198,7 @@ static const operation_t undo = {
     .params = {project_param, annotator_param},
     .result = undo_result,
     .roles = ROLE_ANNOTATOR,
-    .function = "undo",
+    .start = start_leasing,
 };
 
 static const param_t progress_result[] = {
@@ -230,10 +227,22 @@ static const operation_t second_opinion = {
     .result =
         (const param_t[]){{"queued", PARAM_INT, .help = "Items newly queued", .required = true},
                           {0}},
-    .function = "second_opinion",
+    .start = start_changing,
 };
 
 const operation_t *const annotation_operations[] = {
-    &next,    &renew, &release,  &label,          &label_check, &skip,
-    &retract, &undo,  &progress, &second_opinion, NULL,
+    &next,
+    &renew,
+    &release,
+    &release_everyone,
+    &label_operation,
+    &label_check_operation,
+    &label_part_operation,
+    &label_commit_operation,
+    &skip,
+    &retract,
+    &undo,
+    &progress,
+    &second_opinion,
+    NULL,
 };

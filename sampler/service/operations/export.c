@@ -5,7 +5,12 @@
 #include "sampler/service/operations/lists.h"
 #include "sampler/store/labels.h"
 #include "sampler/store/opinions.h"
+#include "sampler/store/pages.h"
 #include "sampler/store/shard.h"
+
+enum {
+    IDS_PER_CALL = 128
+};
 
 static void add_wanted(items_t *items, const call_t *call, const items_t *found)
 {
@@ -17,16 +22,30 @@ static void add_wanted(items_t *items, const call_t *call, const items_t *found)
     }
 }
 
+/* find_rows gives the rows and the groups of each page in turn. */
+static GByteArray *join_pages(const GPtrArray *blobs, size_t first)
+{
+    GByteArray *all = g_byte_array_new();
+    for (size_t i = first; i < blobs->len; i += 2) {
+        size_t size;
+        const uint8_t *page = g_bytes_get_data(blobs->pdata[i], &size);
+        g_byte_array_append(all, page, (guint)size);
+    }
+    return all;
+}
+
 static json_t *read_by_id(const call_t *call, items_t *items, err_t *err)
 {
     OWNED(store_reply) *found =
-        store_wait(call->store, &(store_call_t){"find_rows", call->project, call->params}, err);
+        pages_wait(call->store, &(store_call_t){"find_rows", call->project, call->params},
+                   &(paging_t){.list = "ids", .window = IDS_PER_CALL}, err);
     if (!found)
         return NULL;
-    size_t size;
-    const uint32_t *rows = g_bytes_get_data(found->blobs->pdata[0], &size);
-    const uint32_t *groups = g_bytes_get_data(found->blobs->pdata[1], NULL);
-    OWNED(shard) *shard = store_read_rows(call->store, call->project, rows, size / 4, false, err);
+    g_autoptr(GByteArray) row_bytes = join_pages(found->blobs, 0);
+    g_autoptr(GByteArray) group_bytes = join_pages(found->blobs, 1);
+    const uint32_t *rows = (void *)row_bytes->data, *groups = (void *)group_bytes->data;
+    size_t n = row_bytes->len / sizeof *rows;
+    OWNED(shard) *shard = store_read_rows(call->store, call->project, rows, n, false, err);
     OWNED(items) *all = items_new();
     if (!shard || store_label_rows(call->store, call->project, shard, rows, groups, all, err) < 0)
         return NULL;

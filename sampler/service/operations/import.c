@@ -29,6 +29,8 @@ const param_t import_result[] = {
     {"duplicates", PARAM_INT, .help = "New ids whose text was known", .required = true},
     {"labels", PARAM_INT, .help = "New labels", .required = true},
     {"relabeled", PARAM_INT, .help = "Labels that replace imported ones", .required = true},
+    {"metadata_ignored", PARAM_INT, .help = "Known rows whose other metadata was not stored"},
+    {"vectors_ignored", PARAM_INT, .help = "Known rows whose other vector was not stored"},
     {"pending", PARAM_FLAG, .help = "Whether labels are still being recorded"},
     {"skipped", PARAM_INT, .help = "Rows left out for having no text"},
     {"notes", PARAM_STRINGS, .help = "What was skipped, and the like"},
@@ -78,7 +80,7 @@ static json_t *commit(call_t *call, err_t *err)
     json_t *summary = import_commit(&upload, (size_t)params_int(call->params, "parts"),
                                     params_string(call->params, "task"), err);
     if (summary)
-        json_decref(store_ask(call->store, "empty_trash", NULL, NULL, err));
+        upload_discard(&upload);
     return summary;
 }
 
@@ -164,8 +166,10 @@ static json_t *import_json(call_t *call, err_t *err)
     if (!reader || stage_all(&upload, reader, &n_parts, err) < 0)
         return NULL;
     json_t *summary = import_commit(&upload, n_parts, params_string(call->params, "task"), err);
-    if (!summary)
+    if (!summary) {
+        upload_discard(&upload);
         return NULL;
+    }
     json_t *notes = json_array();
     for (size_t i = 0; i < reader_notes(reader)->n; i++)
         json_array_append_new(notes, json_string(strings_get(reader_notes(reader), i)));

@@ -2,6 +2,7 @@
 #include "sampler/formats/label.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/store/opinions.h"
+#include "sampler/store/pages.h"
 
 #include <math.h>
 
@@ -23,10 +24,17 @@ const param_t history_filters[] = {
 
 static const param_t history_result[] = {
     {"events", PARAM_ARRAY, .required = true,
-     .help = "Of {event, time, id, annotator, kind, label, late, final, was, undoes, key}"},
+     .help = "Of {event, time, id, annotator, source, kind, label, late, final, was, undoes, key}"},
     {"cursor", PARAM_INT, .help = CURSOR_HELP},
     {0},
 };
+
+static void start_history(call_t *call)
+{
+    if (call->caller.role != ROLE_ADMIN)
+        json_object_set_new(call->params, "only_persons", json_true());
+    call_forward(call, "history");
+}
 
 static const operation_t history = {
     .name = "history",
@@ -35,11 +43,11 @@ static const operation_t history = {
     .result = history_result,
     .roles = ROLE_ANNOTATOR,
     .read_only = true,
-    .function = "history",
+    .start = start_history,
 };
 
 static const param_t votes_result[] = {
-    {"votes", PARAM_ARRAY, .help = "Of {id, annotator, label, final}", .required = true},
+    {"votes", PARAM_ARRAY, .help = "Of {id, annotator, source, label, final}", .required = true},
     {"cursor", PARAM_INT, .help = CURSOR_HELP},
     {0},
 };
@@ -59,7 +67,7 @@ static json_t *list_conflicts(call_t *call, err_t *err)
                                ? store_update_consensus(call->store, call->project, err)
                                : json_null();
     return updated
-               ? store_ask(call->store, "conflicts", call->project, json_incref(call->params), err)
+               ? pages_ask(call->store, "conflicts", call->project, json_incref(call->params), err)
                : NULL;
 }
 
@@ -99,17 +107,21 @@ typedef struct {
 /* Returns how many items have several votes. */
 static json_int_t count_pairs(const votes_t *all, record_t *records)
 {
+    g_autofree json_int_t *alike = g_new0(json_int_t, all->n_values + 1);
     json_int_t shared = 0;
     for (size_t first = 0, end; first < all->n; first = end) {
         end = votes_item_end(all, first);
         shared += end - first > 1;
-        for (size_t a = first; a < end; a++) {
-            record_t *record = &records[all->votes[a].annotator];
+        for (size_t v = first; v < end; v++)
+            alike[all->votes[v].value]++;
+        for (size_t v = first; v < end; v++) {
+            record_t *record = &records[all->votes[v].annotator];
             record->votes++;
             record->pairs += (json_int_t)(end - first - 1);
-            for (size_t b = first; b < end; b++)
-                record->agreeing += a != b && all->votes[a].value == all->votes[b].value;
+            record->agreeing += alike[all->votes[v].value] - 1;
         }
+        for (size_t v = first; v < end; v++)
+            alike[all->votes[v].value] = 0;
     }
     return shared;
 }

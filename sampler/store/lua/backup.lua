@@ -1,97 +1,114 @@
 -- Backups. A piece of one is a list of strings: a key's name within the project, its type, and some
 -- of its contents. Unlike DUMP's output, that reads the same on every Redis and Valkey.
+--
+-- A backup reads a snapshot (snapshots.lua). A restore writes under a scratch prefix, which then
+-- becomes the project's. `restored` counts its pieces until then.
 
-local PAGE = 1000
-local STRING_PAGE = 2 ^ 20
-local LARGE_RUN = 500000
+local STRING_PAGE = 2 ^ 18
+local MOST_STRINGS = 20000 -- in a piece. cartal writes about 2,000 at most
 
-local function pack(values)
-  local parts = {}
-  for i, value in ipairs(values) do
-    parts[i] = struct.pack('<I4', #value) .. value
+local function damaged()
+  fail('input', 'the backup is damaged')
+end
+
+-- Adds strings to a piece, which is joined in the end.
+local function put(piece, ...)
+  for _, value in ipairs({ ... }) do
+    piece[#piece + 1] = struct.pack('<I4', #value)
+    piece[#piece + 1] = value
+    spend(3, 2 * #value)
   end
-  return table.concat(parts)
 end
 
 local function unpack_piece(piece)
   local values, at = {}, 1
   while at <= #piece do
     local size = at + 3 <= #piece and struct.unpack('<I4', piece, at) or #piece
-    if at + 3 + size > #piece then
-      fail('input', 'the backup is damaged')
+    if at + 3 + size > #piece or #values == MOST_STRINGS then
+      damaged()
     end
-    values[#values + 1], at = string.sub(piece, at + 4, at + 3 + size), at + 4 + size
+    values[#values + 1] = string.sub(piece, at + 4, at + 3 + size)
+    at = at + 4 + size
   end
   return values
 end
 
--- Such a key is not worth a copy. A large run of the index ends only with an import as large.
-local function is_lasting(p, name)
-  local kind, number = string.match(name, '^(%a+):(%d+)$')
-  for _, run in ipairs(kind == 'index' and p.runs or {}) do
-    if run.name == tonumber(number) then
-      return run.entries > LARGE_RUN
-    end
-  end
-  return kind == 'shard' or kind == 'groups' or kind == 'vectors'
-    or string.find(name, '^embedding:%x+:%d+$') ~= nil
-end
-
--- Copies what can change, so that the backup shows one moment while work goes on.
-write('backup_start', function(p, args)
-  local copy, names = store.scratch(p.name, args.upload), {}
-  for i, key in ipairs(redis.call('KEYS', p.prefix .. '*')) do
-    names[i] = string.sub(key, #p.prefix + 1)
-    if not is_lasting(p, names[i]) then
-      redis.call('COPY', key, copy .. names[i], 'REPLACE')
-    end
-  end
-  redis.call('SET', copy .. 'source', p.prefix)
-  table.sort(names)
-  return { names = list(names), project = p.name, items = p.items, labeled = p.labeled }, { cjson.encode(p) }
+write_any('backup_start', function(name, args)
+  local p = need_project(name)
+  local others = p.snapshots
+  p.snapshots = nil
+  local record = cjson.encode(p)
+  p.snapshots = others
+  store.take_snapshot(p, args.upload)
+  save_project(p, 'unchanged')
+  return { project = p.name, items = p.items, labeled = p.labeled, record = record }
 end)
 
-local function scan(command)
-  return function(key, cursor)
-    local page = redis.call(command, key, cursor, 'COUNT', PAGE)
-    return page[2], page[1] ~= '0' and page[1] or nil
+-- Each reader adds to the piece from a cursor on, and gives the next cursor or nil.
+local READERS = {}
+
+-- First the members that are as they were, then, with a cursor that starts with 'w', the others.
+local function member_reader(command)
+  return function(piece, from, cursor)
+    local put_member = command == 'SSCAN' and function(member) put(piece, member) end
+      or function(member, value) put(piece, member, value) end
+    if string.sub(cursor, 1, 1) == 'w' then
+      local after = store.scan('HSCAN', from.was, string.sub(cursor, 2), function(member, was)
+        spend(1)
+        return was ~= '-' and put_member(member, string.sub(was, 2))
+      end)
+      return after and 'w' .. after
+    end
+    local has_changed = redis.call('EXISTS', from.was) == 1
+    local after = store.scan(command, from.key, cursor, function(member, value)
+      spend(has_changed and 2 or 0)
+      return not (has_changed and redis.call('HEXISTS', from.was, member) == 1) and put_member(member, value)
+    end)
+    return after and tostring(after) or has_changed and 'w0' or nil
   end
 end
 
--- Each gives some strings, and the next cursor or nil.
-local READERS = { hash = scan('HSCAN'), set = scan('SSCAN'), zset = scan('ZSCAN') }
+READERS.hash = member_reader('HSCAN')
+READERS.set = member_reader('SSCAN')
+READERS.zset = member_reader('ZSCAN')
 
-function READERS.string(key, cursor)
+function READERS.string(piece, from, cursor)
   local after = cursor + STRING_PAGE
-  return { redis.call('GETRANGE', key, cursor, after - 1) },
-    after < redis.call('STRLEN', key) and tostring(after) or nil
+  put(piece, redis.call('GETRANGE', from.key, cursor, after - 1))
+  return after < redis.call('STRLEN', from.key) and tostring(after) or nil
 end
 
-function READERS.list(key, cursor)
-  local after = cursor + 8 -- a list's entries may be large
-  return redis.call('LRANGE', key, cursor, after - 1),
-    after < redis.call('LLEN', key) and tostring(after) or nil
-end
-
-function READERS.stream(key, cursor)
-  local values, entries = {}, redis.call('XRANGE', key, '(' .. cursor .. (cursor == '0' and '-0' or ''),
-    '+', 'COUNT', PAGE)
-  for i, entry in ipairs(entries) do
-    values[2 * i - 1], values[2 * i] = entry[1], pack(entry[2])
+function READERS.list(piece, from, cursor)
+  local after, length = tonumber(cursor), redis.call('LLEN', from.key)
+  while after < length and has_time() do
+    put(piece, redis.call('LINDEX', from.key, after))
+    spend(20)
+    after = after + 1
   end
-  return values, #entries == PAGE and entries[PAGE][1] or nil
+  return after < length and tostring(after) or nil
+end
+
+function READERS.stream(piece, from, cursor)
+  local last, after = redis.call('GET', from.was) or '+', cursor == '0' and '0-0' or cursor
+  repeat
+    local entries = redis.call('XRANGE', from.key, '(' .. after, last, 'COUNT', 16)
+    for _, entry in ipairs(entries) do
+      local fields = {}
+      put(fields, unpack(entry[2]))
+      put(piece, entry[1], table.concat(fields))
+    end
+    after = entries[16] and entries[16][1]
+  until not after or not has_time()
+  return after
 end
 
 read_any('backup_read', function(name, args)
-  local copy = store.scratch_prefix(name, args.upload)
-  local source = store.is_kept(copy) and redis.call('GET', copy .. 'source') or store.expired()
-  local key = (redis.call('EXISTS', copy .. args.name) == 1 and copy or source) .. args.name
-  local kind = redis.call('TYPE', key).ok
-  if not READERS[kind] then
-    fail('conflict', 'the project was deleted or got a large import meanwhile; back it up again')
-  end
-  local values, cursor = READERS[kind](key, args.cursor)
-  return { cursor = cursor }, { pack({ args.name, kind }) .. pack(values) }
+  local snapshot, source = store.need_snapshot(name, args.upload)
+  local from, piece = store.snapshot_key(snapshot, source, args.name), {}
+  local reader = READERS[from.kind] or fail('not_found', "the snapshot has no key '%s'", args.name)
+  put(piece, args.name, from.kind)
+  local cursor = reader(piece, from, args.cursor)
+  return { cursor = cursor }, { table.concat(piece) }
 end)
 
 -- How many strings make an element, and how to add one.
@@ -113,29 +130,49 @@ end
 write_any('restore_put', function(name, args, blobs)
   refuse_existing(name)
   local values = unpack_piece(blobs[1] or '')
-  local writer = WRITERS[values[2] or ''] or fail('input', 'the backup is damaged')
-  local prefix = store.scratch(name, args.upload)
-  for i = 3, #values - writer[1] + 1, writer[1] do
-    writer[2](prefix .. values[1], values[i], values[i + 1])
+  local width, add = unpack(WRITERS[values[2] or ''] or damaged())
+  local prefix = store.unlisted_scratch(name, args.upload)
+  for i = 3, #values - width + 1, width do
+    -- Redis refuses a score that is no number, an id out of order and a key of two types.
+    if not pcall(add, prefix .. values[1], values[i], values[i + 1]) then
+      damaged()
+    end
   end
   redis.call('INCR', prefix .. 'restored')
 end)
 
--- blobs[1] is the project's record. The scratch prefix becomes the project's.
+local function has(p, name, kind)
+  return redis.call('TYPE', p.prefix .. name).ok == kind
+end
+
+-- What the record counts on must have come with it.
+local function is_whole(p)
+  for _, run in ipairs(p.runs) do
+    if not has(p, 'index:' .. run.name, 'hash') then
+      return false
+    end
+  end
+  local later_events = has(p, 'log', 'stream')
+    and redis.call('XRANGE', p.prefix .. 'log', p.events + 1, '+', 'COUNT', 1)
+  return (later_events and #later_events == 0 or not later_events and p.events == 0)
+    and (p.shards == 0 or has(p, 'shard:' .. p.shards - 1, 'string'))
+    and not has(p, 'shard:' .. p.shards, 'string')
+    and (not p.rounds or has(p, 'round:' .. p.rounds, 'hash'))
+end
+
+-- blobs[1] is the project's record, which record.c has checked.
 write_any('restore_commit', function(name, args, blobs)
   refuse_existing(name)
-  local prefix, ok, p = store.scratch(name, args.upload), pcall(cjson.decode, blobs[1])
-  if not ok or type(p) ~= 'table' or p.format ~= FORMAT then
-    fail('input', 'the backup is not in store format %d, which this cartal reads', FORMAT)
-  elseif tonumber(redis.call('GET', prefix .. 'restored') or 0) ~= args.pieces then
+  local prefix, p = store.unlisted_scratch(name, args.upload), cjson.decode(blobs[1])
+  if tonumber(redis.call('GET', prefix .. 'restored') or 0) ~= args.pieces then
     store.expired()
+  end
+  p.name, p.prefix, p.uid, p.snapshots = name, prefix, string.sub(prefix, -17, -2), nil
+  if not is_whole(p) then
+    fail('input', 'the backup is damaged: its record does not match its contents')
   end
   redis.call('DEL', prefix .. 'restored')
   redis.call('ZREM', TRASH, prefix)
-  p.name, p.prefix, p.uid = name, prefix, string.sub(prefix, -17, -2)
-  if redis.call('EXISTS', prefix .. 'pending') == 1 then
-    redis.call('SADD', IMPORTING, name)
-  end
   emit('restore', p)
   store.add_project(p)
   return { project = name, items = p.items, labeled = p.labeled }

@@ -1,12 +1,32 @@
 -- What every other file of the library uses. See docs/store.md.
 --
 -- An error does not undo earlier writes, so a function checks everything before it changes anything.
+--
+-- While a function runs, Redis serves nobody else. So a loop whose length the data decides goes on
+-- only while has_time(), and its result says what is left (pages.h drives the last two):
+--   again = true  call it again as it was; this result does not count
+--   taken = N     it has dealt with the first N of the list that it was given
+--   more = ARGS   call it, or the function ARGS.fn, with these, and add that result to this one
 
 local FORMAT = 1
 local PROJECTS = 'cartal:projects'
 local TRASH = 'cartal:trash'
 local IMPORTING = 'cartal:importing'
 local REQUEST_MEMORY_MS = 3600 * 1000
+local BUDGET = 1000 -- microseconds of work, after which a loop lets other calls in
+local BYTES_A_MICROSECOND = 100
+
+local function redis_api()
+  return redis
+end
+
+-- Stands for Redis's own table, which cannot be changed, so that snapshots.lua can see each command.
+local redis = {}
+
+-- `call` takes the place of redis.call for the rest of this function call.
+local function intercept(call)
+  redis.call = call
+end
 
 local store = {} -- helpers that one file offers to the others
 -- Lists of functions, by which a file joins in another's work. Each gets the project's record first.
@@ -48,6 +68,32 @@ local function now()
     clock = time[1] * 1000 + math.floor(time[2] / 1000)
   end
   return clock
+end
+
+-- Work is estimated and not timed, because Redis's clock may stand still within a call.
+local spent
+
+local function spend(microseconds, bytes)
+  spent = spent + microseconds + (bytes or 0) / BYTES_A_MICROSECOND
+end
+
+local function has_time()
+  return spent < BUDGET
+end
+
+-- Calls visit(member, value) for some of a hash, a set or a sorted set, as far as there is time.
+-- Returns the cursor from which to go on, or nil at the end.
+function store.scan(command, key, cursor, visit)
+  local step = command == 'SSCAN' and 1 or 2
+  repeat
+    local page = redis.call(command, key, cursor, 'COUNT', 10)
+    for i = 1, #page[2], step do
+      visit(page[2][i], page[2][i + 1])
+    end
+    cursor = page[1]
+    spend(10)
+  until cursor == '0' or not has_time()
+  return cursor ~= '0' and tonumber(cursor) or nil
 end
 
 local request_key -- of the call, or nil
@@ -102,6 +148,8 @@ local function load_project(name)
   if p.format ~= FORMAT then
     fail('conflict', "project '%s' is stored in format %s, and this cartal reads format %d", name,
       tostring(p.format), FORMAT)
+  elseif p.snapshots then
+    store.guard_snapshots(p)
   end
   return p
 end
@@ -111,7 +159,9 @@ local function need_project(name)
 end
 
 -- Returns the bytes. MessagePack, because most changes write it, and JSON's numbers are slow.
-local function save_project(p)
+-- p.changes lets a backup tell that a project is as it was.
+local function save_project(p, is_unchanged)
+  p.changes = (p.changes or 0) + (is_unchanged and 0 or 1)
   local bytes = cmsgpack.pack(p)
   redis.call('SET', project_key(p.name), bytes)
   return bytes
@@ -146,6 +196,10 @@ end
 
 local function run(spec, fn, name, args, blobs)
   local p = spec.project and need_project(name)
+  -- The server does not know the project's task, so it sends its verdict on labels for each.
+  if p and args.refusals and args.refusals[p.task] then
+    fail('input', '%s', args.refusals[p.task])
+  end
   local result, output = fn(p or name, args, blobs)
   if p and spec.writes then
     last_saved, last_bytes = p, save_project(p)
@@ -188,13 +242,22 @@ local function serve(function_name, spec, fn, argv)
     blobs)
 end
 
+local function begin_call(key)
+  local api = redis_api()
+  if not redis.call then
+    setmetatable(redis, { __index = api })
+  end
+  redis.call = api.call
+  clock, notice, fragments, spent = nil, nil, {}, 0
+  request_key = string.match(key, '^[^\031]+') -- without the page's number
+end
+
 local function define(function_name, spec, fn)
-  redis.register_function({
+  redis_api().register_function({
     function_name = FUNCTION_PREFIX .. function_name,
     flags = spec.writes and { spec.frees and 'allow-oom' or nil } or { 'no-writes' },
     callback = function(_, argv)
-      clock, notice, fragments = nil, nil, {}
-      request_key = argv[2] ~= '' and argv[2] or nil
+      begin_call(argv[2])
       local ok, reply = pcall(serve, function_name, spec, fn, argv)
       if ok then
         reply[#reply + 1] = spec.writes and 1 or nil
@@ -206,7 +269,7 @@ local function define(function_name, spec, fn)
 end
 
 -- Four ways to define a function. Each `fn` returns a table for the result, and perhaps a list of
--- blobs. A result with `again = true` asks to be called again, so that long work can yield.
+-- blobs.
 
 -- fn(p, args, blobs). After `write`, changes to the record `p` are saved.
 local function read(name, fn)

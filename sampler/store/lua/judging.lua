@@ -1,44 +1,43 @@
 -- Annotators of a scaling task: the qualification test, hidden checks, and their judgments.
 --
 -- Marks are read off the questions' votes each time, so they follow an undo or a second answer.
+--
+-- reopen  the latest events of barred annotators, whose tuples others must judge
 
 local MIN_CHECKS = 3 -- before anybody is excluded for them
-local REOPEN_STEPS = 500
 local MAX_REPLY_BYTES = 2 ^ 20
 
-local function new_marks()
-  return { answered = 0, skipped = 0, right = 0 }
-end
-
--- Every annotator's marks on the rows from `first` to before `after`. A question has two picks.
-local function mark(p, first, after)
-  local all = setmetatable({}, {
-    __index = function(self, annotator)
-      self[annotator] = new_marks()
-      return self[annotator]
-    end,
-  })
-  for row = first, after - 1 do
-    local state, question = store.state(p, row), store.question(p, row)
-    for _, vote in ipairs(state.votes) do
-      local marks, best, worst = all[vote.by], store.picks(vote.value)
-      marks.answered = marks.answered + 1
-      marks.right = marks.right + (best == question.best and 1 or 0)
-        + (worst == question.worst and 1 or 0)
-    end
-    for annotator in pairs(state.skips or {}) do
-      all[annotator].skipped = all[annotator].skipped + 1
-    end
+-- A question has two picks, each of which may be right.
+local function add_mark(p, marks, state, annotator)
+  local vote = store.vote_of(p, state, state.group, { by = annotator, source = 'person' })
+  if vote then
+    state.question = state.question or store.question(p, state.group)
+    local best, worst = store.picks(vote.value)
+    marks.answered = marks.answered + 1
+    marks.right = marks.right + (best == state.question.best and 1 or 0)
+      + (worst == state.question.worst and 1 or 0)
+  elseif store.mark_of(p, state, 'skips', annotator) then
+    marks.skipped = marks.skipped + 1
   end
-  return all
+  spend(5)
 end
 
-local function test_marks(p)
-  return mark(p, 0, p.scaling.tests)
+-- On the rows from `first` to before `after`. `states` keeps what was read, for other annotators.
+local function mark(p, annotator, first, after, states)
+  local marks = { answered = 0, skipped = 0, right = 0 }
+  for row = first, after - 1 do
+    states[row] = states[row] or store.state(p, row)
+    add_mark(p, marks, states[row], annotator)
+  end
+  return marks
 end
 
-local function check_marks(p)
-  return mark(p, p.scaling.tests, p.reserved)
+local function test_marks(p, annotator, states)
+  return mark(p, annotator, 0, p.scaling.tests, states or {})
+end
+
+local function check_marks(p, annotator, states)
+  return mark(p, annotator, p.scaling.tests, p.reserved, states or {})
 end
 
 local function set_standing(p, annotator, standing)
@@ -50,19 +49,26 @@ local function set_standing(p, annotator, standing)
   return standing
 end
 
+local function replace_barred(p, row)
+  local state, want = store.state(p, row), p.overlap
+  for _, vote in ipairs(store.votes_of(p, state)) do
+    want = want + (store.is_barred(store.standing(p, vote.by)) and 1 or 0)
+    spend(3)
+  end
+  state.want = math.max(state.want or 0, want)
+  store.save_state(p, state, true)
+end
+
 -- Walks back through the events of barred annotators, and has each of their tuples judged by
 -- somebody else. Returns whether any are left to do.
 local function reopen(p)
-  local number, steps = tonumber(redis.call('LPOP', p.prefix .. 'reopen')), 0
-  while number and steps < REOPEN_STEPS do
+  local number = tonumber(redis.call('LPOP', p.prefix .. 'reopen'))
+  while number and has_time() do
     local event = store.event(p, number)
-    local state, want = store.state(p, event.row), p.overlap
-    for _, vote in ipairs(state.votes) do
-      want = want + (store.is_barred(store.standing(p, vote.by)) and 1 or 0)
+    if event.row >= p.reserved then
+      replace_barred(p, event.row)
     end
-    state.want = math.max(state.want or 0, want)
-    store.save_state(p, state, true)
-    number, steps = event.before, steps + 1
+    number = event.before and event.before < number and event.before or nil
   end
   if number then
     redis.call('LPUSH', p.prefix .. 'reopen', number)
@@ -77,7 +83,7 @@ local function review_test(p, annotator)
   if standing then
     return standing
   end
-  local marks = test_marks(p)[annotator]
+  local marks = test_marks(p, annotator)
   local left = tests - marks.answered - marks.skipped
   if left > 0 then
     return 'testing', left
@@ -89,7 +95,7 @@ end
 -- Checks are marked after each one, so a bare threshold would sooner or later catch a careful
 -- annotator on a bad run. It takes two standard errors below it.
 local function review_checks(p, annotator)
-  local marks, pass = check_marks(p)[annotator], p.scaling.pass
+  local marks, pass = check_marks(p, annotator), p.scaling.pass
   local picks = 2 * marks.answered
   if marks.answered >= MIN_CHECKS
     and marks.right < picks * pass - 2 * math.sqrt(picks * pass * (1 - pass)) then
@@ -100,8 +106,8 @@ end
 -- Leases the first question in those rows that is new to the annotator, and returns it; or nil.
 local function lease_question(p, first, after, args)
   for row = first, after - 1 do
-    local item = not store.holds(store.state(p, row), args.annotator)
-      and store.lease(p, row, args.annotator, args.ttl)
+    local item = not store.holds(p, store.state(p, row), args.annotator)
+      and store.lease(p, row, args)
     if item then
       return item
     end
@@ -119,47 +125,50 @@ local function counted(p, name, annotator)
   return tonumber(redis.call('HGET', p.prefix .. name, annotator)) or 0
 end
 
--- Returns a function that leases one more tuple and gives it, or gives nil and the reason.
-local function dealer(p, args, testing)
+-- Leases one more tuple and gives it, or gives nil and the reason.
+local function take_tuple(p, args, testing)
   local annotator, tests = args.annotator, p.scaling.tests
-  local held, resumed = store.held_by(p, annotator), 0
-  local place = counted(p, 'answers', annotator) + counted(p, 'skips', annotator) + #held
-  return function()
-    if args.resume and resumed < #held then
-      resumed = resumed + 1
-      return store.lease(p, held[resumed], annotator, args.ttl)
-    elseif testing then
-      return lease_question(p, 0, tests, args), { status = 'leased' }
-    end
-    local check = is_check_due(p, annotator, place) and lease_question(p, tests, p.reserved, args)
-    place = place + 1
-    if check then
-      return check
-    end
-    local result = store.next(p, { annotator = annotator, n = 1, ttl = args.ttl })
-    return result.status == 'ok' and result.items[1] or nil, result
+  args.after = args.resume and store.next_held(p, annotator, args.after) or nil
+  args.resume = args.after ~= nil
+  if args.resume then
+    return store.lease(p, args.after, args), { status = 'leased' }
+  elseif store.lease_room(p, args) <= 0 then
+    return nil, store.capped(p, args)
+  elseif testing then
+    return lease_question(p, 0, tests, args), { status = 'leased' }
   end
+  local place = counted(p, 'answers', annotator) + counted(p, 'skips', annotator)
+    + store.count_held(p, annotator)
+  local check = is_check_due(p, annotator, place) and lease_question(p, tests, p.reserved, args)
+  if check then
+    return check
+  end
+  local result = store.next(p, { annotator = annotator, n = 1, ttl = store.lease_ttl(p, args) })
+  return result.status == 'ok' and result.items[1] or nil, result
 end
 
 local function deal(p, args, testing)
-  local items, bytes, take = {}, 0, dealer(p, args, testing)
+  local items, wants_more = {}
   repeat
-    local item, reason = take()
+    local item, reason = take_tuple(p, args, testing)
     if not item and #items == 0 then
       return reason
     elseif item then
-      items[#items + 1], bytes = { id = item.id, texts = item.texts }, bytes + #item.text
+      items[#items + 1] = { id = item.id, texts = item.texts }
+      args.n, args.bytes = args.n - 1, (args.bytes or 0) + #item.text
     end
-  until not item or #items == args.n or bytes > MAX_REPLY_BYTES
-  return { status = 'ok', items = items, ttl = args.ttl or p.lease_ttl }
+    wants_more = (item or reason.again) and args.n > 0 and args.bytes <= MAX_REPLY_BYTES
+  until not wants_more or not has_time()
+  return { status = 'ok', items = items, ttl = store.lease_ttl(p, args), more = wants_more and args or nil }
 end
 
--- A result with `needs_tuples` asks the server to import some and call again.
+-- A result with `needs_tuples` asks the server to import some and call again. That comes only in
+-- place of a first page, before args.bytes counts anything.
 write('bws_next', function(p, args)
   local scaling = store.need_scaling(p)
   if p.items == 0 then
     return { needs_tuples = true }
-  elseif reopen(p) then
+  elseif reopen(p) or store.tidy_leases(p) then
     return { again = true }
   end
   local standing, left = review_test(p, args.annotator)
@@ -167,8 +176,8 @@ write('bws_next', function(p, args)
     or deal(p, args, standing == 'testing')
   if result.again then
     return result
-  elseif result.status ~= 'ok' and result.status ~= 'excluded' and not left
-    and store.needs_tuples(p) then
+  elseif result.status ~= 'ok' and result.status ~= 'excluded' and not result.max_leases and not left
+    and not args.bytes and store.needs_tuples(p) then
     return { needs_tuples = true }
   end
   result.items = result.items or list({})
@@ -196,7 +205,7 @@ end
 
 write('bws_judge', function(p, args)
   store.need_scaling(p)
-  local result, saw_check = { added = 0, changed = 0, unchanged = 0, late = 0 }, false
+  local result, saw_check = store.new_vote_counts(), false
   for i, row in ipairs(check_judgments(p, args)) do
     local judgment = args.judgments[i]
     store.count_vote(result, store.vote(p, row, args.annotator, judgment.best .. ',' .. judgment.worst))
@@ -218,34 +227,54 @@ local function share_right(right, questions)
   return questions > 0 and right / (2 * questions) or cjson.null
 end
 
-local function annotator_names(p)
-  local names, seen = {}, {}
-  for _, key in ipairs({ 'standings', 'answers', 'skips' }) do
-    for _, name in ipairs(redis.call('HKEYS', p.prefix .. key)) do
-      names[#names + 1], seen[name] = not seen[name] and name or nil, true
+local NAME_KEYS = { 'standings', 'answers', 'skips' }
+
+-- Fills args.names from the key args.which, with those that no earlier key has.
+local function find_names(p, args)
+  local page = redis.call('HSCAN', p.prefix .. NAME_KEYS[args.which], args.cursor, 'COUNT', 20)
+  for i = 1, #page[2], 2 do
+    local is_new = true
+    for earlier = 1, args.which - 1 do
+      is_new = is_new and redis.call('HEXISTS', p.prefix .. NAME_KEYS[earlier], page[2][i]) == 0
     end
+    args.names[#args.names + 1] = is_new and page[2][i] or nil
   end
-  table.sort(names)
-  return names
+  spend(5 + 2 * #page[2])
+  args.cursor, args.which = page[1], args.which + (page[1] == '0' and 1 or 0)
 end
+
+local function describe_annotator(p, name, states)
+  local test, check = test_marks(p, name, states), check_marks(p, name, states)
+  local standing = store.standing(p, name)
+  spend(15)
+  return {
+    annotator = name, standing = standing or 'testing', barred = store.is_barred(standing) or nil,
+    judgments = counted(p, 'answers', name) - test.answered - check.answered,
+    test = share_right(test.right, test.answered + test.skipped),
+    checks = share_right(check.right, check.answered),
+  }
+end
+
+-- In no order. The server sorts them, and adds up their judgments.
+read('bws_annotators', function(p, args)
+  local annotators, states, is_over = {}, {}
+  repeat
+    if #args.names > 0 then
+      annotators[#annotators + 1] = describe_annotator(p, table.remove(args.names), states)
+    else
+      find_names(p, args)
+    end
+    is_over = #args.names == 0 and args.which > #NAME_KEYS
+  until is_over or not has_time()
+  return { annotators = list(annotators), more = not is_over and args or nil }
+end)
 
 read('bws_status', function(p)
   local scaling = store.need_scaling(p)
-  local tests, checks, annotators, judgments = test_marks(p), check_marks(p), {}, 0
-  for i, name in ipairs(annotator_names(p)) do
-    local test, check, standing = tests[name], checks[name], store.standing(p, name)
-    annotators[i] = {
-      annotator = name, standing = standing or 'testing',
-      judgments = counted(p, 'answers', name) - test.answered - check.answered,
-      test = share_right(test.right, test.answered + test.skipped),
-      checks = share_right(check.right, check.answered),
-    }
-    judgments = judgments + (store.is_barred(standing) and 0 or annotators[i].judgments)
-  end
   return {
     project = p.name, quality = scaling.quality, adaptive = scaling.adaptive, flip = scaling.flip,
     size = scaling.size, items = redis.call('HLEN', p.prefix .. 'texts'),
-    tuples = math.max(0, p.items - p.reserved), judgments = judgments,
-    wanted = scaling.planned * p.overlap, annotators = list(annotators),
+    tuples = math.max(0, p.items - p.reserved), wanted = scaling.planned * p.overlap,
+    more = { fn = 'bws_annotators', which = 1, cursor = 0, names = {} },
   }
 end)

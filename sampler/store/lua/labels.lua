@@ -1,91 +1,68 @@
 -- Votes, skips and their undoing. Each is an event in the log, which is never rewritten.
 --
--- event = { row, by, kind, value, time, late, final, key, undoes, was, was_final,
---           previous (on this group), before (by this annotator, and not undone) }
+-- log             a stream, whose ids are the events' numbers:
+--                   { row, by, source, kind, value, time, late, final, key, undoes, was, was_final,
+--                     previous (on this group), before (by this person, and not undone) }
+-- undo            person -> their latest event that stands
+-- answers, skips  person -> how many of theirs stand
 
 local KINDS = { classify = 'class', multilabel = 'classes', regress = 'score', scaling = 'judgment' }
 
-local function is_score(value)
-  local number = string.find(value, '^[%d.eE+-]+$') and tonumber(value)
-  return number and math.abs(number) < math.huge
-end
-
--- Why the project cannot take this label, or nil. `fresh` collects the change's class names.
-function store.label_problem(p, value, fresh)
-  if p.task == 'regress' and not is_score(value) then
-    return string.format("'%s' is not a number, and the project's task is regress", value)
-  elseif p.task ~= 'multilabel' and string.find(value, '\031', 1, true) then
-    return string.format("a label has several classes, and the project's task is %s, not multilabel",
-      p.task)
-  end
-  for name in store.classes_in(store.has_classes(p) and value or '') do
-    local in_use = fresh[name] or redis.call('HEXISTS', p.prefix .. 'classes', name) == 1
-    if not fresh[name] and (p.closed or not in_use) then
-      local problem = #name > 1024 and 'a class name has more than 1024 bytes'
-        or store.class_problem(p, name, #fresh)
-      if problem then
-        return problem
-      end
-      fresh[#fresh + 1] = not in_use and name or nil
-    end
-    fresh[name] = true
-  end
-  emit('check_label', p, value)
-end
-
-function store.check_label(p, value)
-  local problem = store.label_problem(p, value, {})
-  return problem and fail('input', '%s', problem)
-end
-
 function store.event(p, number)
-  return cmsgpack.unpack(redis.call('XRANGE', p.prefix .. 'log', number, number)[1][2][2])
+  local stored = redis.call('XRANGE', p.prefix .. 'log', number, number)[1][2][2]
+  spend(10, #stored)
+  return cmsgpack.unpack(stored)
 end
 
 local function log(p, state, event)
   p.events = p.events + 1
-  event.time, event.key, event.previous, state.last = now(), request_key, state.last, p.events
-  if event.by ~= store.IMPORT and not event.undoes then
+  event.time, event.key = now(), event.key or request_key
+  event.previous, state.last = state.last, p.events
+  if store.is_persons(event) and not event.undoes then
     event.before = tonumber(redis.call('HGET', p.prefix .. 'undo', event.by))
     redis.call('HSET', p.prefix .. 'undo', event.by, p.events)
   end
-  redis.call('XADD', p.prefix .. 'log', p.events .. '-0', 'event', cmsgpack.pack(event))
+  local stored = cmsgpack.pack(event)
+  redis.call('XADD', p.prefix .. 'log', p.events .. '-0', 'event', stored)
+  spend(25, #stored)
 end
 
 local function count(p, name, annotator, change)
-  if change ~= 0 and annotator ~= store.IMPORT
-    and redis.call('HINCRBY', p.prefix .. name, annotator, change) == 0 then
+  if change ~= 0 and redis.call('HINCRBY', p.prefix .. name, annotator, change) == 0 then
     redis.call('HDEL', p.prefix .. name, annotator)
   end
 end
 
-local function set_skip(p, state, annotator, skipped)
-  local had = state.skips and state.skips[annotator]
-  if skipped or had then
-    state.skips = state.skips or {}
-    state.skips[annotator] = skipped or nil
-    count(p, 'skips', annotator, (skipped and 1 or 0) - (had and 1 or 0))
-  end
+local function unskip(p, state, annotator)
+  count(p, 'skips', annotator, store.remove_mark(p, state, 'skips', annotator) and -1 or 0)
 end
 
--- Sets, changes or (with nil) retracts a vote. `options` may hold `final`, and `undoes`.
--- Returns the event, or nil if nothing changed, and whether the vote answered a lease.
+-- Sets, changes or (with nil) retracts a vote. `options` may hold `source`, which is otherwise a
+-- person; `final`; `undoes`; and `key`, for a request that came earlier. Returns the event, or nil if
+-- nothing changed, and whether the vote answered a lease.
 function store.vote(p, row, annotator, value, options)
   options = options or {}
-  local state, final = store.state(p, store.group(p, row)), value and options.final or nil
-  local old = store.vote_of(p, state, row, annotator) or {}
-  if old.value == value and old.final == final then
+  local final = value and not options.source and options.final or nil
+  local source = options.source or final and 'ruling' or 'person'
+  local vote = { by = annotator, value = value, source = source, final = final }
+  local state = store.state(p, store.group(p, row))
+  local old = store.vote_of(p, state, row, vote)
+  local was, was_final = old and old.value, old and old.final
+  if was == value and was_final == final then
     return nil
   end
-  store.put_vote(p, state, row, annotator, value and { by = annotator, value = value, final = final })
-  count(p, 'answers', annotator, (value and 1 or 0) - (old.value and 1 or 0))
-  set_skip(p, state, annotator, false)
+  store.put_vote(p, state, row, old, value and vote)
 
-  local deadline = value and store.end_lease(p, state, annotator)
+  local deadline
+  if store.is_persons(vote) then
+    count(p, 'answers', annotator, (value and 1 or 0) - (was and 1 or 0))
+    unskip(p, state, annotator)
+    deadline = value and store.end_lease(p, state, annotator)
+  end
   local event = {
-    row = row, by = annotator, kind = value and KINDS[p.task] or 'retraction', value = value,
-    final = final, late = deadline and deadline <= now() or nil, undoes = options.undoes,
-    was = old.value, was_final = old.final,
+    row = row, by = annotator, source = source, kind = value and KINDS[p.task] or 'retraction',
+    value = value, final = final, late = deadline and deadline <= now() or nil,
+    undoes = options.undoes, key = options.key, was = was, was_final = was_final,
   }
   log(p, state, event)
   state.estimate = nil
@@ -106,86 +83,68 @@ function store.answered(p, n)
   end
 end
 
--- Returns the rows; or nil, the first bad entry's position, an error code and a message.
-local function check_entries(p, entries)
-  local rows, fresh = {}, {}
-  for i, entry in ipairs(entries) do
-    rows[i] = store.find(p, entry.id)
-    if not rows[i] then
-      return nil, i, 'not_found', string.format("project '%s' has no item '%s'", p.name, entry.id)
-    end
-    local problem = store.label_problem(p, entry.label, fresh)
-    if problem then
-      return nil, i, 'input', problem
-    end
-  end
-  return rows
+function store.new_vote_counts()
+  return { added = 0, changed = 0, unchanged = 0, late = 0 }
 end
 
--- Adds what store.vote gave to a result.
-function store.count_vote(result, event)
+-- Adds the event that store.vote gave to such counts.
+function store.count_vote(counts, event)
   local outcome = not event and 'unchanged' or event.was and 'changed' or 'added'
-  result[outcome] = result[outcome] + 1
-  result.late = result.late + (event and event.late and 1 or 0)
+  counts[outcome] = counts[outcome] + 1
+  counts.late = counts.late + (event and event.late and 1 or 0)
 end
 
-function store.label(p, args)
-  local rows, _, code, problem = check_entries(p, args.labels)
-  if not rows then
-    fail(code, '%s', problem)
-  end
-  local result, answers = { added = 0, changed = 0, unchanged = 0, late = 0 }, 0
+-- A few labels. More come as a batch (casting.lua).
+write('label', function(p, args)
+  local rows, classes = {}, {}
   for i, entry in ipairs(args.labels) do
-    local event, answered = store.vote(p, rows[i], args.annotator, entry.label, args)
-    store.count_vote(result, event)
+    rows[i] = store.need_row(p, entry.id)
+    local problem = store.label_problem(p, entry.label, classes)
+    if problem then
+      fail('input', '%s', problem)
+    end
+  end
+  local counts, answers = store.new_vote_counts(), 0
+  for i, entry in ipairs(args.labels) do
+    local event, answered = store.vote(p, rows[i], args.annotator, entry.label, { final = args.final })
+    store.count_vote(counts, event)
     answers = answers + (answered and 1 or 0)
   end
   store.answered(p, answers)
-  return result
-end
-
-write('label', store.label)
-
-read('label_check', function(p, args)
-  local rows, position, _, problem = check_entries(p, args.labels)
-  return { valid = rows ~= nil, index = position and position - 1, problem = problem }
+  return counts
 end)
 
-local function rows_of(p, ids)
-  local rows = {}
-  for i, id in ipairs(ids) do
-    rows[i] = store.need_row(p, id)
-  end
-  return rows
-end
-
+-- With args.or_imported, the imported label goes where the person has none.
 write('retract', function(p, args)
-  local retracted = 0
-  for _, row in ipairs(rows_of(p, args.ids)) do
-    retracted = retracted + (store.vote(p, row, args.annotator, nil) and 1 or 0)
-  end
-  return { retracted = retracted }
+  local result = { retracted = 0 }
+  result.taken = store.each_row(p, args.ids, function(row)
+    local event = store.vote(p, row, args.annotator, nil)
+      or args.or_imported and store.vote(p, row, store.IMPORT, nil, { source = 'import' })
+    result.retracted = result.retracted + (event and 1 or 0)
+  end)
+  return result
 end)
 
 -- Returns whether that changed anything: an item that the annotator has answered stays so.
 function store.skip(p, row, annotator)
   local state = store.state(p, store.group(p, row))
-  if store.has_voted(state, annotator) or state.skips and state.skips[annotator] then
+  if store.has_answered(p, state, annotator) then
     return false
   end
   store.end_lease(p, state, annotator)
-  set_skip(p, state, annotator, true)
-  log(p, state, { row = row, by = annotator, kind = 'skip' })
+  store.set_mark(p, state, 'skips', annotator, true)
+  count(p, 'skips', annotator, 1)
+  log(p, state, { row = row, by = annotator, source = 'person', kind = 'skip' })
   store.save_state(p, state, true)
   return true
 end
 
 write('skip', function(p, args)
-  local skipped = 0
-  for _, row in ipairs(rows_of(p, args.ids)) do
-    skipped = skipped + (store.skip(p, row, args.annotator) and 1 or 0)
-  end
-  return { skipped = skipped }
+  local result = { skipped = 0 }
+  result.taken = store.each_row(p, args.ids, function(row)
+    result.skipped = result.skipped + (store.skip(p, row, args.annotator) and 1 or 0)
+  end)
+  return result
 end)
 
 local function parts(label)
@@ -193,37 +152,44 @@ local function parts(label)
   for name in store.classes_in(label or '') do
     names[#names + 1] = name
   end
+  spend(#names)
   return list(names)
 end
 
 -- A stored label for a result: a string, a list of classes, or nil.
 function store.label_json(label)
+  spend(0, label and #label)
   return label and string.find(label, '\031', 1, true) and parts(label) or label
+end
+
+local function take_back(p, number, event)
+  if event.kind ~= 'skip' then
+    return store.vote(p, event.row, event.by, event.was, { final = event.was_final, undoes = number })
+  end
+  local state = store.state(p, store.group(p, event.row))
+  unskip(p, state, event.by)
+  log(p, state, { row = event.row, by = event.by, source = 'person', kind = 'retraction', undoes = number })
+  store.save_state(p, state, true)
 end
 
 write('undo', function(p, args)
   local number = tonumber(redis.call('HGET', p.prefix .. 'undo', args.annotator))
   if not number then
     fail('conflict', "'%s' has nothing to undo", args.annotator)
+  elseif args.max_leases and store.tidy_leases(p) then
+    return { again = true }
   end
   local event = store.event(p, number)
-  local group = store.group(p, event.row)
-  if event.kind == 'skip' then
-    local state = store.state(p, group)
-    set_skip(p, state, event.by, false)
-    log(p, state, { row = event.row, by = event.by, kind = 'retraction', undoes = number })
-    store.save_state(p, state, true)
-  else
-    store.vote(p, event.row, event.by, event.was, { final = event.was_final, undoes = number })
-  end
+  take_back(p, number, event)
   if event.before then
     redis.call('HSET', p.prefix .. 'undo', event.by, event.before)
   else
     redis.call('HDEL', p.prefix .. 'undo', event.by)
   end
   -- They are about to answer it again, so nobody else should get it meanwhile.
-  if store.vacancies(p, store.state(p, group)) > 0 then
-    store.lease(p, group, event.by)
+  local group = store.group(p, event.row)
+  if store.vacancies(p, store.state(p, group)) > 0 and store.lease_room(p, args) > 0 then
+    store.lease(p, group, args)
   end
   local result = store.shown(p, event.row)
   result.kind, result.undone, result.restored = event.kind, parts(event.value), parts(event.was)

@@ -1,7 +1,12 @@
 -- Rows, and the index from ids to rows. shard.c and index.c write these layouts.
+--
+-- shard:N, groups:N, vectors:N  up to SHARD_ROWS rows; their groups, where any is a duplicate; their
+--                               imported vectors
+-- index:N                       a run of the index, by bucket. p.runs lists them
 
 local SHARD_ROWS = 4096
 local ENTRY_BYTES = 16
+local MAX_ID = 1024 -- bytes
 
 store.SHARD_ROWS = SHARD_ROWS
 
@@ -14,11 +19,13 @@ function store.shard_size(p, shard)
   return u32_at(p.prefix .. 'shard:' .. shard, 0) or 0
 end
 
--- The row's id, text and metadata, each ended by a NUL.
-local function record(p, row)
+-- The row's id, text and metadata, each ended by a NUL; or up to `most` bytes of that.
+local function record(p, row, most)
   local key, at = p.prefix .. 'shard:' .. math.floor(row / SHARD_ROWS), 4 + 4 * (row % SHARD_ROWS)
   local first, after = struct.unpack('<I4I4', redis.call('GETRANGE', key, at, at + 7))
-  return redis.call('GETRANGE', key, first, after - 1)
+  local size = math.min(after - first, most or math.huge)
+  spend(5, size)
+  return redis.call('GETRANGE', key, first, first + size - 1)
 end
 
 local function fields(p, row)
@@ -30,7 +37,7 @@ local function fields(p, row)
 end
 
 function store.id(p, row)
-  return (fields(p, row))
+  return (string.match(record(p, row, MAX_ID + 1), '^%Z*'))
 end
 
 -- For a result. An annotator gets no metadata, which may hold other people's labels.
@@ -59,6 +66,7 @@ local function look_up_hash(p, digest)
   for _, run in ipairs(p.runs) do
     local bucket = math.floor(high / 2 ^ (32 - run.bits))
     local entries = redis.call('HGET', p.prefix .. 'index:' .. run.name, bucket) or ''
+    spend(8)
     local at = string.find(entries, hash, 1, true)
     while at do
       if at % ENTRY_BYTES == 1 then
@@ -81,6 +89,28 @@ store.find_text = look_up_hash
 function store.need_row(p, id)
   return look_up(p, id) or fail('not_found', "project '%s' has no item '%s'", p.name, id)
 end
+
+-- Refuses an unknown id, and then calls visit(row, id) as far as there is time. Returns for how many.
+function store.each_row(p, ids, visit)
+  local rows = {}
+  for i, id in ipairs(ids) do
+    rows[i] = store.need_row(p, id)
+  end
+  for i, row in ipairs(rows) do
+    visit(row, ids[i])
+    if not has_time() then
+      return i
+    end
+  end
+  return #rows
+end
+
+-- Refuses an unknown id, before a change that takes several calls begins.
+read('check_ids', function(p, args)
+  for _, id in ipairs(args.ids) do
+    store.need_row(p, id)
+  end
+end)
 
 -- How many ids share the group's text.
 function store.group_size(p, group)
@@ -117,9 +147,9 @@ read('shard', function(p, args)
   return {}, store.shard_blobs(p.prefix, args.shard, args.vectors)
 end)
 
--- The records and vectors of as many of the rows in blobs[1] as fill a megabyte.
+-- The records and vectors of as many of the rows in blobs[1] as there is time for.
 read('rows', function(p, args, blobs)
-  local records, vectors, bytes = {}, {}, 0
+  local records, vectors = {}, {}
   local width = args.vectors and 4 * p.dimension or 0
   for row in store.numbers_in(blobs[1]) do
     local shard, i = math.floor(row / SHARD_ROWS), row % SHARD_ROWS
@@ -131,8 +161,8 @@ read('rows', function(p, args, blobs)
       vectors[#records] =
         redis.call('GETRANGE', p.prefix .. 'vectors:' .. shard, i * width, (i + 1) * width - 1)
     end
-    bytes = bytes + #records[#records] + width
-    if bytes > 2 ^ 20 then
+    spend(2, width)
+    if not has_time() then
       break
     end
   end

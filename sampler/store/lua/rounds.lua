@@ -2,6 +2,13 @@
 --
 -- A project's unfinished rounds wait in a list of its own, and only the first has an entry in the
 -- stream that servers read. So a project's rounds end in order, and projects take turns.
+--
+-- cartal:rounds  that stream. p.round_entry names the project's entry
+-- round_queue    the numbers of its unfinished rounds
+-- round:N        record, and once it is done picks, map and labels
+-- space          the feature space of the latest round
+--
+-- A round is queued, running, and then done, failed or canceled.
 
 local STREAM, GROUP = 'cartal:rounds', 'servers'
 local MOST_WAITING, MOST_ATTEMPTS = 100, 5
@@ -179,6 +186,10 @@ write_any('round_claim', function(_, args)
     else
       drop_entry(entry[1])
     end
+    spend(50)
+    if not has_time() then
+      return { again = true }
+    end
   end
 end)
 
@@ -241,41 +252,52 @@ write('round_cancel', function(p, args)
   return describe(r)
 end)
 
-local function page_of_picks(p, r, offset)
-  local first = offset * PICK_BYTES + 1
-  local packed = redis.call('HGET', round_key(p, r.round), 'picks') or ''
-  local picks, bytes = {}, 0
-  for at = first, math.min(#packed, first + PAGE_PICKS * PICK_BYTES - 1), PICK_BYTES do
-    local row, score, topped_up = struct.unpack('<I4fI4', packed, at)
+-- Adds the picks from args.offset on. A page may take several calls, and args.left is what it lacks.
+local function add_picks(p, result, args)
+  local packed = redis.call('HGET', round_key(p, args.round), 'picks') or ''
+  local picks, left = {}, math.min(args.left or PAGE_PICKS, #packed / PICK_BYTES - args.offset)
+  while left > 0 and has_time() do
+    local row, score, topped_up = struct.unpack('<I4fI4', packed, args.offset * PICK_BYTES + 1)
     local item = store.item(p, row)
-    bytes = bytes + #item.id + #item.text
-    if bytes > PAGE_BYTES and #picks > 0 then
+    local size = #item.id + #item.text
+    if args.bytes and args.bytes + size > PAGE_BYTES then
+      left = 0
       break
     end
+    args.offset, args.bytes, left = args.offset + 1, (args.bytes or 0) + size, left - 1
     picks[#picks + 1] = {
-      rank = offset + #picks + 1,
+      rank = args.offset,
       id = item.id,
       text = item.text,
       score = tonumber(string.format('%.6g', score)),
       top_up = topped_up == 1,
     }
+    spend(5)
   end
-  return list(picks)
+  args.fn, args.left = 'round_picks', left
+  result.picks, result.more = list(picks), left > 0 and args or nil
+  return result
 end
+
+read('round_picks', function(p, args)
+  return add_picks(p, {}, args)
+end)
 
 read('round_show', function(p, args)
   local r = need_round(p, args.round)
-  r.picks = page_of_picks(p, r, args.offset or 0)
-  return describe(r)
+  return add_picks(p, describe(r), { round = r.round, offset = args.offset or 0 })
 end)
 
 read('rounds', function(p, args)
   local last = math.min(p.rounds or 0, args.before and args.before - 1 or math.huge)
-  local rounds = {}
-  for number = math.max(1, last - args.limit + 1), last do
-    rounds[#rounds + 1] = describe(load_round(p, number))
+  local rounds, number = {}, math.max(1, last - args.limit + 1)
+  while number <= last and has_time() do
+    local r = need_round(p, number)
+    spend(25, r.options and 3 * #r.options)
+    rounds[#rounds + 1], number = describe(r), number + 1
   end
-  return { rounds = list(rounds) }
+  local rest = { before = last + 1, limit = last - number + 1 }
+  return { rounds = list(rounds), more = rest.limit > 0 and rest or nil }
 end)
 
 read('round_latest', function(p)

@@ -2,9 +2,12 @@
 --
 -- The first p.reserved rows are questions with known answers: the test, then the hidden checks.
 -- Any other row's text is JSON that lists the ids of its items.
+--
+-- texts      an item's id -> its text
+-- questions  row -> JSON of { texts, best, worst }
+-- standings  annotator -> where they stand
 
-local PAGE = 500
-local MAX_REPLY_BYTES = 2 ^ 20
+local ITEM_PAGE, TUPLE_PAGE, JUDGMENT_PAGE = 100, 500, 5000
 
 function store.need_scaling(p)
   return p.scaling or fail('conflict', "project '%s' is not a scaling task", p.name)
@@ -18,7 +21,9 @@ end
 
 -- { texts, best, worst }
 function store.question(p, row)
-  return cjson.decode(redis.call('HGET', p.prefix .. 'questions', row))
+  local stored = redis.call('HGET', p.prefix .. 'questions', row)
+  spend(5, #stored)
+  return cjson.decode(stored)
 end
 
 function store.picks(judgment)
@@ -51,6 +56,7 @@ on('shown', function(p, row, item)
     item.texts = row < p.reserved and store.question(p, row).texts
       or redis.call('HMGET', p.prefix .. 'texts', unpack(cjson.decode(item.text).items))
     item.text = table.concat(item.texts, '\n')
+    spend(10, 3 * #item.text)
   end
 end)
 
@@ -58,24 +64,33 @@ on('check_label', function(p)
   store.refuse_scaling(p, 'judge')
 end)
 
--- blobs[1] is a JSON list of ids and texts in turn. The tuples are imported afterwards, by the
+-- The blobs are fields and values in turn, for the hash args.name.
+write_any('bws_stage', function(name, args, blobs)
+  redis.call('HSET', store.scratch_key(store.scratch(name, args.upload), args.name), unpack(blobs))
+end)
+
+-- blobs[1] names the upload, which a retry makes anew. The tuples are imported afterwards, by the
 -- first call that finds them missing, so a server that dies in between leaves a sound task.
 write_any('bws_create', function(name, args, blobs)
   if load_project(name) then
     fail('conflict', "there is a project '%s' already", name)
   end
-  local p, fields = store.new_project(name, 'scaling'), cjson.decode(blobs[1])
-  p.scaling, p.overlap, p.reserved = args.scaling, args.overlap, #args.questions
-  p.scaling.salt = p.uid
-  for i = 1, #fields, 2 do
-    redis.call('HSET', p.prefix .. 'texts', fields[i], fields[i + 1])
+  local staged = store.scratch(name, blobs[1])
+  if redis.call('HLEN', staged .. 'texts') ~= args.items
+    or redis.call('HLEN', staged .. 'questions') ~= args.questions then
+    store.expired()
   end
-  for i, question in ipairs(args.questions) do
-    redis.call('HSET', p.prefix .. 'questions', i - 1, cjson.encode(question))
+  local p = store.new_project(name, 'scaling')
+  p.scaling, p.overlap, p.reserved = args.scaling, args.overlap, args.questions
+  p.scaling.salt = p.uid
+  redis.call('RENAME', staged .. 'texts', p.prefix .. 'texts')
+  if args.questions > 0 then
+    redis.call('RENAME', staged .. 'questions', p.prefix .. 'questions')
   end
   if args.guidelines then
     redis.call('SET', p.prefix .. 'guidelines', args.guidelines)
   end
+  store.discard(staged)
   store.add_project(p)
 end)
 
@@ -88,36 +103,42 @@ end)
 
 read('bws_items', function(p, args)
   store.need_scaling(p)
-  local page, items = redis.call('HSCAN', p.prefix .. 'texts', args.cursor, 'COUNT', 100), {}
-  for i = 1, #page[2], 2 do
-    items[#items + 1] = { id = page[2][i], text = page[2][i + 1] }
-  end
-  return { items = list(items), cursor = page[1] ~= '0' and tonumber(page[1]) or nil }
+  local items = {}
+  local cursor = store.scan('HSCAN', p.prefix .. 'texts', args.cursor, function(id, text)
+    items[#items + 1] = { id = id, text = text }
+    spend(3, 2 * #text)
+  end)
+  args.seen = (args.seen or 0) + #items
+  return store.go_on({ items = list(items) }, args, cursor, args.seen >= ITEM_PAGE)
 end)
+
+local function add_judgments(p, row, judgments, barred)
+  local item = store.item(p, row)
+  local items = cjson.decode(item.text).items
+  for _, vote in ipairs(store.votes_of(p, store.state(p, row))) do
+    if barred[vote.by] == nil then
+      barred[vote.by] = store.is_barred(store.standing(p, vote.by))
+    end
+    local best, worst = store.picks(vote.value)
+    judgments[#judgments + 1] = not barred[vote.by]
+      and { tuple = item.id, items = items, best = best, worst = worst, annotator = vote.by } or nil
+    spend(10, #item.text)
+  end
+end
 
 -- The cursor is a row.
 read('bws_judgments', function(p, args)
   store.need_scaling(p)
-  local row, judgments, bytes, barred = math.max(args.cursor, p.reserved), {}, 0, {}
+  local row, judgments, barred = math.max(args.cursor, p.reserved), {}, {}
   local shard = math.floor(row / store.SHARD_ROWS)
   local shard_end = shard * store.SHARD_ROWS + store.shard_size(p, shard)
-  local page_end = math.min(shard_end, row + PAGE)
-  while row < page_end and bytes < MAX_REPLY_BYTES do
-    local item = store.item(p, row)
-    local items = cjson.decode(item.text).items
-    for _, vote in ipairs(store.state(p, row).votes) do
-      if barred[vote.by] == nil then
-        barred[vote.by] = store.is_barred(store.standing(p, vote.by))
-      end
-      if not barred[vote.by] then
-        local best, worst = store.picks(vote.value)
-        judgments[#judgments + 1] =
-          { tuple = item.id, items = items, best = best, worst = worst, annotator = vote.by }
-        bytes = bytes + #item.text + #vote.by + 100
-      end
-    end
-    row = row + 1
+  args.seen, args.judged = args.seen or 0, args.judged or 0
+  while row < shard_end and args.seen < TUPLE_PAGE and has_time() do
+    add_judgments(p, row, judgments, barred)
+    row, args.seen = row + 1, args.seen + 1
   end
+  args.judged = args.judged + #judgments
   local next_shard = shard + 1 < p.shards and (shard + 1) * store.SHARD_ROWS or nil
-  return { judgments = list(judgments), cursor = row < shard_end and row or next_shard }
+  local is_full = row >= shard_end or args.seen == TUPLE_PAGE or args.judged >= JUDGMENT_PAGE
+  return store.go_on({ judgments = list(judgments) }, args, row < shard_end and row or next_shard, is_full)
 end)

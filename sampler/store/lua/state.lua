@@ -1,20 +1,21 @@
--- What is known about one group, and everything that follows from it: its label, the counts, the
--- list of conflicts, and its place in the queue of groups that want another opinion.
+-- What is known about one group, and everything that follows from it.
 --
--- state = { votes, own, leases = { [annotator] = deadline }, skips = { [annotator] = true },
---           want, estimate, last, label, shares, conflict, queued }
---
--- A text may have thousands of labeled duplicates, and a vote must not cost more for that. So the
--- votes on those are kept by row in the hash `copies`, and the state only sums them up: in `votes`,
--- as one entry { by, value, final, n, rows } for all that are alike, and in `own`, which counts
--- the duplicates by the label that their own votes give them.
+-- states     group -> its state:
+--              votes, own, crowd, skips, leases, marks   see ballots.lua
+--              want      opinions that `second-opinion` asks for
+--              estimate  Dawid and Skene's label
+--              last      its latest event
+--              label, shares, conflict, queued           what the keys below were told
+-- labels     group -> its consensus, or '' for a tie
+-- conflicts  the groups whose votes differ
+-- skipped    the groups that have skips and no label
+-- queue      the groups that want another opinion, by p.queued at the time
 
-local IMPORT = store.IMPORT
-local EXAMPLE_ROWS = 5
+local add_count = store.add_count
 
 -- The group's label; '' for a tie; false if people have only skipped it; nil otherwise.
 function store.answer_of(state)
-  if state.label or not (state.skips and next(state.skips)) then
+  if state.label or not store.has_skips(state) then
     return state.label
   end
   return false
@@ -23,6 +24,7 @@ end
 function store.decode_state(group, stored)
   local state = stored and cmsgpack.unpack(stored) or { votes = {} }
   state.group, state.saved_answer = group, store.answer_of(state)
+  spend(5, stored and 3 * #stored)
   return state
 end
 
@@ -30,77 +32,9 @@ function store.state(p, group)
   return store.decode_state(group, redis.call('HGET', p.prefix .. 'states', group))
 end
 
-local function votes_on(p, state, row)
-  if row ~= state.group then
-    local stored = state.own and redis.call('HGET', p.prefix .. 'copies', row)
-    return stored and cmsgpack.unpack(stored) or {}
-  end
-  local own = {}
-  for _, vote in ipairs(state.votes) do
-    own[#own + 1] = not vote.n and vote or nil
-  end
-  return own
-end
-
--- Removes the first entry that passes the test, and returns it.
-local function take(entries, test)
-  for i, entry in ipairs(entries) do
-    if test(entry) then
-      return table.remove(entries, i)
-    end
-  end
-end
-
-local function add_count(counts, key, change)
-  if key then
-    local count = (counts[key] or 0) + change
-    counts[key] = count ~= 0 and count or nil
-  end
-end
-
-local function sum_up(state, row, vote, change)
-  local sum = take(state.votes, function(each)
-    return each.n and each.by == vote.by and each.value == vote.value and each.final == vote.final
-  end) or { by = vote.by, value = vote.value, final = vote.final, n = 0, rows = {} }
-  sum.n = sum.n + change
-  take(sum.rows, function(each) return each == row end)
-  sum.rows[#sum.rows + 1] = change > 0 and #sum.rows < EXAMPLE_ROWS and row or nil
-  state.votes[#state.votes + 1] = sum.n > 0 and sum or nil
-end
-
--- The annotator's vote on a row of the group, or nil.
-function store.vote_of(p, state, row, annotator)
-  return take(votes_on(p, state, row), function(vote) return vote.by == annotator end)
-end
-
--- Replaces it by `new`, which may be nil. Settle the state afterwards.
-function store.put_vote(p, state, row, annotator, new)
-  local function is_theirs(vote)
-    return vote.by == annotator and not vote.n
-  end
-  if row == state.group then
-    take(state.votes, is_theirs)
-    state.votes[#state.votes + 1] = new
-    return
-  end
-  local votes, own = votes_on(p, state, row), state.own or {}
-  add_count(own, (store.consensus(p, votes)), -1)
-  local old = take(votes, is_theirs)
-  if old then
-    sum_up(state, row, old, -1)
-  end
-  if new then
-    votes[#votes + 1] = new
-    sum_up(state, row, new, 1)
-  end
-  add_count(own, (store.consensus(p, votes)), 1)
-  state.own = next(own) and own or nil
-  redis.call('HSET', p.prefix .. 'copies', row, cmsgpack.pack(votes))
-end
-
 -- One row's label or nil, and whether it is inherited. A label that was given stays as given.
 function store.row_label(p, state, row)
-  local own = state.own and store.consensus(p, votes_on(p, state, row))
+  local own = state.own and store.own_label(p, state, row)
   if not state.own and row == state.group then
     own = state.label
   end
@@ -112,7 +46,7 @@ end
 local function shares_of(p, state, label)
   local shares, rest = {}, store.group_size(p, state.group)
   if state.own then
-    add_count(shares, (store.consensus(p, votes_on(p, state, state.group))), 1)
+    add_count(shares, store.own_label(p, state, state.group), 1)
     for own, count in pairs(state.own) do
       add_count(shares, own, count)
     end
@@ -124,12 +58,12 @@ local function shares_of(p, state, label)
   return shares
 end
 
-local function tally(p, before, after)
+local function count_ids(p, shares_before, shares)
   local changes = {}
-  for label, count in pairs(after or {}) do
+  for label, count in pairs(shares or {}) do
     changes[label] = count
   end
-  for label, count in pairs(before or {}) do
+  for label, count in pairs(shares_before or {}) do
     add_count(changes, label, -count)
   end
   changes[''] = nil
@@ -139,6 +73,7 @@ local function tally(p, before, after)
       if redis.call('HINCRBY', p.prefix .. 'classes', name, change) == 0 then
         redis.call('HDEL', p.prefix .. 'classes', name)
       end
+      spend(3, #name)
     end
   end
 end
@@ -150,6 +85,17 @@ local function count_group(p, label, change)
   end
 end
 
+local function set_label(p, state, label)
+  count_group(p, state.label, -1)
+  count_group(p, label, 1)
+  if label then
+    redis.call('HSET', p.prefix .. 'labels', state.group, label)
+  else
+    redis.call('HDEL', p.prefix .. 'labels', state.group)
+  end
+  state.label = label
+end
+
 local function has_other_than(shares, label)
   local first = next(shares)
   return first ~= label or next(shares, first) ~= nil
@@ -157,52 +103,21 @@ end
 
 -- After a change to the votes, the estimate or the group's size. Save the state afterwards.
 function store.settle(p, state)
-  local label, disputed, final = store.consensus(p, state.votes, state.estimate)
+  local crowd = state.crowd and state.crowd.all
+  local label, disputed, final = store.consensus(p, state.votes, crowd, state.estimate)
   local shares = label and shares_of(p, state, label)
-  tally(p, state.shares, shares)
+  count_ids(p, state.shares, shares)
   if label ~= state.label then
-    count_group(p, state.label, -1)
-    count_group(p, label, 1)
-    if label then
-      redis.call('HSET', p.prefix .. 'labels', state.group, label)
-    else
-      redis.call('HDEL', p.prefix .. 'labels', state.group)
-    end
+    set_label(p, state, label)
   end
   -- Annotators chose different classes, or duplicates were labeled differently.
-  local conflict = label and not final
-      and (disputed and store.has_classes(p) or has_other_than(shares, label)) or nil
+  local conflict = label and not final and (disputed or has_other_than(shares, label)) or nil
   if conflict and not state.conflict then
     redis.call('ZADD', p.prefix .. 'conflicts', state.group, state.group)
   elseif state.conflict and not conflict then
     redis.call('ZREM', p.prefix .. 'conflicts', state.group)
   end
-  state.label, state.shares, state.conflict = label, shares, conflict
-end
-
-function store.has_voted(state, annotator)
-  for _, vote in ipairs(state.votes) do
-    if vote.by == annotator then
-      return true
-    end
-  end
-  return false
-end
-
-function store.holds(state, annotator)
-  return state.leases ~= nil and (state.leases[annotator] or 0) > now()
-end
-
--- How many annotators have voted, and whether an imported or final label closes the matter.
-function store.opinions(state)
-  local seen, count, closed = {}, 0, false
-  for _, vote in ipairs(state.votes) do
-    closed = closed or vote.final or vote.by == IMPORT
-    if vote.by ~= IMPORT and not seen[vote.by] then
-      seen[vote.by], count = true, count + 1
-    end
-  end
-  return count, closed
+  state.shares, state.conflict = shares, conflict
 end
 
 -- How many more annotators may lease the group.
@@ -217,15 +132,19 @@ function store.vacancies(p, state)
   return math.max(state.want or 0, closed and 0 or p.overlap) - taken
 end
 
+local function announce_answer(p, state, before, answer)
+  if answer == false or before == false then
+    redis.call(answer == false and 'SADD' or 'SREM', p.prefix .. 'skipped', state.group)
+  end
+  emit('answer', p, state, before, answer)
+end
+
 -- Each annotator walks the queue once. With `returned`, the group goes to the queue's end, where
 -- those who passed it by see it again.
 function store.save_state(p, state, returned)
-  local group, before, answer = state.group, state.saved_answer, store.answer_of(state)
-  if answer ~= before then
-    if answer == false or before == false then
-      redis.call(answer == false and 'SADD' or 'SREM', p.prefix .. 'skipped', group)
-    end
-    emit('answer', p, state, before, answer)
+  local group, answer = state.group, store.answer_of(state)
+  if answer ~= state.saved_answer then
+    announce_answer(p, state, state.saved_answer, answer)
   end
   local vacant = store.vacancies(p, state) > 0
   if vacant and (returned or not state.queued) then
@@ -235,6 +154,26 @@ function store.save_state(p, state, returned)
     redis.call('ZREM', p.prefix .. 'queue', group)
   end
   state.queued, state.group, state.saved_answer = vacant or nil, nil, nil
-  redis.call('HSET', p.prefix .. 'states', group, cmsgpack.pack(state))
+  local stored = cmsgpack.pack(state)
+  redis.call('HSET', p.prefix .. 'states', group, stored)
   state.group, state.saved_answer = group, answer
+  spend(10, 3 * #stored)
 end
+
+-- The first release had no key `skipped`.
+function store.lacks_skip_index(p)
+  return not p.skips_indexed and redis.call('EXISTS', p.prefix .. 'skips') == 1
+end
+
+write('index_skips', function(p)
+  if p.skips_indexed then
+    return {}
+  end
+  p.skips_cursor = store.scan('HSCAN', p.prefix .. 'states', p.skips_cursor or 0, function(group, stored)
+    if store.decode_state(group, stored).saved_answer == false then
+      redis.call('SADD', p.prefix .. 'skipped', group)
+    end
+  end)
+  p.skips_indexed = not p.skips_cursor or nil
+  return { again = not p.skips_indexed or nil }
+end)

@@ -1,10 +1,13 @@
 #include "proto/message.h"
 #include "sampler/service/operations/lists.h"
+#include "sampler/store/upload.h"
 #include "sampler/studies/scaling/operations/parts.h"
 #include "sampler/studies/scaling/task.h"
 
 enum {
-    MAX_QUALITY = 200 /* bytes */
+    MAX_QUALITY = 200, /* bytes */
+    FIELDS_PER_CALL = 256,
+    BYTES_PER_CALL = 128 << 10,
 };
 
 static bool is_question(const json_t *question, size_t size)
@@ -61,7 +64,7 @@ static int64_t plan_tuples(const json_t *params, size_t n_items, err_t *err)
 }
 
 /* The arguments of the Lua function. The design stays text, since Lua would round a large seed. */
-static json_t *describe(const json_t *params, int64_t planned, json_t *questions)
+static json_t *describe(const json_t *params, int64_t planned, size_t n_items, size_t n_questions)
 {
     json_auto_t *design = params_pick(bws_design_params, params);
     g_autofree char *design_text = json_dumps(design, JSON_COMPACT | JSON_SORT_KEYS);
@@ -72,20 +75,69 @@ static json_t *describe(const json_t *params, int64_t planned, json_t *questions
         adaptive, "flip", params_flag(params, "flip"), "quality", params_string(params, "quality"),
         "tests", (json_int_t)json_array_size(json_object_get(params, "test")), "pass",
         params_real(params, "pass"), "check_every", (json_int_t)params_int(params, "check_every"));
-    return json_pack("{s:o, s:I, s:O, s:s*}", "scaling", scaling, "overlap",
-                     (json_int_t)(adaptive ? 1 : params_int(params, "annotators")), "questions",
-                     questions, "guidelines", params_string(params, "guidelines"));
+    return json_pack("{s:o, s:I, s:I, s:I, s:s*}", "scaling", scaling, "overlap",
+                     (json_int_t)(adaptive ? 1 : params_int(params, "annotators")), "items",
+                     (json_int_t)n_items, "questions", (json_int_t)n_questions, "guidelines",
+                     params_string(params, "guidelines"));
 }
 
-static GBytes *pack_items(const study_t *study)
+/* Stages a hash, from its fields and values in turn. */
+static int stage_hash(const upload_t *upload, const char *name, const strings_t *fields, err_t *err)
 {
-    json_auto_t *fields = json_array();
-    for (size_t i = 0; i < study->items->n; i++) {
-        json_array_append_new(fields, json_string(strings_get(study->items, i)));
-        json_array_append_new(fields, json_string(study_text(study, i)));
+    for (size_t i = 0; i < fields->n;) {
+        g_autoptr(GPtrArray) blobs = frames_new();
+        for (size_t bytes = 0; i < fields->n && (i % 2 == 1 || (blobs->len < 2 * FIELDS_PER_CALL &&
+                                                                bytes < BYTES_PER_CALL));
+             i++) {
+            g_ptr_array_add(blobs,
+                            g_bytes_new_static(strings_get(fields, i), strings_length(fields, i)));
+            bytes += strings_length(fields, i);
+        }
+        OWNED(store_reply) *reply =
+            upload_call(upload, "bws_stage", json_pack("{s:s}", "name", name), blobs, err);
+        if (!reply)
+            return -1;
     }
-    char *text = json_dumps(fields, JSON_COMPACT);
-    return g_bytes_new_take(text, strlen(text));
+    return 0;
+}
+
+static int stage_items(const upload_t *upload, const study_t *study, err_t *err)
+{
+    OWNED(strings) *fields = strings_new();
+    for (size_t i = 0; i < study->items->n; i++) {
+        strings_add(fields, strings_get(study->items, i));
+        strings_add(fields, study_text(study, i));
+    }
+    return stage_hash(upload, "texts", fields, err);
+}
+
+static int stage_questions(const upload_t *upload, const json_t *questions, err_t *err)
+{
+    OWNED(strings) *fields = strings_new();
+    for (size_t i = 0; i < json_array_size(questions); i++) {
+        g_autofree char *row = g_strdup_printf("%zu", i);
+        g_autofree char *question = json_dumps(json_array_get(questions, i), JSON_COMPACT);
+        strings_add(fields, row);
+        strings_add(fields, question);
+    }
+    return stage_hash(upload, "questions", fields, err);
+}
+
+static int create_task(const call_t *call, const study_t *study, const json_t *questions,
+                       int64_t planned, err_t *err)
+{
+    g_autofree char *name = g_uuid_string_random();
+    upload_t upload = {call->store, call->project, name};
+    json_auto_t *args =
+        describe(call->params, planned, study->items->n, json_array_size(questions));
+    g_autoptr(GPtrArray) blobs = frames_new();
+    g_ptr_array_add(blobs, g_bytes_new(name, strlen(name)));
+    store_call_t create = {"bws_create", call->project, args, blobs, call->key};
+    bool is_staged =
+        stage_items(&upload, study, err) == 0 && stage_questions(&upload, questions, err) == 0;
+    OWNED(store_reply) *created = is_staged ? store_wait(call->store, &create, err) : NULL;
+    upload_discard(&upload);
+    return created ? 0 : -1;
 }
 
 static int check_wording(const json_t *params, err_t *err)
@@ -104,14 +156,8 @@ json_t *scaling_create(call_t *call, err_t *err)
         return NULL;
     OWNED(study) *study = scaling_gather_items(call, err);
     int64_t planned = study ? plan_tuples(call->params, study->items->n, err) : -1;
-    if (planned < 0)
+    if (planned < 0 || create_task(call, study, questions, planned, err) < 0 ||
+        scaling_extend(call, err) < 0)
         return NULL;
-    json_auto_t *args = describe(call->params, planned, questions);
-    g_autoptr(GPtrArray) blobs = frames_new();
-    g_ptr_array_add(blobs, pack_items(study));
-    OWNED(store_reply) *created = store_wait(
-        call->store, &(store_call_t){"bws_create", call->project, args, blobs, call->key}, err);
-    if (!created || scaling_extend(call, err) < 0)
-        return NULL;
-    return store_ask(call->store, "bws_status", call->project, NULL, err);
+    return scaling_status(call, err);
 }

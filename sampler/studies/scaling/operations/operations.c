@@ -1,5 +1,6 @@
 /* The operations of scaling tasks. Skipping, undoing and leases are those of any project. */
 #include "sampler/service/operations/lists.h"
+#include "sampler/store/pages.h"
 #include "sampler/studies/scaling/operations/parts.h"
 #include "sampler/studies/scaling/results.h"
 #include "sampler/studies/scaling/task.h"
@@ -43,16 +44,18 @@ static const operation_t status = {
     .params = {project_param},
     .result = status_result,
     .read_only = true,
-    .function = "bws_status",
+    .work = scaling_status,
 };
 
 /* Each try has a key of its own, so a repeated call replays the tries in order. */
 static json_t *lease_tuples(call_t *call, err_t *err)
 {
+    add_lease_caps(call);
     for (unsigned try = 0;; try++) {
         g_autofree char *key = call->key ? g_strdup_printf("%s#%u", call->key, try) : NULL;
-        OWNED(store_reply) *reply = store_wait(
-            call->store, &(store_call_t){"bws_next", call->project, call->params, NULL, key}, err);
+        OWNED(store_reply) *reply = pages_wait(
+            call->store, &(store_call_t){"bws_next", call->project, call->params, NULL, key}, NULL,
+            err);
         if (reply && !params_flag(reply->result, "needs_tuples"))
             return g_steal_pointer(&reply->result);
         if (!reply || scaling_extend(call, err) < 0)
@@ -69,6 +72,7 @@ static const param_t next_result[] = {
     {"test_left", PARAM_INT, .help = "During the qualification test, its open questions"},
     {"ttl", PARAM_REAL, .help = "Seconds until the leases end"},
     {"retry_after", PARAM_REAL, .help = "If all is leased, seconds until a lease ends"},
+    MAX_LEASES_RESULT,
     {0},
 };
 
@@ -180,7 +184,7 @@ static json_t *page_of(const json_t *rows, const json_t *params)
 /* Fewer resamples and trials than the command line's, since a page may ask again and again. */
 static json_t *report_scores(call_t *call, err_t *err)
 {
-    json_auto_t *task = store_ask(call->store, "bws_status", call->project, NULL, err);
+    json_auto_t *task = scaling_status(call, err);
     OWNED(study) *study = task ? scaling_read_study(call, err) : NULL;
     if (!study)
         return NULL;

@@ -1,33 +1,41 @@
 /* Commits an import. An attempt gives the staged rows their places against the pool as it is,
  * writing only keys of its own, and publishes them unless another import came first. */
+#include "sampler/store/import.h"
+
+#include "cartography/learn/task.h"
 #include "proto/message.h"
 #include "proto/params.h"
-#include "sampler/store/staged.h"
+#include "sampler/store/classes.h"
+#include "sampler/store/known_rows.h"
+#include "sampler/store/label_rules.h"
+#include "sampler/store/pieces.h"
 
 enum {
     LISTED_ROWS = 100,
     PREFETCHED_ROWS = 8,
-    LABELS_PER_PIECE = 250, /* what Redis casts without a break */
-    CAST_SECONDS = 5,       /* before the caller hears that there is more to do */
+    CAST_SECONDS = 5, /* before the caller hears that there is more to do */
 };
 
 typedef struct {
     const upload_t *upload;
     const staged_t *staged;
-    char name[24];
+    const char *task;
+    pieces_t *pieces;
+    class_list_t *classes; /* placed by the row's number among all keys */
     index_t *index;
     GHashTable *duplicates; /* group to count */
     size_t first_shard, n_shards;
     size_t added, groups, unchanged, conflicting;
+    ignored_t ignored;
     json_t *publish;   /* import_publish's arguments */
-    json_t *piece;     /* labels that are not yet staged */
     json_t *conflicts; /* the first rows whose id has another text */
 } attempt_t;
 
 /* What becomes of one part's rows. */
 typedef struct {
-    size_t n_kept, n_conflicts;
+    size_t n_kept, n_known, n_conflicts;
     uint32_t kept[SHARD_ROWS], groups[SHARD_ROWS], conflicts[LISTED_ROWS];
+    uint32_t known[SHARD_ROWS], known_rows[SHARD_ROWS]; /* from earlier imports */
     bool has_duplicates;
 } placement_t;
 
@@ -37,30 +45,10 @@ static void attempt_destroy(attempt_t **self_p)
     index_destroy(&self->index);
     g_hash_table_unref(self->duplicates);
     json_decref(self->publish);
-    json_decref(self->piece);
+    pieces_destroy(&self->pieces);
+    class_list_destroy(&self->classes);
     json_decref(self->conflicts);
     g_free(self);
-}
-
-static int flush_piece(attempt_t *self, const char *source, err_t *err)
-{
-    if (json_array_size(self->piece) == 0)
-        return 0;
-    char *text = json_dumps(self->piece, JSON_COMPACT);
-    g_autoptr(GPtrArray) blobs = frames_new();
-    g_ptr_array_add(blobs, g_bytes_new_take(text, strlen(text)));
-    json_array_clear(self->piece);
-    json_object_set(self->publish, "pending", json_true());
-    json_t *args = json_pack("{s:s, s:s, s:s}", "attempt", self->name, "source", source, "task",
-                             params_string(self->publish, "task"));
-    OWNED(store_reply) *reply = upload_call(self->upload, "import_labels", args, blobs, err);
-    return reply ? 0 : -1;
-}
-
-static int add_to_piece(attempt_t *self, json_t *entry, const char *source, err_t *err)
-{
-    json_array_append_new(self->piece, entry);
-    return json_array_size(self->piece) < LABELS_PER_PIECE ? 0 : flush_piece(self, source, err);
 }
 
 static uint32_t add_row(attempt_t *self, const row_key_t *key, uint32_t i, placement_t *out)
@@ -88,6 +76,18 @@ static const row_key_t *keys_of(const attempt_t *self, const staged_part_t *part
     return &g_array_index(self->staged->keys, row_key_t, part->first);
 }
 
+static int add_label(attempt_t *self, const staged_part_t *part, size_t i, uint32_t row, err_t *err)
+{
+    const char *label = part->labels ? strings_get(part->labels, i) : "";
+    if (!*label)
+        return 0;
+    if (label_admit(label, self->task, err) < 0)
+        return err_prefix(err, "%s, line %u", part->source, keys_of(self, part)[i].line);
+    if (task_type(task_parse(self->task))->has_classes)
+        class_list_add(self->classes, label, part->first + i);
+    return pieces_add_vote(self->pieces, row, strings_get(part->annotators, i), label, err);
+}
+
 static int place_rows(attempt_t *self, const staged_part_t *part, placement_t *out, err_t *err)
 {
     const row_key_t *keys = keys_of(self, part);
@@ -100,28 +100,29 @@ static int place_rows(attempt_t *self, const staged_part_t *part, placement_t *o
             continue;
         }
         self->unchanged += known != NULL;
-        json_int_t row = known ? known->value : add_row(self, &keys[i], i, out);
-        if (!part->labels || strings_length(part->labels, i) == 0)
-            continue;
-        json_t *entry = json_pack("[I, s, s, I]", row, strings_get(part->annotators, i),
-                                  strings_get(part->labels, i), (json_int_t)keys[i].line);
-        if (add_to_piece(self, entry, part->source, err) < 0)
+        if (known && known->value / SHARD_ROWS < self->first_shard) {
+            out->known[out->n_known] = i;
+            out->known_rows[out->n_known++] = known->value;
+        }
+        uint32_t row = known ? known->value : add_row(self, &keys[i], i, out);
+        if (add_label(self, part, i, row, err) < 0)
             return -1;
     }
-    return flush_piece(self, part->source, err);
+    return 0;
 }
 
 /* Has the part's key of this kind published: the staged one, or else `blob` in its place. */
 static int move(attempt_t *self, const char *kind, size_t part, GBytes *blob, err_t *err)
 {
-    g_autofree char *from = g_strdup_printf("%s%s:%zu", blob ? self->name : "", kind, part);
+    g_autofree char *from =
+        g_strdup_printf("%s%s:%zu", blob ? pieces_attempt(self->pieces) : "", kind, part);
     g_autofree char *to = g_strdup_printf("%s:%zu", kind, self->first_shard + self->n_shards);
     json_array_append_new(json_object_get(self->publish, "moves"), json_pack("[s, s]", from, to));
     if (!blob)
         return 0;
     g_autoptr(GPtrArray) blobs = frames_new();
     g_ptr_array_add(blobs, blob);
-    return staged_put(self->upload, json_pack("[s]", from), blobs, err);
+    return upload_put(self->upload, json_pack("[s]", from), blobs, err);
 }
 
 static GBytes *kept_rows(const shard_t *shard, const placement_t *place)
@@ -148,9 +149,12 @@ static int place_part(attempt_t *self, size_t number, err_t *err)
         return -1;
     bool thinned = place->n_kept > 0 && place->n_kept < part->n;
     OWNED(shard) *shard = NULL;
-    if ((thinned || place->n_conflicts) && !(shard = staged_read_shard(self->upload, number, err)))
+    if (place->n_kept < part->n && !(shard = staged_read_shard(self->upload, number, err)))
         return -1;
-    for (size_t c = 0; c < place->n_conflicts; c++) {
+    if (shard && known_rows_compare(self->upload, shard, place->known, place->known_rows,
+                                    place->n_known, &self->ignored, err) < 0)
+        return -1;
+    for (size_t c = 0; shard && c < place->n_conflicts; c++) {
         uint32_t i = place->conflicts[c];
         json_array_append_new(self->conflicts,
                               json_pack("{s:s, s:s, s:I}", "id", strings_get(shard->ids, i),
@@ -169,7 +173,6 @@ static int place_part(attempt_t *self, size_t number, err_t *err)
     return 0;
 }
 
-/* An old group that has gained duplicates is settled again, so that they count as labeled. */
 static int count_duplicates(attempt_t *self, err_t *err)
 {
     GHashTableIter each;
@@ -179,19 +182,44 @@ static int count_duplicates(attempt_t *self, err_t *err)
         uint32_t group = GPOINTER_TO_UINT(key);
         index_add_duplicates(self->index, group, GPOINTER_TO_UINT(count));
         if (group / SHARD_ROWS < self->first_shard &&
-            add_to_piece(self, json_pack("[I]", (json_int_t)group), "", err) < 0)
+            pieces_add_grown(self->pieces, group, err) < 0)
             return -1;
     }
-    return flush_piece(self, "", err);
+    return 0;
+}
+
+static int finish_labels(attempt_t *self, err_t *err)
+{
+    const upload_t *upload = self->upload;
+    size_t refused = SIZE_MAX;
+    json_int_t fresh =
+        class_list_check(self->classes, upload->store, upload->project, &refused, err);
+    if (refused != SIZE_MAX) {
+        const staged_part_t *part = self->staged->parts;
+        while (refused >= part->first + part->n)
+            part++;
+        return err_prefix(err, "%s, line %u", part->source,
+                          keys_of(self, part)[refused - part->first].line);
+    }
+    int64_t n_pieces = fresh < 0 ? -1 : pieces_finish(self->pieces, err);
+    json_object_update_new(
+        self->publish, json_pack("{s:I, s:b}", "fresh_classes", fresh, "pending", n_pieces > 0));
+    return n_pieces < 0 ? -1 : 0;
 }
 
 static int publish(attempt_t *self, err_t *err)
 {
     json_auto_t *summary =
-        json_pack("{s:s, s:I, s:I, s:I, s:I, s:O}", "task", params_string(self->publish, "task"),
-                  "added", (json_int_t)self->added, "unchanged", (json_int_t)self->unchanged,
-                  "conflicting", (json_int_t)self->conflicting, "duplicates",
+        json_pack("{s:s, s:I, s:I, s:I, s:I, s:O}", "task", self->task, "added",
+                  (json_int_t)self->added, "unchanged", (json_int_t)self->unchanged, "conflicting",
+                  (json_int_t)self->conflicting, "duplicates",
                   (json_int_t)(self->added - self->groups), "conflicting_rows", self->conflicts);
+    if (self->ignored.metadata)
+        json_object_set_new(summary, "metadata_ignored",
+                            json_integer((json_int_t)self->ignored.metadata));
+    if (self->ignored.vectors)
+        json_object_set_new(summary, "vectors_ignored",
+                            json_integer((json_int_t)self->ignored.vectors));
     g_autofree char *text = json_dumps(summary, JSON_COMPACT);
     json_object_update_new(self->publish,
                            json_pack("{s:s, s:I, s:I, s:I}", "summary", text, "shards",
@@ -237,16 +265,17 @@ static int try_commit(const upload_t *upload, const staged_t *staged, const json
                         .staged = staged,
                         .duplicates = g_hash_table_new(NULL, NULL),
                         .first_shard = (size_t)params_int(status, "shards"),
-                        .piece = json_array(),
+                        .task = has    ? has
+                                : task ? task
+                                       : staged_task(staged),
+                        .pieces = pieces_new(upload),
+                        .classes = class_list_new(),
                         .conflicts = json_array()};
-    g_snprintf(self->name, sizeof self->name, "%08x%08x:", g_random_int(), g_random_int());
-    self->publish = json_pack("{s:s, s:s, s:s, s:I, s:b, s:[]}", "attempt", self->name, "version",
-                              params_string(status, "version"), "task",
-                              has    ? has
-                              : task ? task
-                                     : staged_task(staged),
-                              "dimension", (json_int_t)staged->dimension, "sparse_pairs",
-                              staged->sparse_pairs, "moves");
+    const char *attempt = pieces_attempt(self->pieces);
+    self->publish =
+        json_pack("{s:s, s:s, s:s, s:I, s:b, s:[]}", "attempt", attempt, "version",
+                  params_string(status, "version"), "task", self->task, "dimension",
+                  (json_int_t)staged->dimension, "sparse_pairs", staged->sparse_pairs, "moves");
     json_object_set_new(self->publish, "task_is_given", json_boolean(task));
     self->index = index_read(upload, json_object_get(status, "runs"),
                              (const row_key_t *)(void *)staged->keys->data, staged->keys->len, err);
@@ -255,8 +284,8 @@ static int try_commit(const upload_t *upload, const staged_t *staged, const json
     for (size_t i = 0; i < staged->n_parts; i++)
         if (place_part(self, i, err) < 0 || check_fit(self, status, task, err) < 0)
             return -1;
-    if (count_duplicates(self, err) < 0 ||
-        (self->added && index_write(self->index, upload, self->name, self->publish, err) < 0))
+    if (count_duplicates(self, err) < 0 || finish_labels(self, err) < 0 ||
+        (self->added && index_write(self->index, upload, attempt, self->publish, err) < 0))
         return -1;
     return publish(self, err);
 }
@@ -292,8 +321,7 @@ json_t *import_commit(const upload_t *upload, size_t n_parts, const char *task, 
             failed = commit_staged(upload, n_parts, status, task, err) < 0;
             continue;
         }
-        json_auto_t *cast = store_ask(upload->store, "import_cast", upload->project, NULL, err);
-        if (!cast)
+        if (pieces_cast(upload, "import_cast", summary ? deadline : G_MAXINT64, err) < 0)
             return NULL;
     }
 }

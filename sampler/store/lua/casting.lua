@@ -1,0 +1,218 @@
+-- More labels than one call has time for, all or none. The server checks them and stages them as a
+-- list of pieces. One step hands the list to the project, and from then on they are cast as votes a
+-- few at a time, by any server if that one dies.
+--
+-- pending                    an import's pieces. p.importing names its summary
+-- batch:ID                   the pieces of one `label` call or file
+-- batches                    ID -> { final, key }, while it has pieces
+-- cartal:{NAME}:summary:ID   the counts so far, for the caller and its retries; expires
+-- cartal:importing           the projects that have pieces
+--
+-- A piece is a JSON list of { row, annotator, label }, where the annotator '' is the import; or of
+-- { group }, for an old group that has gained duplicates.
+
+local SUMMARY_MS = 3600 * 1000
+local ABANDONED_MS = 1000 -- since the last piece. Until then, its own server is at work
+
+function store.summary_key(name, upload)
+  return project_key(name) .. ':summary:' .. redis.sha1hex(upload)
+end
+
+function store.start_summary(key, ...)
+  redis.call('HSET', key, ...)
+  redis.call('PEXPIRE', key, SUMMARY_MS)
+end
+
+function store.add_to_summary(key, counts)
+  if redis.call('PEXPIRE', key, SUMMARY_MS) == 0 then
+    return
+  end
+  for name, count in pairs(counts) do
+    redis.call('HINCRBY', key, name, count)
+  end
+  if store.current_notice() then
+    redis.call('HSET', key, 'notice', store.current_notice())
+  end
+end
+
+function store.is_casting(p)
+  return redis.call('EXISTS', p.prefix .. 'pending', p.prefix .. 'batches') > 0
+end
+
+function store.start_casting(p)
+  p.cast_at = now()
+  redis.call('SADD', IMPORTING, p.name)
+end
+
+local function end_casting_if_done(p)
+  if not store.is_casting(p) then
+    p.cast_at = nil
+    redis.call('SREM', IMPORTING, p.name)
+  end
+end
+
+on('restore', function(p)
+  if store.is_casting(p) then
+    store.start_casting(p)
+  end
+end)
+
+-- Each blob is a piece.
+write_any('stage_pieces', function(name, args, blobs)
+  local prefix = store.scratch(name, args.upload)
+  redis.call('RPUSH', store.scratch_key(prefix, args.attempt .. 'pending'), unpack(blobs))
+end)
+
+-- Casts entries as far as there is time, and returns whether any are left.
+local function cast_list(key, cast)
+  repeat
+    local piece = redis.call('LPOP', key) or '[]'
+    local entries, n = cjson.decode(piece), 0
+    spend(10, 3 * #piece)
+    while n < #entries and (n == 0 or has_time()) do
+      n = n + 1
+      cast(entries[n])
+    end
+    if n < #entries then
+      redis.call('LPUSH', key, cjson.encode({ unpack(entries, n + 1) }))
+    end
+  until n == 0 or not has_time()
+  return redis.call('EXISTS', key) == 1
+end
+
+local function cast_imported(p, entry)
+  return store.vote(p, entry[1], store.IMPORT, entry[3], { source = 'import' })
+end
+
+local function settle_grown(p, group)
+  if redis.call('HEXISTS', p.prefix .. 'labels', group) == 1 then
+    local state = store.state(p, group)
+    store.settle(p, state)
+    store.save_state(p, state)
+  end
+  spend(2)
+end
+
+local function cast_pending(p)
+  local counts = { labels = 0, relabeled = 0 }
+  local is_unfinished = cast_list(p.prefix .. 'pending', function(entry)
+    if not entry[3] then
+      return settle_grown(p, entry[1])
+    end
+    -- `cartal votes` writes the name of the import, and such a file may come back.
+    local event
+    if entry[2] == '' or entry[2] == store.IMPORT then
+      event = cast_imported(p, entry)
+    else
+      event = store.vote(p, entry[1], entry[2], entry[3])
+    end
+    local outcome = event and event.was and 'relabeled' or 'labels'
+    counts[outcome] = counts[outcome] + (event and 1 or 0)
+  end)
+  if p.importing then
+    store.add_to_summary(store.summary_key(p.name, p.importing), counts)
+  end
+  p.importing = is_unfinished and p.importing or nil
+  end_casting_if_done(p)
+  return is_unfinished
+end
+
+write('import_cast', function(p)
+  p.cast_at = now()
+  return { pending = cast_pending(p) }
+end)
+
+-- With the uid, so that a later project of the same name does not seem to have had it.
+local function batch_id(p, args)
+  return redis.sha1hex(p.uid .. args.upload)
+end
+
+local function cast_batch(p, id)
+  local stored = redis.call('HGET', p.prefix .. 'batches', id)
+  if not stored then
+    return false
+  end
+  local options, counts, answers = cmsgpack.unpack(stored), store.new_vote_counts(), 0
+  local is_unfinished = cast_list(p.prefix .. 'batch:' .. id, function(entry)
+    local event, answered
+    if entry[2] == '' then
+      event = cast_imported(p, entry)
+    else
+      event, answered = store.vote(p, entry[1], entry[2], entry[3], options)
+    end
+    store.count_vote(counts, event)
+    answers = answers + (answered and 1 or 0)
+  end)
+  store.answered(p, answers)
+  store.add_to_summary(store.summary_key(p.name, id), counts)
+  if not is_unfinished then
+    redis.call('HDEL', p.prefix .. 'batches', id)
+    end_casting_if_done(p)
+  end
+  return is_unfinished
+end
+
+-- What a batch is checked against, and once it is published, how it went.
+read('batch_status', function(p, args)
+  store.refuse_scaling(p, 'judge')
+  local id = batch_id(p, args)
+  local fields = redis.call('HMGET', store.summary_key(p.name, id), 'digest', 'notice', 'added', 'changed',
+    'unchanged', 'late')
+  if fields[1] and fields[1] ~= args.digest then
+    fail('conflict', 'the request key was already used with other parameters')
+  end
+  local summary = fields[1] and {
+    notice = fields[2] or nil, added = tonumber(fields[3]) or 0, changed = tonumber(fields[4]) or 0,
+    unchanged = tonumber(fields[5]) or 0, late = tonumber(fields[6]) or 0,
+  }
+  return {
+    task = p.task, rules = store.rules_version(p), summary = summary or nil,
+    pending = redis.call('HEXISTS', p.prefix .. 'batches', id) == 1,
+  }
+end)
+
+-- Does nothing where the checks no longer hold, or a retry came first: batch_status tells.
+write('batch_publish', function(p, args)
+  local id = batch_id(p, args)
+  local summary = store.summary_key(p.name, id)
+  if args.rules ~= store.rules_version(p) or not store.has_room_for_classes(p, args.fresh_classes)
+    or redis.call('EXISTS', summary) == 1 then
+    return {}
+  end
+  local prefix = store.scratch(p.name, args.upload)
+  local staged = prefix .. args.attempt .. 'pending'
+  if redis.call('LLEN', staged) ~= args.pieces then
+    store.expired()
+  end
+  if args.pieces > 0 then
+    redis.call('RENAME', staged, p.prefix .. 'batch:' .. id)
+    redis.call('HSET', p.prefix .. 'batches', id, cmsgpack.pack({ final = args.final, key = args.key }))
+    store.start_casting(p)
+  end
+  store.start_summary(summary, 'digest', args.digest)
+  store.discard(prefix)
+end)
+
+write('batch_cast', function(p, args)
+  p.cast_at = now()
+  local is_unfinished = cast_batch(p, batch_id(p, args))
+  end_casting_if_done(p)
+  return { pending = is_unfinished }
+end)
+
+-- Finishes what a server or a client that died has left.
+write_any('finish_imports', function()
+  for _, name in ipairs(redis.call('SRANDMEMBER', IMPORTING, 16)) do
+    local p = need_project(name)
+    if math.abs(now() - (p.cast_at or 0)) > ABANDONED_MS then
+      local batch = redis.call('HRANDFIELD', p.prefix .. 'batches')
+      if batch then
+        cast_batch(p, batch)
+      else
+        cast_pending(p)
+      end
+      save_project(p)
+      return { again = true }
+    end
+  end
+end)

@@ -1,0 +1,120 @@
+-- A project's classes. label_rules.c checks the form of a label. What is left for here depends on
+-- the moment: whether its class is open, and whether there is room for one more.
+--
+-- declared  the classes that `project set` named, by their position
+-- classes   each class in use -> the ids that have it
+
+local MAX_CLASSES = 4096 -- TARGETS_MAX_WIDTH, which a round can train on
+local PAGE = 64
+
+function store.has_classes(p)
+  return p.task == 'classify' or p.task == 'multilabel'
+end
+
+-- Iterates over the class names in a label.
+function store.classes_in(label)
+  return string.gmatch(label, '[^\031]+')
+end
+
+-- Lua's own `<` follows the locale that Redis was started in. This finds the common start by
+-- halving, since names may share a long one.
+function store.in_byte_order(a, b)
+  local same, most = 0, math.min(#a, #b)
+  while same < most do
+    local middle = math.ceil((same + most) / 2)
+    if string.sub(a, same + 1, middle) == string.sub(b, same + 1, middle) then
+      same = middle
+    else
+      most = middle - 1
+    end
+  end
+  return (string.byte(a, same + 1) or -1) < (string.byte(b, same + 1) or -1)
+end
+
+-- Why the class cannot be taken, or nil; and whether it is not yet in use. `fresh` counts the
+-- others of that kind in the same change.
+local function class_problem(p, name, fresh)
+  spend(4, #name)
+  if p.closed and not redis.call('ZSCORE', p.prefix .. 'declared', name) then
+    local known = table.concat(redis.call('ZRANGE', p.prefix .. 'declared', 0, 19), ', ')
+    return string.format("'%s' is not one of the project's classes (%s)", name, known)
+  elseif redis.call('HEXISTS', p.prefix .. 'classes', name) == 1 then
+    return nil, false
+  elseif not store.has_room_for_classes(p, fresh + 1) then
+    return string.format('a project holds at most %d classes; scores need the task regress', MAX_CLASSES)
+  end
+  return nil, true
+end
+
+function store.has_room_for_classes(p, n)
+  return n == 0 or redis.call('HLEN', p.prefix .. 'classes') + n <= MAX_CLASSES
+end
+
+-- Why the project cannot take the classes of this label, or nil. `seen` is {} for each change.
+function store.label_problem(p, value, seen)
+  for name in store.classes_in(store.has_classes(p) and value or '') do
+    if not seen[name] then
+      local problem, is_fresh = class_problem(p, name, #seen)
+      if problem then
+        return problem
+      end
+      seen[name] = true
+      seen[#seen + 1] = is_fresh and name or nil
+    end
+  end
+  emit('check_label', p, value)
+end
+
+-- For a change too large for one call. Takes args.names as far as there is time, and adds those that
+-- are not in use to args.fresh. The project need not exist yet.
+read_any('check_classes', function(name, args)
+  local p, fresh, taken = load_project(name) or store.new_project(name), args.fresh, 0
+  repeat
+    local problem, is_fresh = class_problem(p, args.names[taken + 1], fresh)
+    if problem then
+      return { taken = taken, problem = problem }
+    end
+    fresh, taken = fresh + (is_fresh and 1 or 0), taken + 1
+  until taken == #args.names or not has_time()
+  return { taken = taken, fresh = fresh }
+end)
+
+function store.declare_classes(p, names)
+  redis.call('UNLINK', p.prefix .. 'declared')
+  for first = 1, #names, PAGE do
+    local members = {}
+    for i = first, math.min(first + PAGE - 1, #names) do
+      members[#members + 1] = i
+      members[#members + 1] = names[i]
+    end
+    redis.call('ZADD', p.prefix .. 'declared', 'NX', unpack(members))
+  end
+end
+
+-- Adds to a result a page of `declared`, and of `used`: names and counts in turn. classes.c puts
+-- them in order.
+function store.add_classes(p, result, args)
+  local declared, used, position, cursor = {}, {}, args.position or 0, args.cursor or 0
+  local n_declared = redis.call('ZCARD', p.prefix .. 'declared')
+  while position < n_declared and has_time() do
+    for _, name in ipairs(redis.call('ZRANGE', p.prefix .. 'declared', position, position + PAGE - 1)) do
+      declared[#declared + 1] = name
+      spend(1, #name)
+    end
+    position = position + PAGE
+  end
+  if position >= n_declared then
+    cursor = store.scan('HSCAN', p.prefix .. 'classes', cursor, function(name, count)
+      used[#used + 1] = name
+      used[#used + 1] = tonumber(count)
+      spend(2, #name)
+    end)
+  end
+  result.declared, result.used = list(declared), list(used)
+  result.more = cursor and { fn = 'classes', position = position, cursor = cursor }
+  return result
+end
+
+read('classes', function(p, args)
+  return store.add_classes(p, {}, args)
+end)
