@@ -30,6 +30,6 @@ install: $(INSTALLED)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" sampler/library/cartal.h
 	install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/cartal.1
 	install -D -m 644 $(BUILD)/cartal.bash "$(SHARE)/bash-completion/completions/cartal"
-	install -D -m 644 -t "$(SHARE)/cartal" deploy/redis.conf
+	install -D -m 644 -t "$(SHARE)/cartal" deploy/redis.conf deploy/stunnel.conf
 	install -D -m 644 -t "$(SHARE)/doc/cartal" README.md
 	install -D -m 644 -t "$(SHARE)/doc/cartal/docs" docs/*

@@ -21,6 +21,12 @@ services:
       - --bind=ipc:///run/cartal/workers.sock
       - --http=0.0.0.0:8080
       - --behind-proxy
+      # The guards of docs/security.md. Tokens last 90 days.
+      - --max-leases=200
+      - --max-lease-ttl=86400
+      - --rate-limit=100
+      - --token-ttl=7776000
+      - --allow-encoder=sentence-transformers/all-MiniLM-L6-v2
     # This machine only. For others, put a TLS proxy in front.
     ports: ["127.0.0.1:8080:8080"]
     volumes: ["projects:/var/lib/cartal", "cache:/var/cache/cartal", "socket:/run/cartal"]

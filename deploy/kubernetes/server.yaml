@@ -21,6 +21,12 @@ spec:
             - --curve-allow=/etc/cartal/worker.key.pub
             - --http=0.0.0.0:8080
             - --behind-proxy
+            # The guards of docs/security.md. Tokens last 90 days.
+            - --max-leases=200
+            - --max-lease-ttl=86400
+            - --rate-limit=100
+            - --token-ttl=7776000
+            - --allow-encoder=sentence-transformers/all-MiniLM-L6-v2
           env:
             - name: PASSWORD
               valueFrom:
@@ -29,9 +35,10 @@ spec:
           ports:
             - {name: zeromq, containerPort: 7733}
             - {name: http, containerPort: 8080}
+          # Not /healthz: a server whose Redis is full or away must stay in reach to say so, and
+          # a restart would not mend that.
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
-          # Not /healthz: that fails while Redis is away, which a restart would not mend.
+            tcpSocket: {port: http}
           livenessProbe:
             tcpSocket: {port: http}
             initialDelaySeconds: 30

@@ -9,3 +9,12 @@ $(CLUSTER_TOOLS)/bin/kubectl:
 test-deploy: deb $(VENVS)/test/ready $(CLUSTER_TOOLS)/bin/kubectl $(BUILD)/packages/deploy
 	CARTAL_DEB=$(abspath $(DEB)) PATH="$$PATH:$(abspath $(CLUSTER_TOOLS))/bin" \
 	    $(VENVS)/test/bin/pytest -c tests/pytest.ini tests/slow/deploy
+
+# The local stack on Redis 8, whose start and whose files differ from Debian's Redis 7.
+.PHONY: test-redis8
+$(VENVS)/redis8/bin/redis-server:
+	micromamba create -qy -p $(VENVS)/redis8 -c conda-forge 'redis-server>=8'
+
+test-redis8: $(BUILD)/cartal $(VENVS)/test/ready $(VENVS)/redis8/bin/redis-server
+	PATH="$(abspath $(VENVS))/redis8/bin:$$PATH" \
+	    $(VENVS)/test/bin/pytest -c tests/pytest.ini tests/slow/deploy/redis8.py tests/damage
