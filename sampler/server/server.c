@@ -174,10 +174,10 @@ static json_t *describe(const server_t *self, const json_t *options)
     g_autofree char *endpoint = g_strdup_printf("ipc://%s/%s", home, self->socket_name);
     const char *repair = self->redis ? local_redis_note(self->redis) : NULL;
     const char *warning = repair ? repair : store_warning(service_store(self->service));
-    return json_pack(
-        "{s:s, s:s, s:I, s:s*, s:s*, s:s*}", "home", home, "endpoint", endpoint, "workers",
-        params_int(options, "workers"), "bind", params_string(options, "bind"), "http",
-        self->http ? http_url(self->http) : NULL, "warning", warning);
+    return json_pack("{s:s, s:s, s:I, s:s*, s:s*, s:s*}", "home", home, "endpoint", endpoint,
+                     "workers", params_int(options, "workers"), "bind",
+                     params_string(options, "bind"), "http",
+                     self->http ? http_url(self->http) : NULL, "warning", warning);
 }
 
 int server_run(const json_t *options, void (*on_ready)(void *context, const json_t *description),

@@ -5,8 +5,9 @@
 const param_t policy_params[] = {
     {"max_leases", PARAM_INT, "N", "Items that one annotator may hold in a project at once",
      .min = 1, .max = 1e9, FIELD(max_leases)},
-    {"max_lease_ttl", PARAM_INT, "SECONDS", "The longest that a lease may last before it is renewed",
-     .min = 1, .max = POLICY_LONGEST_TTL, FIELD(max_lease_ttl)},
+    {"max_lease_ttl", PARAM_INT, "SECONDS",
+     "The longest that a lease may last before it is renewed", .min = 1, .max = POLICY_LONGEST_TTL,
+     FIELD(max_lease_ttl)},
     {"rate_limit", PARAM_REAL, "N", "Calls a second that each token may make, but for workers'",
      .min = 0.01, .max = 1e6, FIELD(rate_limit)},
     {"token_ttl", PARAM_INT, "SECONDS", "How long a new token lasts, unless it is made with --ttl",

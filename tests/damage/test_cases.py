@@ -29,20 +29,33 @@ def recover(home, tmp_path):
     done = home.run("recover", copy.path, "--json")
     assert done.returncode == 0, done.stderr
     with copy.up():
-        return {row["project"]: row for row in map(json.loads, done.stdout.splitlines())}, done.stderr, copy.labels()
+        return (
+            {row["project"]: row for row in map(json.loads, done.stdout.splitlines())},
+            done.stderr,
+            copy.labels(),
+        )
 
 
 def test_a_flipped_label_and_a_lost_sector_are_mended_exactly(copy_of, tmp_path):
     home = copy_of("plain", tmp_path / "home")
-    edit(home.increment(), lambda d: d.replace(b"class 1", b"class 2", 1)[:-8000] + bytes(4096) + d[-3904:])
+    edit(
+        home.increment(),
+        lambda d: d.replace(b"class 1", b"class 2", 1)[:-8000] + bytes(4096) + d[-3904:],
+    )
     rows, notes, labels = recover(home, tmp_path)
     assert labels == home.acknowledged and "nothing is missing" in notes
     assert rows["first"]["complete"]
 
 
-def test_without_a_record_a_grown_length_costs_one_change_and_not_all_after_it(copy_of, tmp_path):
+def misspell_a_command(data):
+    at = data.index(b"\r\nXADD\r\n", data.index(b"text 399 of first") + len(data) // 3) + 2
+    return data[:at] + b"Y" + data[at + 1 :]
+
+
+@pytest.mark.parametrize("damage", [grow_a_length, misspell_a_command])
+def test_without_a_record_damage_costs_one_change_and_not_all_after_it(copy_of, tmp_path, damage):
     home = copy_of("unrecorded", tmp_path / "home")
-    edit(home.increment(), grow_a_length)
+    edit(home.increment(), damage)
     _, notes, labels = recover(home, tmp_path)
     assert labels.items() < home.acknowledged.items() and len(labels) == 349
     assert "changes are missing" in notes
@@ -112,7 +125,9 @@ def test_a_full_disk_is_named_and_loses_nothing(small_disk, tmp_path_factory):
     stack = Stack(tmp_path_factory.mktemp("log"), "--home", home.path, workers=0)
 
     def label(i):
-        return stack.request("POST", "/v1/label", {"project": "p", "labels": [{"id": i, "label": "x"}]})
+        return stack.request(
+            "POST", "/v1/label", {"project": "p", "labels": [{"id": i, "label": "x"}]}
+        )
 
     try:
         stack.call("import", project="p", items=items)

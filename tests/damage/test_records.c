@@ -50,7 +50,8 @@ PROPERTY_TEST(any_burst_of_7_kib_is_noticed_and_mended, 25)
 
 TEST(every_start_of_a_transaction_is_unfinished_and_a_grown_length_is_not)
 {
-    char text[] = "*1\r\n$5\r\nMULTI\r\n*2\r\n$3\r\nDEL\r\n$10\r\n0123456789\r\n*1\r\n$4\r\nEXEC\r\n";
+    char text[] =
+        "*1\r\n$5\r\nMULTI\r\n*2\r\n$3\r\nDEL\r\n$10\r\n0123456789\r\n*1\r\n$4\r\nEXEC\r\n";
     const uint8_t *bytes = (uint8_t *)text;
     size_t size = strlen(text), end = 0;
     for (size_t cut = 0; cut < size; cut++)
@@ -79,7 +80,8 @@ PROPERTY_TEST(backups_keep_to_their_size_and_each_project_keeps_its_newest, 10)
     OWNED(rotation) *rotation = rotation_new(".", size);
     for (int64_t time = 1; time < 60; time++) {
         size_t p = rng_below(&rng, 3);
-        backup_file_t file = {.project = projects[p], .time = time, .size = 1 + rng_below(&rng, 400)};
+        backup_file_t file = {
+            .project = projects[p], .time = time, .size = 1 + rng_below(&rng, 400)};
         bool fits = file.size + newest[(p + 1) % 3].size + newest[(p + 2) % 3].size <= size;
         ck_assert_int_eq(shelve(rotation, &file), fits ? 0 : -1);
         newest[p] = fits ? file : newest[p];
@@ -91,7 +93,8 @@ PROPERTY_TEST(backups_keep_to_their_size_and_each_project_keeps_its_newest, 10)
         ck_assert(used <= size && files->len <= 3 * 8);
         OWNED(rotation) *reread = rotation_new(".", size);
         for (p = 0; p < 3; p++)
-            ck_assert(!newest[p].size || rotation_newest(reread, projects[p])->time == newest[p].time);
+            ck_assert(!newest[p].size ||
+                      rotation_newest(reread, projects[p])->time == newest[p].time);
     }
 }
 

@@ -76,7 +76,9 @@ def apply_damage(home, damage, rng):
         folder = rng.choice([home.log, home.log.parent, home.path / "progress"])
         shutil.rmtree(folder)
         return folder
-    others = [path for path in [*home.data_files(), home.log / "../redis.conf"] if path.stat().st_size]
+    others = [
+        path for path in [*home.data_files(), home.log / "../redis.conf"] if path.stat().st_size
+    ]
     path = home.increment() if rng.random() < 0.55 else rng.choice(others)
     data = damage(path.read_bytes(), rng)
     path.unlink() if data is None else path.write_bytes(data)
@@ -127,7 +129,11 @@ def test_damage_is_harmless_or_named(copy_of, tmp_path, outcomes, seed):
         if started.returncode == 0:
             outcomes[check_start(home, damaged)] += 1
     if started.returncode != 0:
-        assert not (hit == home.log / hit.name and "incr" in hit.name and damage in (zeros_after, torn_write))
+        assert not (
+            hit == home.log / hit.name
+            and "incr" in hit.name
+            and damage in (zeros_after, torn_write)
+        )
         assert "damaged" in started.stderr and "cartal recover" in started.stderr
         assert home.digests() == before
         outcomes[check_recovery(home, Home(tmp_path / "copy"))] += 1

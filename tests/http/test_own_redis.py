@@ -10,7 +10,9 @@ import pytest
 from tests.support.stack import BINARY, ROOT, free_port, wait_for
 from tests.support.stack_redis import redis_cli, running_redis
 
-ITEMS = [{"id": str(i), "text": f"text {i}", "label": "ab"[i % 2] if i < 8 else None} for i in range(30)]
+ITEMS = [
+    {"id": str(i), "text": f"text {i}", "label": "ab"[i % 2] if i < 8 else None} for i in range(30)
+]
 
 
 def refusal(tmp_path, url):
@@ -66,7 +68,10 @@ def tunnel(folder, redis_port, host):
         settings = settings.replace(old, str(new))
     (folder / "stunnel.conf").write_text(settings)
     log = folder / f"{host}.log"
-    with open(log, "w") as out, subprocess.Popen(["stunnel", folder / "stunnel.conf"], stderr=out) as run:
+    with (
+        open(log, "w") as out,
+        subprocess.Popen(["stunnel", folder / "stunnel.conf"], stderr=out) as run,
+    ):
         try:
             wait_for(lambda: "Configuration successful" in log.read_text())
             yield port, log
@@ -87,6 +92,10 @@ def test_a_redis_that_demands_tls_is_reached_through_the_tunnel(start_stack, tmp
             assert stack.call("import", project="p", items=ITEMS)["added"] == 30
         with tunnel(tmp_path, port, "other.test") as (entrance, log):
             ping = ["redis-cli", "-h", "127.0.0.1", "-p", str(entrance), "PING"]
-            wait_for(lambda: "PONG" in subprocess.run(ping, capture_output=True, text=True).stdout
-                     or "Rejected by CERT" in log.read_text())
+            wait_for(
+                lambda: (
+                    "PONG" in subprocess.run(ping, capture_output=True, text=True).stdout
+                    or "Rejected by CERT" in log.read_text()
+                )
+            )
             assert "Rejected by CERT" in log.read_text()

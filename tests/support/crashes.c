@@ -58,7 +58,8 @@ static void kill_redis(scene_t *self)
         self->redis = redis_spawn("redis", self->plan->redis_options);
         return;
     }
-    g_autofree char *children = g_strdup_printf("/proc/%d/task/%d/children", self->server, self->server);
+    g_autofree char *children =
+        g_strdup_printf("/proc/%d/task/%d/children", self->server, self->server);
     GPid redis = (GPid)g_ascii_strtoll(read_file(children), NULL, 10);
     ck_assert(redis > 0 && kill(redis, SIGKILL) == 0);
 }

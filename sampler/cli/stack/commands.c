@@ -16,9 +16,10 @@
 
 #include <unistd.h>
 
-#define SERVER_OPTIONS                                                                      \
-    {                                                                                       \
-        local_worker_params, server_params, backup_params, http_params, network_door_params, policy_params \
+#define SERVER_OPTIONS                                                                       \
+    {                                                                                        \
+        local_worker_params, server_params, backup_params, http_params, network_door_params, \
+            policy_params                                                                    \
     }
 
 static int run_up(const args_t *args, err_t *err)
@@ -78,11 +79,13 @@ static int run_recover(const args_t *args, err_t *err)
     json_auto_t *projects = recover_home(home, target, notes, err);
     if (!projects)
         return -1;
-    table_print(args->json, "project source items labeled had_items had_labeled last_event", projects);
+    table_print(args->json, "project source items labeled had_items had_labeled last_event",
+                projects);
     for (size_t i = 0; i < notes->n; i++)
         terminal_note("%s", strings_get(notes, i));
     g_autofree char *quoted = g_shell_quote(target);
-    terminal_note("start the copy with `cartal up --home %s`, or put it in the old one's place", quoted);
+    terminal_note("start the copy with `cartal up --home %s`, or put it in the old one's place",
+                  quoted);
     return 0;
 }
 
@@ -90,8 +93,9 @@ static const command_t recover = {
     .name = "recover",
     .operands = "NEW_HOME",
     .summary = "Copy all that is left of a damaged local stack into a new home",
-    .details = "It mends the log where it can, fills in from the rotating backups, and says what is "
-               "missing. The damaged home is only read.",
+    .details =
+        "It mends the log where it can, fills in from the rotating backups, and says what is "
+        "missing. The damaged home is only read.",
     .example = "cartal recover ~/cartal-recovered\ncartal up --home ~/cartal-recovered",
     .options = {home_param},
     .run = run_recover,

@@ -17,9 +17,9 @@ typedef struct {
     uint64_t length;  /* that the file has had at least; 0 without a record */
     uint64_t covered; /* the part of that before the record's first flaw */
     bool exists;
-    bool is_flawed;   /* the record itself is damaged */
-    int64_t time;     /* of its last change, in seconds since 1970 */
-    uint64_t sound;   /* where the first bad block starts; `length` if none does */
+    bool is_flawed; /* the record itself is damaged */
+    int64_t time;   /* of its last change, in seconds since 1970 */
+    uint64_t sound; /* where the first bad block starts; `length` if none does */
 } audit_report_t;
 
 /* Holds the open file against its record. Changes neither. */

@@ -44,7 +44,8 @@ static bool has_had_data(const char *home)
 
 static bool is_newer_than_all(const GArray *listed, const log_file_t *file)
 {
-    const log_file_t *newest = &g_array_index(listed, log_file_t, file->is_base ? 0 : listed->len - 1);
+    const log_file_t *newest =
+        &g_array_index(listed, log_file_t, file->is_base ? 0 : listed->len - 1);
     return newest->is_base != file->is_base || file->number > newest->number;
 }
 
@@ -67,7 +68,8 @@ static int check_nothing_is_left_out(const char *home, const GArray *listed, err
     bool was_rewritten = !log_files_find(recorded, g_array_index(listed, log_file_t, 0).name);
     for (unsigned i = 0; i < recorded->len; i++) {
         const log_file_t *file = &g_array_index(recorded, log_file_t, i);
-        if (!log_files_find(listed, file->name) && (!was_rewritten || is_newer_than_all(listed, file)))
+        if (!log_files_find(listed, file->name) &&
+            (!was_rewritten || is_newer_than_all(listed, file)))
             return left_out(file, err);
     }
     return 0;
@@ -97,8 +99,9 @@ static int audit(const char *home, const log_file_t *file, audit_report_t *repor
     close(fd);
     uint64_t size = file_size(home, file);
     if (size < report->length)
-        return err_set(err, ERR_INPUT, "%s is cut short: it had %" PRIu64 " bytes, and has %" PRIu64,
-                       file->name, report->length, size);
+        return err_set(err, ERR_INPUT,
+                       "%s is cut short: it had %" PRIu64 " bytes, and has %" PRIu64, file->name,
+                       report->length, size);
     if (report->sound < report->length)
         return err_set(err, ERR_INPUT, "%s has changed since it was written, near byte %" PRIu64,
                        file->name, report->sound);
@@ -185,6 +188,10 @@ int inspect_log(const char *home, ledger_t *ledger, char **note, err_t *err)
     *note = NULL;
     ledger_reset(ledger);
     g_autoptr(GArray) files = inspect_manifest(home, err);
+    g_autofree char *settings = g_build_filename(home, "redis", "redis.conf", NULL);
+    if (files && files->len == 0 && g_file_test(settings, G_FILE_TEST_EXISTS))
+        *note = g_strdup_printf("%s has been used before, but has no log and no record of one: it "
+                                "starts empty, and any projects that it had are missing", home);
     if (files && inspect_files(home, files, ledger, note, err) == 0)
         return 0;
     if (err->code != ERR_INPUT)

@@ -110,7 +110,8 @@ int rotation_add(rotation_t *self, const backup_file_t *file, err_t *err)
     rotation_protect(self, file->project);
     uint64_t needed = self->protected_size - newest_size(self, file->project) + file->size;
     if (needed > self->size)
-        return err_set(err, ERR_LIMIT, "it does not fit in --backup-size beside the other projects'");
+        return err_set(err, ERR_LIMIT,
+                       "it does not fit in --backup-size beside the other projects'");
     g_autofree char *draft = shelf_draft_path(self->home, file->project);
     g_autofree char *path = shelf_path(self->home, file);
     if (rename(draft, path) < 0)

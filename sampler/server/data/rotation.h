@@ -10,9 +10,10 @@ typedef struct rotation rotation_t;
 rotation_t *rotation_new(const char *home, uint64_t size);
 void rotation_destroy(rotation_t **self_p);
 
-void rotation_protect(rotation_t *self, const char *project);
+/* Both take a project's name. */
+void rotation_protect(rotation_t *self, const char *name);
 /* Borrowed until the next change; NULL if there is none. */
-const backup_file_t *rotation_newest(const rotation_t *self, const char *project);
+const backup_file_t *rotation_newest(const rotation_t *self, const char *name);
 /* Removes what is past the size, which may have been lowered. */
 void rotation_trim(rotation_t *self);
 /* Shelves the project's draft under the name that `file` gives, and makes room for it. Fails with

@@ -53,7 +53,8 @@ static bool is_sound_snapshot(const char *home, const log_file_t *file, const re
     g_autofree char *redis_tool = g_find_program_in_path("redis-check-rdb");
     char *argv[] = {redis_tool ? redis_tool : "valkey-check-rdb", path, NULL};
     int status;
-    GSpawnFlags quiet = G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    GSpawnFlags quiet =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     return !g_spawn_sync(NULL, argv, NULL, quiet, NULL, NULL, NULL, NULL, &status, NULL) ||
            status == 0;
 }
@@ -74,6 +75,16 @@ static bool has_hole(const remains_t *remains, unsigned *next_hole, size_t start
     return *next_hole < remains->holes->len && holes[*next_hole].start < end;
 }
 
+static bool has_any(const strings_t *commands, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < commands->n; i++) {
+        g_autofree char *word = g_strconcat("\r\n", strings_get(commands, i), "\r\n", NULL);
+        if (memmem(bytes, size, word, strlen(word)))
+            return true;
+    }
+    return false;
+}
+
 typedef struct {
     FILE *sound, *later;
 } outputs_t;
@@ -86,7 +97,7 @@ static void keep(const outputs_t *outputs, const uint8_t *bytes, size_t size, sa
     out->has_later = out->n_gaps > 0;
 }
 
-static void copy_transactions(const remains_t *remains, unsigned number, const outputs_t *outputs,
+static void copy_transactions(const remains_t *remains, unsigned number, const strings_t *unknown, const outputs_t *outputs,
                               salvage_t *out)
 {
     unsigned next_hole = 0;
@@ -94,7 +105,7 @@ static void copy_transactions(const remains_t *remains, unsigned number, const o
     for (size_t start = 0; start < remains->size;) {
         size_t end = start;
         if (transaction_read(remains->bytes, remains->size, &end) != TRANSACTION_WHOLE ||
-            has_hole(remains, &next_hole, start, end)) {
+            has_hole(remains, &next_hole, start, end) || has_any(unknown, remains->bytes + start, end - start)) {
             start = transaction_find(remains->bytes, remains->size, start + 1);
             continue;
         }
@@ -105,7 +116,8 @@ static void copy_transactions(const remains_t *remains, unsigned number, const o
     }
     size_t rest = remains->size - kept_to;
     bool is_unacknowledged = out->is_vouched_for && kept_to >= remains->was.length;
-    if (rest > 0 && !(is_unacknowledged && transaction_is_unfinished(remains->bytes + kept_to, rest)))
+    if (rest > 0 &&
+        !(is_unacknowledged && transaction_is_unfinished(remains->bytes + kept_to, rest)))
         note_gap(out, (log_position_t){number, kept_to}, rest);
 }
 
@@ -132,7 +144,7 @@ static int finish_log(const char *home, const log_file_t *base, const remains_t 
     return manifest_write(home, files, err);
 }
 
-int salvage_log(const char *home, const char *sound, const char *later, salvage_t *out, err_t *err)
+int salvage_log(const char *home, const char *sound, const char *later, const strings_t *unknown, salvage_t *out, err_t *err)
 {
     *out = (salvage_t){0};
     g_autoptr(GArray) files = inspect_manifest(home, err);
@@ -161,7 +173,7 @@ int salvage_log(const char *home, const char *sound, const char *later, salvage_
         else if (remains->size == 0 && !out->is_vouched_for)
             note_gap(out, (log_position_t){file->number, 0}, 0);
         else
-            copy_transactions(remains, file->number, &outputs, out);
+            copy_transactions(remains, file->number, unknown, &outputs, out);
     }
     if (finish_log(sound, base, snapshot, sound_log, err) < 0)
         return -1;

@@ -2,6 +2,7 @@
  * only. */
 #pragma once
 
+#include "cartography/base/strings.h"
 #include "sampler/server/data/manifest.h"
 
 typedef struct {
@@ -16,5 +17,7 @@ typedef struct {
 
 /* `sound` gets the log up to the first gap: the store as it once was. With `has_later`, `later`
  * gets all sound transactions. That store is fit only to be read, since its counts and indexes
- * include changes that it lacks. */
-int salvage_log(const char *home, const char *sound, const char *later, salvage_t *out, err_t *err);
+ * include changes that it lacks.
+ *
+ * A transaction with one of the `unknown` commands counts as a gap. */
+int salvage_log(const char *home, const char *sound, const char *later, const strings_t *unknown, salvage_t *out, err_t *err);

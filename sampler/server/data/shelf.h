@@ -1,6 +1,6 @@
 /* The files of the rotating backups: HOME/backups/PROJECT/TIME-POSITION-MARK.cartal, each as
- * `cartal backup` writes it. The names are all that is known of them, so any may be deleted by hand.
- * Any thread may use this. */
+ * `cartal backup` writes it. The names are all that is known of them, so any may be deleted by
+ * hand. Any thread may use this. */
 #pragma once
 
 #include "sampler/server/data/manifest.h"

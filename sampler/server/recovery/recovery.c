@@ -9,10 +9,15 @@
 #include "sampler/server/recovery/helper_stack.h"
 #include "sampler/server/recovery/replay.h"
 #include "sampler/server/stack/census.h"
+#include "sampler/server/stack/redis_process.h"
 #include "sampler/transfer/transfer.h"
 
 #include <ftw.h>
 #include <inttypes.h>
+
+enum {
+    MAX_UNKNOWN_COMMANDS = 20
+};
 
 typedef struct {
     const char *home;
@@ -44,7 +49,8 @@ static json_t *index_of(const remote_t *remote, const char *op, const char *list
     json_auto_t *result = remote_call(remote, op, NULL, err);
     json_t *index = result ? json_object() : NULL, *rows = json_object_get(result, list);
     for (size_t i = 0; i < json_array_size(rows); i++)
-        json_object_set(index, params_string(json_array_get(rows, i), key), json_array_get(rows, i));
+        json_object_set(index, params_string(json_array_get(rows, i), key),
+                        json_array_get(rows, i));
     return index;
 }
 
@@ -117,7 +123,9 @@ static int replay(const recovery_t *self, const char *project, err_t *err)
     replay_t counts;
     int status = replay_project(self->later, self->target, project, &counts, err);
     if (counts.n_replayed + counts.n_failed > 0)
-        note(self, "%s: %zu events from after the damage were made again, with today's time; %zu could not be",
+        note(self,
+             "%s: %zu events from after the damage were made again, with today's time; %zu could "
+             "not be",
              project, counts.n_replayed, counts.n_failed);
     return status;
 }
@@ -127,7 +135,8 @@ static int add_project(const recovery_t *self, const char *project, const json_t
 {
     if (self->salvage.n_gaps == 1 && replay_can_read_items(self->later, project))
         return copy_project(self, project, err);
-    json_t *params = json_pack("{s:s, s:O}", "project", project, "task", json_object_get(row, "task"));
+    json_t *params =
+        json_pack("{s:s, s:O}", "project", project, "task", json_object_get(row, "task"));
     json_auto_t *created = remote_call(self->target, "project_create", params, err);
     if (created)
         return replay(self, project, err);
@@ -155,7 +164,8 @@ static int revoke_again(const recovery_t *self, err_t *err)
     json_t *token;
     json_object_foreach (ours, id, token)
         if (!json_object_get(theirs, id))
-            json_decref(remote_call(self->target, "token_revoke", json_pack("{s:s}", "id", id), err));
+            json_decref(
+                remote_call(self->target, "token_revoke", json_pack("{s:s}", "id", id), err));
     return ours ? 0 : -1;
 }
 
@@ -191,7 +201,8 @@ static void note_damage(const recovery_t *self)
     }
     g_autofree char *time = show_time(salvage->last_write);
     note(self,
-         "changes are missing: %" PRIu64 " bytes of the log are lost, in %u %s. Its last write was at %s",
+         "changes are missing: %" PRIu64
+         " bytes of the log are lost, in %u %s. Its last write was at %s",
          salvage->n_lost, salvage->n_gaps, salvage->n_gaps > 1 ? "places" : "place",
          salvage->last_write ? time : "an unknown time");
     note(self, "tokens may be missing, and one that was revoked in the lost part works again: "
@@ -204,9 +215,11 @@ static json_t *describe(const recovery_t *self, const char *project, const json_
     const char *source = params_string(self->sources, project);
     bool complete = row && self->salvage.n_gaps == 0 && self->salvage.is_vouched_for;
     return json_pack("{s:s, s:s, s:I, s:I, s:s?, s:b}", "project", project, "source",
-                     !row ? "lost" : source ? source : "log", "items", params_int(row, "items"), "labeled",
-                     params_int(row, "labeled"), "last_event", params_string(last, "time"),
-                     "complete", complete);
+                     !row     ? "lost"
+                     : source ? source
+                              : "log",
+                     "items", params_int(row, "items"), "labeled", params_int(row, "labeled"),
+                     "last_event", params_string(last, "time"), "complete", complete);
 }
 
 /* Adds what each project had, and the projects that are gone. */
@@ -226,8 +239,8 @@ static void compare_with_census(const recovery_t *self, json_t *described)
         int64_t items = params_int(had, "items") - params_int(row, "items");
         int64_t labeled = params_int(had, "labeled") - params_int(row, "labeled");
         if (items > 0 || labeled > 0)
-            note(self, "%s lacks %" PRId64 " labels and %" PRId64 " items that it had at %s", project,
-                 MAX(labeled, 0), MAX(items, 0), time);
+            note(self, "%s lacks %" PRId64 " labels and %" PRId64 " items that it had at %s",
+                 project, MAX(labeled, 0), MAX(items, 0), time);
     }
 }
 
@@ -248,12 +261,25 @@ static json_t *describe_projects(const recovery_t *self, err_t *err)
     return rows;
 }
 
+/* Where there is no record, only Redis notices a flipped letter in a command's name. */
+static helper_stack_t *salvage_and_load(recovery_t *self, const char *target, const char *later, err_t *err)
+{
+    OWNED(strings) *unknown = strings_new();
+    while (salvage_log(self->home, target, later, unknown, &self->salvage, err) == 0) {
+        helper_stack_t *stack = helper_stack_start(target, err);
+        g_autofree char *words = stack ? NULL : redis_last_words(target);
+        if (!words || !g_str_has_prefix(words, "Unknown command '") || unknown->n == MAX_UNKNOWN_COMMANDS)
+            return stack;
+        g_auto(GStrv) parts = g_strsplit(words, "'", 3);
+        strings_add(unknown, parts[1]);
+    }
+    return NULL;
+}
+
 static json_t *rebuild(recovery_t *self, const char *target, const char *later, err_t *err)
 {
-    if (salvage_log(self->home, target, later, &self->salvage, err) < 0)
-        return NULL;
+    OWNED(helper_stack) *stack = salvage_and_load(self, target, later, err);
     note_damage(self);
-    OWNED(helper_stack) *stack = helper_stack_start(target, err);
     self->target = stack ? helper_stack_remote(stack) : NULL;
     json_auto_t *logged = stack ? projects_of(self->target, err) : NULL;
     if (!logged || (self->salvage.n_gaps > 0 && use_backups(self, err) < 0))
@@ -274,7 +300,8 @@ static int check_folders(const char *home, const char *target, err_t *err)
     if (!is_home)
         return err_set(err, ERR_NOT_FOUND, "%s holds no data of a local stack", home);
     if (home_server(home) != 0)
-        return err_set(err, ERR_CONFLICT, "a stack runs in %s: stop it with `cartal down` first", home);
+        return err_set(err, ERR_CONFLICT, "a stack runs in %s: stop it with `cartal down` first",
+                       home);
     g_autoptr(GDir) folder = g_dir_open(target, 0, NULL);
     if (folder ? g_dir_read_name(folder) != NULL : g_file_test(target, G_FILE_TEST_EXISTS))
         return err_set(err, ERR_CONFLICT, "%s is in the way: name a new or empty folder", target);

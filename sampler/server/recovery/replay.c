@@ -63,7 +63,8 @@ static int import_page(void *course, json_t *page, err_t *err)
         json_object_del(json_array_get(items, i), "label"); /* the history has it */
         json_object_del(json_array_get(items, i), "inherited");
     }
-    return json_array_size(items) ? tell(course, "import", json_pack("{s:O}", "items", items), err) : 0;
+    return json_array_size(items) ? tell(course, "import", json_pack("{s:O}", "items", items), err)
+                                  : 0;
 }
 
 static int replay_items(const course_t *self, err_t *err)
@@ -109,12 +110,14 @@ static int replay_run(const course_t *self, const json_t *events, size_t start, 
         const json_t *event = json_array_get(events, i);
         json_t *id = json_object_get(event, "id"), *label = json_object_get(event, "label");
         json_array_append_new(entries, skips || retracts ? json_incref(id)
-                                       : judges          ? judgment_of(event)
-                                                         : json_pack("{s:O, s:O}", "id", id, "label", label));
+                                       : judges
+                                           ? judgment_of(event)
+                                           : json_pack("{s:O, s:O}", "id", id, "label", label));
     }
     const char *op = skips ? "skip" : retracts ? "retract" : judges ? "bws_judge" : "label";
     const char *key = skips || retracts ? "ids" : judges ? "judgments" : "labels";
-    json_t *params = json_pack("{s:O*, s:o}", "annotator", json_object_get(first, "annotator"), key, entries);
+    json_t *params =
+        json_pack("{s:O*, s:o}", "annotator", json_object_get(first, "annotator"), key, entries);
     if (g_str_equal(op, "label") && params_flag(first, "final"))
         json_object_set_new(params, "final", json_true());
     return tell(self, op, params, &(err_t){0});
@@ -126,7 +129,8 @@ static int replay_page(void *course, json_t *page, err_t *err G_GNUC_UNUSED)
     const json_t *events = json_object_get(page, "events");
     for (size_t start = 0, end = 0; start < json_array_size(events); start = end) {
         while (end < json_array_size(events) && end - start < LABELS_PER_CALL &&
-               (end == start || go_together(json_array_get(events, start), json_array_get(events, end))))
+               (end == start ||
+                go_together(json_array_get(events, start), json_array_get(events, end))))
             end++;
         size_t n_failed = 0;
         if (replay_run(self, events, start, end) < 0)
@@ -150,7 +154,7 @@ json_t *replay_last_event(const remote_t *remote, const char *project, err_t *er
 {
     json_auto_t *last = json_object();
     return walk(remote, project, "history", 0, keep_last, last, err) < 0 ? NULL
-                                                                          : g_steal_pointer(&last);
+                                                                         : g_steal_pointer(&last);
 }
 
 bool replay_can_read_items(const remote_t *remote, const char *project)

@@ -13,6 +13,7 @@ typedef struct {
 int replay_project(const remote_t *from, const remote_t *to, const char *project, replay_t *out,
                    err_t *err);
 
-/* The last event of a project's history, which the caller owns; an empty object if there is none. */
+/* The last event of a project's history, which the caller owns; an empty object if there is none.
+ */
 json_t *replay_last_event(const remote_t *remote, const char *project, err_t *err);
 bool replay_can_read_items(const remote_t *remote, const char *project);

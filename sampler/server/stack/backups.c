@@ -16,8 +16,8 @@ enum {
 };
 
 const param_t backup_params[] = {
-    {"backup_size", PARAM_INT, "MB", "Room for the rotating backups in --home; 0 makes none", "1024",
-     .max = 1e9},
+    {"backup_size", PARAM_INT, "MB", "Room for the rotating backups in --home; 0 makes none",
+     "1024", .max = 1e9},
     {"backup_every", PARAM_REAL, "SECONDS", "How often a project that changes is backed up", "900",
      .min = 0.1, .max = 1e8},
     {0},
@@ -128,7 +128,8 @@ static void tend(backups_t *self, rotation_t *rotation, const json_t *project, G
         return;
     /* The others come of Redis being away, or of the project being erased meanwhile. */
     if (failure.err.code == ERR_SYSTEM || failure.err.code == ERR_LIMIT)
-        g_hash_table_insert(self->failures, g_strdup(file.project), g_memdup2(&failure, sizeof failure));
+        g_hash_table_insert(self->failures, g_strdup(file.project),
+                            g_memdup2(&failure, sizeof failure));
 }
 
 static GHashTable *failures_new(void)
@@ -157,8 +158,9 @@ static gboolean on_tended(void *backups)
     g_hash_table_iter_init(&each, self->failures);
     void *project, *failure;
     if (g_hash_table_iter_next(&each, &project, &failure)) {
-        g_autofree char *detail = g_strdup_printf("project %s has no new backup: %s", (char *)project,
-                                                  ((failure_t *)failure)->err.message);
+        g_autofree char *detail =
+            g_strdup_printf("project %s has no new backup: %s", (char *)project,
+                            ((failure_t *)failure)->err.message);
         faults_raise(service_faults(self->service), FAULT_BACKUP_FAILED, detail);
     } else {
         faults_clear(service_faults(self->service), FAULT_BACKUP_FAILED);
@@ -207,7 +209,8 @@ backups_t *backups_start(const char *home, const json_t *options, service_t *ser
                         .failures = failures_new()};
     service_set_eraser(service, forget, self);
     if (self->size > 0)
-        self->timer = g_timeout_add((unsigned)(MIN(self->interval, LOOK_SECONDS) * 1000), look, self);
+        self->timer =
+            g_timeout_add((unsigned)(MIN(self->interval, LOOK_SECONDS) * 1000), look, self);
     return self;
 }
 

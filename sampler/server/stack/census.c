@@ -36,8 +36,9 @@ static void on_counted(void *census, json_t *result, GPtrArray *frames G_GNUC_UN
     self->is_counting = false;
     if (!result)
         return;
-    json_auto_t *count = json_pack("{s:I, s:O}", "time", (json_int_t)(g_get_real_time() / G_USEC_PER_SEC),
-                                   "projects", json_object_get(result, "projects"));
+    json_auto_t *count =
+        json_pack("{s:I, s:O}", "time", (json_int_t)(g_get_real_time() / G_USEC_PER_SEC),
+                  "projects", json_object_get(result, "projects"));
     json_object_set_new(count, "check", check_of(count));
     if (json_dump_file(count, self->path, JSON_COMPACT) == 0)
         self->counted_at = local_redis_position(self->redis);
@@ -46,9 +47,11 @@ static void on_counted(void *census, json_t *result, GPtrArray *frames G_GNUC_UN
 static gboolean count(void *census)
 {
     census_t *self = census;
-    if (!self->is_counting && log_position_is_after(local_redis_position(self->redis), self->counted_at)) {
+    if (!self->is_counting &&
+        log_position_is_after(local_redis_position(self->redis), self->counted_at)) {
         self->is_counting = true;
-        service_call(self->service, &(service_request_t){.op = "projects", .trusted = true}, on_counted, self);
+        service_call(self->service, &(service_request_t){.op = "projects", .trusted = true},
+                     on_counted, self);
     }
     return G_SOURCE_CONTINUE;
 }

@@ -46,8 +46,9 @@ static void assess(local_redis_t *self)
     if ((full || self->refusing) && (redis_process_refuse(self->process, full) || full))
         self->refusing = full;
     if (self->damage.code == ERR_INPUT)
-        store_blame(self->store, TROUBLE_DAMAGE, "the stored data is damaged, so Redis stays down; "
-                                                 "the server's log says what to do");
+        store_blame(self->store, TROUBLE_DAMAGE,
+                    "the stored data is damaged, so Redis stays down; "
+                    "the server's log says what to do");
     else if (self->refusing)
         store_blame(self->store, TROUBLE_DISK, "the server's disk is full; retry once it has room");
     else
@@ -95,10 +96,11 @@ static void on_exit_of(void *local_redis, int wait_status)
 
 static int explain_failed_start(const local_redis_t *self, err_t *err)
 {
-    g_autofree char *words = redis_process_last_words(self->process);
+    g_autofree char *words = redis_last_words(self->home);
     g_autofree char *advice = recovery_advice(self->home);
     if (disk_room(self->folder) < NO_ROOM)
-        return err_set(err, ERR_SYSTEM, "redis-server cannot start: the disk of %s is full", self->home);
+        return err_set(err, ERR_SYSTEM, "redis-server cannot start: the disk of %s is full",
+                       self->home);
     return err_set(err, ERR_SYSTEM,
                    "redis-server stopped at once (%.200s): see %s/redis.log. If its data is "
                    "damaged, %s",

@@ -8,7 +8,8 @@
 
 typedef struct local_redis local_redis_t;
 
-/* Returns once Redis has loaded its data and the store is connected. Damage fails with ERR_INPUT. */
+/* Returns once Redis has loaded its data and the store is connected. Damage fails with ERR_INPUT.
+ */
 local_redis_t *local_redis_start(const char *home, int wait_replicas, err_t *err);
 void local_redis_destroy(local_redis_t **self_p);
 

@@ -28,7 +28,7 @@ static const char private_settings[] = "port 0\n"
 
 struct redis_process {
     redis_process_options_t options;
-    char *program, *folder, *socket, *url, *log;
+    char *program, *folder, *socket, *url;
     child_t *child;
     int lock;
 };
@@ -108,7 +108,6 @@ redis_process_t *redis_process_start(const redis_process_options_t *options, err
         .program = find_program(err),
         .folder = g_build_filename(options->home, "redis", NULL),
         .socket = home_socket(options->home, "redis.sock"),
-        .log = g_build_filename(options->home, "redis.log", NULL),
         .lock = -1,
     };
     g_autofree char *escaped = g_uri_escape_string(self->socket, "/", FALSE);
@@ -145,7 +144,6 @@ void redis_process_destroy(redis_process_t **self_p)
     g_free(self->folder);
     g_free(self->socket);
     g_free(self->url);
-    g_free(self->log);
 }
 
 const char *redis_process_url(const redis_process_t *self)
@@ -177,13 +175,15 @@ bool redis_process_refuse(redis_process_t *self, bool refusing)
     return tell(self, refusing ? "CONFIG SET maxmemory 1\r\n" : "CONFIG SET maxmemory 0\r\n");
 }
 
-char *redis_process_last_words(const redis_process_t *self)
+char *redis_last_words(const char *home)
 {
+    g_autofree char *log = g_build_filename(home, "redis.log", NULL);
     char tail[LAST_WORDS_BYTES + 1] = {0};
-    int fd = open(self->log, O_RDONLY | O_CLOEXEC);
+    int fd = open(log, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return NULL;
-    ssize_t n = pread(fd, tail, LAST_WORDS_BYTES, MAX(lseek(fd, 0, SEEK_END) - LAST_WORDS_BYTES, 0));
+    ssize_t n =
+        pread(fd, tail, LAST_WORDS_BYTES, MAX(lseek(fd, 0, SEEK_END) - LAST_WORDS_BYTES, 0));
     close(fd);
     const char *mark = n > 0 ? g_strrstr(tail, " # ") : NULL;
     return mark ? g_utf8_make_valid(mark + 3, (gssize)strcspn(mark + 3, "\n")) : NULL;
