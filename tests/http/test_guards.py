@@ -78,6 +78,17 @@ def test_tokens_come_in_pages_and_end_with_their_project_indexed_or_not(shared_s
     assert sorted(left) == ["big.x", "big0"]
 
 
+def test_leases_are_capped_and_end_with_their_token(start_stack):
+    stack = start_stack("--max-leases", 10, "--max-lease-ttl", 60, workers=0)
+    stack.call("import", project="p", items=ITEMS)
+    made = stack.call("token_create", role="annotator", project="p", annotator="ana")
+    taken = stack.call("next", made["token"], n=1000, ttl=86400)
+    assert (len(taken["items"]), taken["ttl"]) == (10, 60)
+    assert stack.call("next", made["token"])["items"] == []
+    assert stack.call("token_revoke", id=made["id"]) == {"id": made["id"]}
+    assert stack.call("status", project="p")["leased"] == 0
+
+
 def test_each_token_has_a_rate_limit_of_its_own(start_stack):
     stack = start_stack("--rate-limit", 0.01, workers=0)
     hasty, other, worker = stack.token("admin"), stack.token("admin"), stack.token("worker")

@@ -50,8 +50,7 @@ int http_check_site(const http_request_t *request, err_t *err)
         return err_set(err, ERR_DENIED, "a request from the origin \"%s\" needs a token", origin);
 
     /* A proxy may have changed Host to ours, though its caller is on another machine. */
-    if (http_header(request, "Forwarded") || http_header(request, "X-Forwarded-For") ||
-        http_header(request, "X-Real-IP"))
+    if (http_is_forwarded(request))
         return err_set(err, ERR_DENIED, "a request through a proxy needs a token");
 
     /* Browsers leave Origin out of a GET for an image or a script. */

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sys/stat.h>
 
 typedef enum {
@@ -99,6 +100,30 @@ const char *http_path(const http_request_t *self)
 const char *http_header(const http_request_t *self, const char *name)
 {
     return MHD_lookup_connection_value(self->connection, MHD_HEADER_KIND, name);
+}
+
+bool http_is_forwarded(const http_request_t *self)
+{
+    return http_header(self, "Forwarded") || http_header(self, "X-Forwarded-For") ||
+           http_header(self, "X-Real-IP");
+}
+
+static bool is_loopback(const struct sockaddr *peer)
+{
+    if (peer->sa_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)peer)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+    if (peer->sa_family != AF_INET6)
+        return false;
+    const struct in6_addr *address = &((const struct sockaddr_in6 *)peer)->sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(address) ||
+           (IN6_IS_ADDR_V4MAPPED(address) && address->s6_addr[12] == IN_LOOPBACKNET);
+}
+
+bool http_is_local(const http_request_t *self)
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(self->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
+    return info && info->client_addr && is_loopback(info->client_addr) && !http_is_forwarded(self);
 }
 
 void http_keep(http_request_t *self, void *data, GDestroyNotify destroy)

@@ -18,6 +18,10 @@ const char *http_method(const http_request_t *self);
 const char *http_path(const http_request_t *self);
 /* NULL where absent. */
 const char *http_header(const http_request_t *self, const char *name);
+/* Whether a header says that it came through a proxy. */
+bool http_is_forwarded(const http_request_t *self);
+/* Whether it came from loopback, and through no proxy that says so. */
+bool http_is_local(const http_request_t *self);
 /* Adds the URL's query to `values`, each entry converted to the kind that `tables` give it. */
 int http_query(const http_request_t *self, const param_t *const *tables, json_t *values,
                err_t *err);

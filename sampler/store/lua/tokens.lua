@@ -66,7 +66,9 @@ define('token_revoke', { writes = true, frees = true }, function(project, args)
   end
   redis.call('HDEL', TOKENS, token.id)
   redis.call('ZREM', BY_PROJECT, member_of(token))
-  return { id = token.id }
+  local release = token.annotator
+    and { fn = 'release_annotator', annotator = token.annotator, names = { token.project } }
+  return { id = token.id, more = release }
 end)
 
 -- Earlier releases kept no index, so this reads their tokens once.
