@@ -45,18 +45,23 @@ def test_a_stopped_local_worker_is_replaced(start_stack):
 
 def open_connections(stack, held, n, first_bytes=b""):
     address = urlsplit(stack.url)
+    connections = []
     for _ in range(n):
-        connection = socket.create_connection((address.hostname, address.port), timeout=60)
-        held.enter_context(connection).sendall(first_bytes)
+        connections.append(socket.create_connection((address.hostname, address.port), timeout=60))
+        held.enter_context(connections[-1]).sendall(first_bytes)
+    return connections
 
 
-def test_idle_connections_make_way(start_stack):
+def test_the_connections_idle_longest_make_way(start_stack):
     stack = start_stack(workers=0)
     with ExitStack() as held:
-        open_connections(stack, held, 350)
-        open_connections(stack, held, 350, b"GET /healthz HTTP/1.1\r\n")
+        silent = open_connections(stack, held, 350)
+        halfway = open_connections(stack, held, 350, b"GET /healthz HTTP/1.1\r\n")
         assert stack.call("projects") == {"projects": []}
         assert_named(stack, "too_many_connections", 200)
+        assert silent[0].recv(1) == b""
+        halfway[0].sendall(b"\r\n")
+        assert halfway[0].recv(12) == b"HTTP/1.1 200"
 
 
 def test_a_request_past_the_connections_in_use_is_told_so(start_stack):

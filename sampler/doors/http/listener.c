@@ -39,11 +39,22 @@ static gboolean source_prepare(GSource *source, int *timeout_ms)
     return *timeout_ms == 0;
 }
 
+static bool is_full(struct MHD_Daemon *daemon)
+{
+    return MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_CURRENT_CONNECTIONS)->num_connections >=
+           MAX_CONNECTIONS + SPARE_CONNECTIONS;
+}
+
 static gboolean source_dispatch(GSource *source, GSourceFunc callback G_GNUC_UNUSED,
                                 void *data G_GNUC_UNUSED)
 {
+    struct MHD_Daemon *daemon = ((daemon_source_t *)source)->daemon;
+    bool was_full = is_full(daemon);
     g_source_set_ready_time(source, -1);
-    MHD_run(((daemon_source_t *)source)->daemon);
+    MHD_run(daemon);
+    /* It listens again only at the start of a run, and nothing else may bring one about. */
+    if (was_full && !is_full(daemon))
+        g_source_set_ready_time(source, 0);
     return G_SOURCE_CONTINUE;
 }
 
