@@ -31,5 +31,9 @@ install: $(INSTALLED)
 	install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/cartal.1
 	install -D -m 644 $(BUILD)/cartal.bash "$(SHARE)/bash-completion/completions/cartal"
 	install -D -m 644 -t "$(SHARE)/cartal" deploy/redis.conf deploy/stunnel.conf
+	for package in proto/python/cartal workers/pytorch/cartal_pytorch; do \
+	    install -D -m 644 -t "$(SHARE)/cartal/$$package" $$(find $$package -maxdepth 1 -type f) && \
+	    install -m 644 $$package/../pyproject.toml "$(SHARE)/cartal/$$package/.." || exit; \
+	done
 	install -D -m 644 -t "$(SHARE)/doc/cartal" README.md
 	install -D -m 644 -t "$(SHARE)/doc/cartal/docs" docs/*

@@ -1,7 +1,8 @@
 # The long tests of damage and of kills. See docs/durability.md.
 .PHONY: test-damage test-kills
 test-damage: $(BUILD)/cartal $(VENVS)/test/ready
-	CARTAL_DAMAGE_CASES=540 $(VENVS)/test/bin/pytest -c tests/pytest.ini -s tests/damage/test_seeded.py
+	CARTAL_DAMAGE_CASES=540 $(VENVS)/test/bin/pytest -c tests/pytest.ini -s \
+	    tests/damage/long_cases.py tests/damage/test_seeded.py
 
 # Each share has 50 kills and a stack of its own.
 KILL_SHARES ?= 40

@@ -1,6 +1,5 @@
 """Damage and faults of the local stack whose outcome is known exactly."""
 
-import json
 import os
 import shutil
 import signal
@@ -12,66 +11,10 @@ from tests.support.stack import Stack, wait_for
 from tests.support.stack_home import Home
 
 
-def edit(path, change):
-    path.write_bytes(change(path.read_bytes()))
-
-
-def grow_a_length(data):
-    at = data.index(b"\r\n$", data.index(b"text 399 of first") + len(data) // 3) + 3
-    return data[:at] + b"999999" + data[at:]
-
-
-def recover(home, tmp_path):
-    """After a refused start. Returns the rows by project, the notes, and the copy's labels."""
-    with home.up() as started:
-        assert started.returncode == 1 and "cartal recover" in started.stderr
-    copy = Home(tmp_path / "copy")
-    done = home.run("recover", copy.path, "--json")
-    assert done.returncode == 0, done.stderr
-    with copy.up():
-        return (
-            {row["project"]: row for row in map(json.loads, done.stdout.splitlines())},
-            done.stderr,
-            copy.labels(),
-        )
-
-
-def test_a_flipped_label_and_a_lost_sector_are_mended_exactly(copy_of, tmp_path):
-    home = copy_of("plain", tmp_path / "home")
-    edit(
-        home.increment(),
-        lambda d: d.replace(b"class 1", b"class 2", 1)[:-8000] + bytes(4096) + d[-3904:],
-    )
-    rows, notes, labels = recover(home, tmp_path)
-    assert labels == home.acknowledged and "nothing is missing" in notes
-    assert rows["first"]["complete"]
-
-
-def misspell_a_command(data):
-    at = data.index(b"\r\nXADD\r\n", data.index(b"text 399 of first") + len(data) // 3) + 2
-    return data[:at] + b"Y" + data[at + 1 :]
-
-
-@pytest.mark.parametrize("damage", [grow_a_length, misspell_a_command])
-def test_without_a_record_damage_costs_one_change_and_not_all_after_it(copy_of, tmp_path, damage):
-    home = copy_of("unrecorded", tmp_path / "home")
-    edit(home.increment(), damage)
-    _, notes, labels = recover(home, tmp_path)
-    assert labels.items() < home.acknowledged.items() and len(labels) == 349
-    assert "changes are missing" in notes
-
-
-def test_without_a_record_a_cut_is_repaired_with_a_warning(copy_of, tmp_path):
-    home = copy_of("unrecorded", tmp_path / "home")
-    edit(home.increment(), lambda data: data[:-5])
-    with home.up() as started:
-        assert started.returncode == 0 and "labels may be missing" in started.stderr
-
-
 def test_backups_stand_in_for_a_lost_log_and_the_loss_is_counted(copy_of, tmp_path):
     home = copy_of("backed up", tmp_path / "home")
     shutil.rmtree(home.log)
-    rows, notes, labels = recover(home, tmp_path)
+    rows, notes, labels = home.recover(tmp_path / "copy")
     assert labels == {("first", str(i)): f"class {i % 3}" for i in range(150)}
     assert rows["first"]["source"].startswith("backup") and rows["second"]["source"] == "lost"
     assert "first lacks 150 labels and 50 items" in notes

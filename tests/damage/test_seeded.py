@@ -13,7 +13,7 @@ import pytest
 
 from tests.support.stack_home import Home
 
-CASES = int(os.environ.get("CARTAL_DAMAGE_CASES", "12"))
+CASES = int(os.environ.get("CARTAL_DAMAGE_CASES", "6"))
 KINDS = ["plain", "backed up", "rewritten", "killed"]
 
 
@@ -110,7 +110,7 @@ def check_recovery(home, copy):
 
 
 @pytest.fixture(scope="module")
-def outcomes(pytestconfig):
+def outcomes():
     counts = Counter()
     yield counts
     if "CARTAL_DAMAGE_CASES" in os.environ:

@@ -102,11 +102,10 @@ def test_each_token_has_a_rate_limit_of_its_own(start_stack):
 
 
 def test_a_command_waits_its_turn(start_stack):
-    stack = start_stack("--rate-limit", 1, workers=0)
+    stack = start_stack("--rate-limit", 2, workers=0)
     token = stack.token("admin")
-    for _ in range(2):
-        stack.cartal("projects", "--token", token)
-    assert "rate_limited" in stack.log()
+    wait_for(lambda: stack.request("GET", "/v1/projects", token=token).status == 429)
+    assert stack.json("projects", "--token", token) == []
 
 
 def test_projects_load_only_the_models_that_the_operator_lists(start_stack):

@@ -48,6 +48,16 @@ class Home:
             labels |= {(name, row["id"]): row["label"] for row in rows}
         return labels
 
+    def recover(self, path):
+        """After a refused start. Returns the rows by project, the notes, and the copy's labels."""
+        with self.up() as started:
+            assert started.returncode == 1 and "cartal recover" in started.stderr
+        done, copy = self.run("recover", path, "--json"), Home(path)
+        assert done.returncode == 0, done.stderr
+        rows = {row["project"]: row for row in map(json.loads, done.stdout.splitlines())}
+        with copy.up():
+            return rows, done.stderr, copy.labels()
+
     def data_files(self):
         folders = [self.log, self.path / "progress", self.path / "backups"]
         return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())

@@ -17,4 +17,5 @@ $(VENVS)/redis8/bin/redis-server:
 
 test-redis8: $(BUILD)/cartal $(VENVS)/test/ready $(VENVS)/redis8/bin/redis-server
 	PATH="$(abspath $(VENVS))/redis8/bin:$$PATH" \
-	    $(VENVS)/test/bin/pytest -c tests/pytest.ini tests/slow/deploy/redis8.py tests/damage
+	    $(VENVS)/test/bin/pytest -c tests/pytest.ini \
+	    tests/slow/deploy/redis8.py $(wildcard tests/damage/*_*.py)

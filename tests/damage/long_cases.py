@@ -1,0 +1,44 @@
+"""More damage whose outcome is known exactly, for `make test-damage`."""
+
+import pytest
+
+
+def edit(path, change):
+    path.write_bytes(change(path.read_bytes()))
+
+
+def grow_a_length(data):
+    at = data.index(b"\r\n$", data.index(b"text 399 of first") + len(data) // 3) + 3
+    return data[:at] + b"999999" + data[at:]
+
+
+def test_a_flipped_label_and_a_lost_sector_are_mended_exactly(copy_of, tmp_path):
+    home = copy_of("plain", tmp_path / "home")
+    edit(
+        home.increment(),
+        lambda d: d.replace(b"class 1", b"class 2", 1)[:-8000] + bytes(4096) + d[-3904:],
+    )
+    rows, notes, labels = home.recover(tmp_path / "copy")
+    assert labels == home.acknowledged and "nothing is missing" in notes
+    assert rows["first"]["complete"]
+
+
+def misspell_a_command(data):
+    at = data.index(b"\r\nXADD\r\n", data.index(b"text 399 of first") + len(data) // 3) + 2
+    return data[:at] + b"Y" + data[at + 1 :]
+
+
+@pytest.mark.parametrize("damage", [grow_a_length, misspell_a_command])
+def test_without_a_record_damage_costs_one_change_and_not_all_after_it(copy_of, tmp_path, damage):
+    home = copy_of("unrecorded", tmp_path / "home")
+    edit(home.increment(), damage)
+    _, notes, labels = home.recover(tmp_path / "copy")
+    assert labels.items() < home.acknowledged.items() and len(labels) == 349
+    assert "changes are missing" in notes
+
+
+def test_without_a_record_a_cut_is_repaired_with_a_warning(copy_of, tmp_path):
+    home = copy_of("unrecorded", tmp_path / "home")
+    edit(home.increment(), lambda data: data[:-5])
+    with home.up() as started:
+        assert started.returncode == 0 and "labels may be missing" in started.stderr
