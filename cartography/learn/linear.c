@@ -30,17 +30,29 @@ linear_t *linear_new(const rows_t *rows, uint32_t width)
     return self;
 }
 
-linear_t *linear_copy(const linear_t *self)
+static void copy_outputs(float *to, const linear_t *copy, const float *from, const linear_t *self,
+                         size_t n)
 {
-    linear_t *copy = allocate(self->width, self->dense_dim, self->sparse_dim);
-    size_t row = self->stride * sizeof(float);
+    for (size_t i = 0; i < n; i++)
+        memcpy(to + i * copy->stride, from + i * self->stride, copy->width * sizeof *to);
+}
+
+linear_t *linear_narrow(const linear_t *self, uint32_t width)
+{
+    linear_t *copy = allocate(width, self->dense_dim, self->sparse_dim);
     copy->n_slots = self->n_slots;
     copy->columns = g_memdup2(self->columns, self->n_slots * sizeof *self->columns);
-    copy->sparse_weights = g_memdup2(self->sparse_weights, self->n_slots * row);
+    copy->sparse_weights = g_new0(float, (size_t)self->n_slots * copy->stride);
     memcpy(copy->slots, self->slots, self->sparse_dim * sizeof *self->slots);
-    memcpy(copy->dense_weights, self->dense_weights, self->dense_dim * row);
-    memcpy(copy->bias, self->bias, row);
+    copy_outputs(copy->sparse_weights, copy, self->sparse_weights, self, self->n_slots);
+    copy_outputs(copy->dense_weights, copy, self->dense_weights, self, self->dense_dim);
+    copy_outputs(copy->bias, copy, self->bias, self, 1);
     return copy;
+}
+
+linear_t *linear_copy(const linear_t *self)
+{
+    return linear_narrow(self, self->width);
 }
 
 void linear_destroy(linear_t **self_p)

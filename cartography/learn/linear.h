@@ -19,6 +19,8 @@ typedef struct {
 /* All zero, with a slot for each column that occurs in `rows`. */
 linear_t *linear_new(const rows_t *rows, uint32_t width);
 linear_t *linear_copy(const linear_t *self);
+/* A copy with only the first `width` outputs. */
+linear_t *linear_narrow(const linear_t *self, uint32_t width);
 void linear_destroy(linear_t **self_p);
 
 /* Writes rows->n x width outputs. */

@@ -2,11 +2,27 @@
 #include "workers/jobs/round_inputs.h"
 #include "workers/jobs/round_jobs.h"
 
+static linear_t *read_model(const job_t *job, const examples_t *labeled, err_t *err)
+{
+    OWNED(linear) *model = UNPACKED(linear, job->inputs, FRAME_MODEL, err);
+    const rows_t *rows = labeled->rows;
+    if (!model || (model->width == labeled->targets->width && model->dense_dim == rows->dense_dim &&
+                   model->sparse_dim == rows->sparse_dim))
+        return g_steal_pointer(&model);
+    err_set(err, ERR_INPUT, "the model to scan with was trained on other features or classes");
+    return NULL;
+}
+
 int fit_job_with(job_t *job, const learner_t *learner, err_t *err)
 {
     OWNED(round_inputs) *inputs = round_inputs_read(job, err);
     const examples_t *labeled = inputs ? round_inputs_labeled(inputs, job, err) : NULL;
-    fit_t *fit = labeled ? round_fit(&inputs->spec, labeled, learner, err) : NULL;
+    OWNED(linear) *model = NULL;
+    if (!labeled ||
+        (round_inputs_has(job, FRAME_MODEL) && !(model = read_model(job, labeled, err))))
+        return -1;
+    inputs->spec.model = model;
+    fit_t *fit = round_fit(&inputs->spec, labeled, learner, err);
     if (!fit)
         return -1;
     g_ptr_array_add(job->outputs, PACKED(fit_pack, fit));

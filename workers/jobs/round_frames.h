@@ -19,5 +19,9 @@ typedef enum {
     FRAME_CANDIDATE_TEXTS, /* for a learner that reads texts */
     FRAME_SKIPPED_TEXTS,
     FRAME_SKIPPED_VECTORS,
+    FRAME_MODEL, /* for fit: the model to scan with, in place of one of its own */
+    FRAME_NAMES, /* this and the next two: for train. A vector for each class */
+    FRAME_SAMPLE_TEXTS,
+    FRAME_SAMPLE_VECTORS,
     N_ROUND_FRAMES
 } round_frame_t;

@@ -78,23 +78,29 @@ static examples_t *featurize_labeled(const job_t *job, err_t *err)
     return NULL;
 }
 
-static int read_skipped(job_t *job, err_t *err)
+/* Makes `*kept` the examples of a frame of texts and the frame after it, or NULL for none. */
+static int read_unlabeled(job_t *job, round_frame_t of_texts, GPtrArray *source, examples_t **kept,
+                          err_t *err)
 {
-    workbench_t *bench = job->bench;
-    if (seen_before(bench->skipped_source, job, FRAME_SKIPPED_TEXTS, FRAME_SKIPPED_VECTORS) &&
-        bench->skipped)
+    if (seen_before(source, job, of_texts, of_texts + 1) && *kept)
         return 0;
-    examples_destroy(&bench->skipped);
-    if (!round_inputs_has(job, FRAME_SKIPPED_TEXTS))
+    examples_destroy(kept);
+    if (!round_inputs_has(job, of_texts))
         return 0;
-    bench->skipped = featurize(job, FRAME_SKIPPED_TEXTS, FRAME_SKIPPED_VECTORS, err);
-    return bench->skipped ? 0 : -1;
+    *kept = featurize(job, of_texts, of_texts + 1, err);
+    return *kept ? 0 : -1;
+}
+
+int round_inputs_sample(job_t *job, err_t *err)
+{
+    return read_unlabeled(job, FRAME_SAMPLE_TEXTS, job->bench->sample_source, &job->bench->sample,
+                          err);
 }
 
 const examples_t *round_inputs_labeled(round_inputs_t *self, job_t *job, err_t *err)
 {
     workbench_t *bench = job->bench;
-    if (read_skipped(job, err) < 0)
+    if (read_unlabeled(job, FRAME_SKIPPED_TEXTS, bench->skipped_source, &bench->skipped, err) < 0)
         return NULL;
     self->spec.skipped = bench->skipped;
     if (!seen_before(bench->labeled_source, job, FRAME_TEXTS, FRAME_VECTORS) || !bench->labeled) {

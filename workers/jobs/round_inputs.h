@@ -22,3 +22,5 @@ static inline bool round_inputs_has(const job_t *job, round_frame_t frame)
 /* These are borrowed from the workbench. The first also gives the spec the skipped items. */
 const examples_t *round_inputs_labeled(round_inputs_t *self, job_t *job, err_t *err);
 const fit_t *round_inputs_fit(job_t *job, err_t *err);
+/* Puts the sample of the pool on the workbench. */
+int round_inputs_sample(job_t *job, err_t *err);

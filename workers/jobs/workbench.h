@@ -11,9 +11,9 @@ struct workbench {
     GHashTable *models; /* name to trained_t */
     /* The last of each, with the frames that it came from. */
     space_t *space;
-    examples_t *labeled, *skipped;
+    examples_t *labeled, *skipped, *sample;
     fit_t *fit;
-    GPtrArray *space_source, *labeled_source, *skipped_source, *fit_source;
+    GPtrArray *space_source, *labeled_source, *skipped_source, *sample_source, *fit_source;
     featurizer_t *embedder;
     trained_t *harshness; /* the default model of `moderate`, once it was asked for */
 };
