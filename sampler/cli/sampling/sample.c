@@ -7,6 +7,7 @@
 #include "sampler/console/notes.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/read/reader.h"
+#include "sampler/local/class_file.h"
 #include "workers/models/feature_choice.h"
 
 static int run_sample(const args_t *args, err_t *err)
@@ -33,7 +34,8 @@ static const command_t sample_command = {
     .example =
         "cartal sample --labeled seed.csv --pool pool.csv -n 20 -o batch.csv\n"
         "cartal sample --labeled seed.csv --labeled batch.csv --skipped batch.csv --pool pool.csv",
-    .options = {sample_params, batch_output_params, round_params, feature_options, read_params},
+    .options = {sample_params, class_file_options, batch_output_params, round_params,
+                feature_options, read_params},
     .run = run_sample,
 };
 

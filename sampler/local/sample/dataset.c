@@ -2,8 +2,11 @@
 
 #include "cartography/features/fingerprint_set.h"
 #include "cartography/learn/consensus.h"
+#include "sampler/formats/targets.h"
+#include "sampler/local/class_file.h"
 #include "sampler/local/item_file.h"
 #include "sampler/local/skipped_files.h"
+#include "workers/models/class_vectors.h"
 #include "workers/models/featurizer.h"
 
 /* Turns the encoder's progress within one chunk into progress through the file. */
@@ -92,6 +95,29 @@ static void build_examples(dataset_t *self, const progress_t *progress)
                       ties, ties == 1 ? "" : "s");
 }
 
+/* Gives the labels the classes of --class-file too, and embeds their names. */
+static int name_classes(dataset_t *self, const json_t *options, const featurizer_t *featurizer,
+                        const progress_t *progress, err_t *err)
+{
+    labeled_files_t *labeled = self->labeled;
+    task_t task = labeled->targets->task;
+    if (!task_type(task)->has_classes)
+        return err_set(err, ERR_USAGE, "--class-file names classes, and the labels are scores");
+    OWNED(class_file) *file = class_file_read(options, progress, err);
+    if (!file)
+        return -1;
+    OWNED(strings) *used = labeled->classes;
+    labeled->classes = class_file_classes(file, used, progress);
+    targets_destroy(&labeled->targets);
+    if (!(labeled->targets =
+              labels_to_targets(labeled->items->labels, NULL, task, labeled->classes, err)))
+        return -1;
+    if (!featurizer->encoder)
+        progress_note(progress, "without --encoder, the names in --class-file teach nothing");
+    OWNED(strings) *phrases = class_file_phrases(file, labeled->classes);
+    return class_vectors(featurizer, phrases, &self->names, err);
+}
+
 dataset_t *dataset_load(const json_t *options, const progress_t *progress, err_t *err)
 {
     const char *path = params_string(options, "pool");
@@ -114,7 +140,8 @@ dataset_t *dataset_load(const json_t *options, const progress_t *progress, err_t
     bool has_pairs = g_strcmp0(params_string(description, "format"), "libsvm") == 0;
     OWNED(featurizer) *featurizer =
         featurizer_open(options, given != NULL, has_pairs, progress, err);
-    if (!featurizer)
+    if (!featurizer || (params_string(options, "class_file") &&
+                        name_classes(self, options, featurizer, progress, err) < 0))
         return NULL;
     self->file =
         pool_file_read(reader, path, self->labeled, where, featurizer->sparse, progress, err);
@@ -141,6 +168,7 @@ void dataset_destroy(dataset_t **self_p)
     g_free(self->eligible);
     examples_destroy(&self->examples);
     examples_destroy(&self->skipped);
+    vectors_destroy(&self->names);
     g_clear_pointer(self_p, g_free);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     bool *eligible;       /* the first row of each unanswered text that passes --where */
     examples_t *examples; /* one for each labeled text, with its texts */
     examples_t *skipped;  /* or NULL */
+    vectors_t *names;     /* of the classes, with --class-file and an encoder; or NULL */
 } dataset_t;
 
 /* From the options of `cartal sample`. */

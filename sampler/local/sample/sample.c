@@ -3,6 +3,7 @@
 #include "cartography/round/round.h"
 #include "proto/params.h"
 #include "sampler/local/sample/dataset.h"
+#include "sampler/local/sample/named_model.h"
 #include "sampler/report/barren.h"
 #include "workers/models/learners.h"
 
@@ -65,6 +66,10 @@ sampled_t *sample_pick(const json_t *options, const progress_t *progress, err_t 
         return NULL;
     spec.classes = dataset->labeled->classes;
     spec.skipped = dataset->skipped;
+    OWNED(linear) *model = NULL;
+    if (named_model_train(dataset, (uint64_t)spec.seed, &model, err) < 0)
+        return NULL;
+    spec.model = model;
     local_pool_t pool = {dataset->pool, dataset->eligible, text_of, dataset};
     OWNED(ranking) *ranking = round_run(&spec, dataset->examples, &pool, learner, NULL, err);
     if (!ranking)
@@ -73,10 +78,10 @@ sampled_t *sample_pick(const json_t *options, const progress_t *progress, err_t 
         progress_note(progress, "%s", ranking->note);
     sampled_t *self = g_new(sampled_t, 1);
     *self = (sampled_t){.picks = describe_batch(dataset, ranking),
-                       .barren = barren_describe(&ranking->barren, read_items, dataset, err),
-                       .fallback = g_steal_pointer(&ranking->fallback),
-                       .task = dataset->examples->targets->task,
-                       .classes = strings_copy(spec.classes)};
+                        .barren = barren_describe(&ranking->barren, read_items, dataset, err),
+                        .fallback = g_steal_pointer(&ranking->fallback),
+                        .task = dataset->examples->targets->task,
+                        .classes = strings_copy(spec.classes)};
     return self;
 }
 
