@@ -20,6 +20,7 @@ const operation_list_t operation_lists[] = {
     round_operations,      //
     pool_operations,       //
     model_operations,      //
+    completion_operations, //
     map_operations,        //
     NULL,
 };

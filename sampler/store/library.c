@@ -23,6 +23,9 @@ ASSET(lua_mirror, "sampler/store/lua/mirror.lua");
 ASSET(lua_options, "sampler/store/lua/options.lua");
 ASSET(lua_rounds, "sampler/store/lua/rounds.lua");
 ASSET(lua_learning, "sampler/store/lua/learning.lua");
+ASSET(lua_descriptions, "sampler/store/lua/descriptions.lua");
+ASSET(lua_chance, "sampler/store/lua/chance.lua");
+ASSET(lua_goals, "sampler/store/lua/goals.lua");
 ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
 ASSET(lua_scaling, "sampler/store/lua/scaling.lua");
 ASSET(lua_judging, "sampler/store/lua/judging.lua");
@@ -30,29 +33,32 @@ ASSET(lua_backup, "sampler/store/lua/backup.lua");
 
 /* Each sees the locals of core.lua, and keeps its own to itself. */
 static const char *const files[] = {
-    lua_trash,      //
-    lua_snapshots,  //
-    lua_projects,   //
-    lua_classes,    //
-    lua_pool,       //
-    lua_consensus,  //
-    lua_ballots,    //
-    lua_state,      //
-    lua_leases,     //
-    lua_dealing,    //
-    lua_labels,     //
-    lua_casting,    //
-    lua_reports,    //
-    lua_import,     //
-    lua_tokens,     //
-    lua_mirror,     //
-    lua_options,    //
-    lua_rounds,     //
-    lua_learning,   //
-    lua_embeddings, //
-    lua_scaling,    //
-    lua_judging,    //
-    lua_backup,     //
+    lua_trash,        //
+    lua_snapshots,    //
+    lua_projects,     //
+    lua_classes,      //
+    lua_pool,         //
+    lua_consensus,    //
+    lua_ballots,      //
+    lua_state,        //
+    lua_leases,       //
+    lua_dealing,      //
+    lua_labels,       //
+    lua_casting,      //
+    lua_reports,      //
+    lua_import,       //
+    lua_tokens,       //
+    lua_mirror,       //
+    lua_options,      //
+    lua_rounds,       //
+    lua_learning,     //
+    lua_descriptions, //
+    lua_chance,       //
+    lua_goals,        //
+    lua_embeddings,   //
+    lua_scaling,      //
+    lua_judging,      //
+    lua_backup,       //
 };
 
 library_t *library_new(void)

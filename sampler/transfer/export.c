@@ -3,6 +3,7 @@
 #include "proto/params.h"
 #include "sampler/formats/json_text.h"
 #include "sampler/service/operations/item_frame.h"
+#include "sampler/transfer/datasheet.h"
 #include "sampler/transfer/transfer.h"
 
 enum {
@@ -118,8 +119,31 @@ static void note_ties(const transfer_t *self)
     strings_add(self->notes, note);
 }
 
+static int write_complete(const transfer_t *self, const export_options_t *options,
+                          const json_t *status, writer_t *writer, err_t *err)
+{
+    OWNED(finished_set) *set = finished_set_write(self, options, status, writer, err);
+    if (!set)
+        return -1;
+    return options->datasheet
+               ? datasheet_write(self, set, options->as_markdown, options->datasheet, err)
+               : 0;
+}
+
+static int check_options(const export_options_t *options, err_t *err)
+{
+    if (options->complete && options->round)
+        return err_set(err, ERR_USAGE,
+                       "--complete is for all items, and not for one round's batch");
+    if (!options->complete && (options->split || options->datasheet))
+        return err_set(err, ERR_USAGE, "--split and --datasheet go with --complete");
+    return 0;
+}
+
 int transfer_export(const transfer_t *self, const export_options_t *options, FILE *out, err_t *err)
 {
+    if (check_options(options, err) < 0)
+        return -1;
     json_auto_t *status =
         remote_call(self->remote, "status", json_pack("{s:s}", "project", self->project), err);
     if (!status)
@@ -136,11 +160,15 @@ int transfer_export(const transfer_t *self, const export_options_t *options, FIL
                               .several = type->several,
                               .classes = classes,
                               .sparse_pairs = params_flag(status, "sparse_pairs")};
+    if (!out)
+        return write_complete(self, options, status, NULL, err);
     OWNED(writer) *writer = writer_open(out, &format, err);
-    if (!writer ||
-        (round ? write_batch(self, round, options->labeled, writer, err)
-               : write_project(self, options->labeled, writer, err)) < 0 ||
-        writer_finish(writer, err) < 0)
+    if (!writer)
+        return -1;
+    int written = options->complete ? write_complete(self, options, status, writer, err)
+                  : round           ? write_batch(self, round, options->labeled, writer, err)
+                                    : write_project(self, options->labeled, writer, err);
+    if (written < 0 || writer_finish(writer, err) < 0)
         return -1;
     transfer_add_notes(self, writer_notes(writer));
     if (!round)

@@ -40,8 +40,13 @@ typedef struct {
     const char *format; /* one of WRITER_FORMATS, or NULL */
     int64_t round;      /* only this round's batch, or EXPORT_LATEST_ROUND; 0 for all items */
     bool labeled;       /* only the items that have a label */
+    bool complete;      /* the model labels what people have not. The next three need it. */
+    const char *split;  /* "TRAIN,DEV,TEST", or NULL */
+    FILE *datasheet;    /* or NULL */
+    bool as_markdown;   /* the datasheet; otherwise it is HTML */
 } export_options_t;
 
+/* `out` may be NULL for a datasheet alone. */
 int transfer_export(const transfer_t *self, const export_options_t *options, FILE *out, err_t *err);
 
 /* Both return the project's name and size. A restore's project may be NULL, for the backup's. */

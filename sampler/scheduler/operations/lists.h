@@ -12,3 +12,7 @@ extern const operation_t round_map_operation; /* one of round_operations */
 
 /* The parameters of `rounds`, beside the project. */
 extern const param_t round_list_params[];
+
+/* The finished data set, and its parameter "split". */
+extern const operation_t *const completion_operations[];
+extern const param_t split_param[];

@@ -64,8 +64,9 @@ static const operation_t predict = {
         (const param_t[]){
             {"round", PARAM_INT, .help = "The round, or 0 before the first", .required = true},
             {"predictions", PARAM_ARRAY,
-             .help = "For each: score, higher where a label is more wanted; and once there is a "
-                     "model, label and confidence, or value",
+             .help =
+                 "For each: score, higher where a label is more wanted; and once there is a "
+                 "model, label and confidence, or value; out_of_scope where people would skip it",
              .required = true},
             {0},
         },

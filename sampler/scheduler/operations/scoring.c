@@ -4,7 +4,8 @@
 #include "cartography/round/round.h"
 #include "sampler/formats/targets.h"
 #include "sampler/scheduler/training/embedding.h"
-#include "sampler/scheduler/training/fitting.h"
+#include "sampler/scheduler/training/project_model.h"
+#include "sampler/scheduler/training/round_model.h"
 #include "sampler/store/rounds.h"
 #include "sampler/store/vectors.h"
 #include "workers/models/trained.h"
@@ -14,25 +15,52 @@
 /* Below any strategy's score, for a text with nothing to learn from. */
 static const float BLANK_SCORE = -1e6F;
 
+/* The latest round's: its own for scores, and the project's for labels. */
+typedef struct {
+    round_model_t *scores;
+    project_model_t *labels;
+} models_t;
+
+static void models_clear(models_t *self)
+{
+    round_model_destroy(&self->scores);
+    project_model_destroy(&self->labels);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(models_t, models_clear)
+
 /* For a round that ran on another server, or before a restart. Its labels, options and space
  * decide its model, and they are far smaller. */
-static round_model_t *fit_again(const errand_t *errand, err_t *err)
+static round_model_t *fit_again(const fitting_t *fitting, int64_t round,
+                                const project_model_t *guide, err_t *err)
 {
+    g_auto(job_request_t) request = fitting_request(fitting, "fit");
+    g_autoptr(GBytes) model = fitting->is_guided ? project_model_frame(guide) : NULL;
+    fitting_set_frame(&request, FRAME_MODEL, model);
+    OWNED(message) *reply = fitting_run_here(&request, fit_job_with, NULL, err);
+    fit_t *fit = reply ? fitting_read_fit(fitting, reply, err) : NULL;
+    return fit ? round_model_new(round, fitting, fit) : NULL;
+}
+
+static int open_models(const errand_t *errand, const json_t *latest, models_t *models, err_t *err)
+{
+    OWNED(pool_notes) *notes = workshop_notes(errand->workshop, params_string(latest, "uid"));
+    int64_t round = params_int(latest, "round");
+    *models = (models_t){.scores = round_model_recall(notes, round),
+                         .labels = project_model_recall(notes, round)};
+    if (models->scores && models->labels)
+        return 0;
+    models_clear(models);
     OWNED(stored_round) *stored =
         store_read_round(errand->workshop->store, errand->project, ROUND_LATEST, err);
     OWNED(fitting) *fitting = stored ? fitting_of_round(errand, stored, err) : NULL;
     if (!fitting)
-        return NULL;
-    g_auto(job_request_t) request = fitting_request(fitting, "fit");
-    OWNED(message) *reply = fitting_run_here(&request, fit_job_with, NULL, err);
-    fit_t *fit = reply ? fitting_read_fit(fitting, reply, err) : NULL;
-    if (!fit)
-        return NULL;
-    const pool_view_t *view = fitting->view;
-    round_model_t *model = round_model_new(params_int(stored->record, "round"), fitting->options,
-                                           fitting->classes, view->space, view->vectors, fit);
-    pool_notes_keep_model(view->notes, model);
-    return model;
+        return -1;
+    round = params_int(stored->record, "round");
+    if (!(models->labels = project_model_of_round(fitting, round, err)))
+        return -1;
+    if (!(models->scores = round_model_recall(notes, round)))
+        models->scores = fit_again(fitting, round, models->labels, err);
+    return models->scores ? 0 : -1;
 }
 
 /* The texts, and for `ids` their imported vectors. */
@@ -82,9 +110,23 @@ static float score_of(const fit_t *fit, float key, uint64_t fingerprint)
                                 : 1 - (float)(rng_mix(fit->seed, fingerprint) >> 40) / 0x1p24F;
 }
 
-static int add_predictions(const call_t *call, const round_model_t *model, const shard_t *items,
+static json_t *describe_decision(const decisions_t *decisions, size_t i, const strings_t *classes)
+{
+    json_t *label = target_json(decisions->labels, i, classes);
+    if (!task_type(decisions->labels->task)->has_classes)
+        return json_pack("{s:o}", "value", label);
+    /* For a text that is out of scope, the label is right at most where that is wrong. */
+    bool outside = decisions->out_of_scope[i];
+    float confidence = outside ? 1 - decisions->confidence[i] : decisions->confidence[i];
+    return json_pack("{s:o, s:o, s:o*}", "label", label, "confidence",
+                     prediction_number(confidence), "out_of_scope", outside ? json_true() : NULL);
+}
+
+static int add_predictions(const call_t *call, const models_t *models, const shard_t *items,
                            json_t *predictions, err_t *err)
 {
+    const round_model_t *model = models->scores;
+    const labeler_t *labeler = models->labels->labeler;
     OWNED(features) *features = features_new(items->texts, model->space->sparse);
     if (model->vectors && !(features->vectors = vectors_of(call, model, items, err)))
         return -1;
@@ -93,16 +135,13 @@ static int add_predictions(const call_t *call, const round_model_t *model, const
     const fit_t *fit = model->fit;
     g_autofree float *keys = g_new(float, items->n);
     round_keys(&model->spec, fit, model->space, features, keys);
-    size_t width = fit->model ? fit->model->width : 0;
-    g_autofree float *outputs = g_new(float, items->n *width);
     OWNED(rows) *rows = space_rows(model->space);
     features_expand(features, model->space, NULL, items->n, rows);
-    if (fit->model)
-        linear_apply(fit->model, rows, outputs);
+    examples_t examples = {.rows = rows, .fingerprints = features->fingerprints};
+    OWNED(decisions) *decisions = labeler->predictor ? labeler_decide(labeler, &examples) : NULL;
     for (size_t i = 0; i < items->n; i++) {
-        json_t *prediction = fit->model ? prediction_json(fit->task, model->classes,
-                                                          outputs + i * width, true, false)
-                                        : json_object();
+        json_t *prediction =
+            decisions ? describe_decision(decisions, i, models->labels->classes) : json_object();
         json_object_set_new(prediction, "score",
                             prediction_number(score_of(fit, keys[i], features->fingerprints[i])));
         json_array_append_new(predictions, prediction);
@@ -124,13 +163,11 @@ json_t *scoring_predict(call_t *call, err_t *err)
             json_array_append_new(predictions, json_pack("{s:f}", "score", 0.0));
     } else {
         errand_t errand = errand_of(call);
-        OWNED(pool_notes) *notes = workshop_notes(errand.workshop, params_string(latest, "uid"));
-        OWNED(round_model) *model = pool_notes_model(notes, round);
-        if (!model && !(model = fit_again(&errand, err)))
+        g_auto(models_t) models = {0};
+        if (open_models(&errand, latest, &models, err) < 0 ||
+            add_predictions(call, &models, items, predictions, err) < 0)
             return NULL;
-        if (add_predictions(call, model, items, predictions, err) < 0)
-            return NULL;
-        round = model->round;
+        round = models.scores->round;
     }
     return json_pack("{s:I, s:O}", "round", (json_int_t)round, "predictions", predictions);
 }

@@ -88,10 +88,11 @@ static message_t *run(const picking_t *self, const job_request_t *request, learn
     return dispatcher_run(errand_of_picking(self)->workshop->dispatcher, request, err);
 }
 
-int picking_fit(picking_t *self, err_t *err)
+int picking_fit(picking_t *self, GBytes *model, err_t *err)
 {
     progress_report(errand_of_picking(self)->progress, "training", 0, 0);
     g_auto(job_request_t) request = request_for(self, "fit");
+    fitting_set_frame(&request, FRAME_MODEL, model);
     self->fitted = run(self, &request, fit_job_with, err);
     self->fit = self->fitted ? fitting_read_fit(self->fitting, self->fitted, err) : NULL;
     return self->fit ? 0 : -1;

@@ -20,7 +20,8 @@ typedef struct {
 picking_t *picking_new(const fitting_t *fitting, bool gauged, err_t *err);
 void picking_destroy(picking_t **self_p);
 
-int picking_fit(picking_t *self, err_t *err);
+/* `model` is FRAME_MODEL, or NULL. */
+int picking_fit(picking_t *self, GBytes *model, err_t *err);
 int picking_scan(picking_t *self, err_t *err);
 int picking_select(picking_t *self, err_t *err);
 

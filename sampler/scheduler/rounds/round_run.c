@@ -1,8 +1,10 @@
 #include "sampler/scheduler/rounds/round_run.h"
 
 #include "proto/log.h"
+#include "sampler/scheduler/goals/pursuit.h"
 #include "sampler/scheduler/rounds/checkpoints.h"
 #include "sampler/scheduler/rounds/record.h"
+#include "sampler/scheduler/training/round_model.h"
 
 #include <math.h>
 
@@ -13,6 +15,7 @@
 typedef struct {
     round_run_t *run;
     errand_t errand;
+    pursuit_t *pursuit;
     fitting_t *fitting;
     checkpoint_t checkpoint;
     picking_t *picking;
@@ -79,8 +82,11 @@ static int prepare(round_t *round, err_t *err)
 {
     const errand_t *errand = &round->errand;
     json_auto_t *options = json_loads(params_string(round->run->claim, "options"), 0, NULL);
+    if (!(round->pursuit = pursuit_read(errand, err)))
+        return -1;
+    pursuit_steer(round->pursuit, options);
     labels_t *labels = store_read_labels(errand->workshop->store, errand->project, err);
-    round->fitting = labels ? fitting_new(errand, options, labels, err) : NULL;
+    round->fitting = labels ? fitting_new(errand, options, labels, true, err) : NULL;
     if (!round->fitting || checkpoint_read(round->fitting, &round->checkpoint, err) < 0)
         return -1;
     round->picking = picking_new(round->fitting, round->checkpoint.is_due, err);
@@ -89,7 +95,18 @@ static int prepare(round_t *round, err_t *err)
 
 static int fit(round_t *round, err_t *err)
 {
-    return picking_fit(round->picking, err);
+    const fitting_t *fitting = round->fitting;
+    if (pursuit_judge(round->pursuit, fitting, err) < 0)
+        return -1;
+    /* During an audit few picks are served, and its verdict should not wait for a model. */
+    bool is_guided = fitting->is_guided && round->pursuit->phase != PHASE_AUDITING;
+    OWNED(project_model) *model =
+        is_guided ? project_model_of(fitting, TRAIN_ON_WORKER, err) : NULL;
+    json_auto_t *claim = round_run_claim(round->run);
+    if ((is_guided && !model) || pursuit_plan(round->pursuit, fitting, model, claim, err) < 0)
+        return -1;
+    g_autoptr(GBytes) frame = model ? project_model_frame(model) : NULL;
+    return picking_fit(round->picking, frame, err);
 }
 
 static int scan(round_t *round, err_t *err)
@@ -126,15 +143,15 @@ static int publish(round_t *round, err_t *err)
     g_ptr_array_add(blobs, PACKED(labels_pack, fitting->labels));
     g_ptr_array_add(blobs, has_space ? g_bytes_new(NULL, 0) : g_bytes_ref(view->packed_space));
     g_ptr_array_add(blobs, PACKED(gauge_pack, &ranking->gauge));
+    pursuit_publish(round->pursuit, args, blobs);
     OWNED(store_reply) *reply =
         store_wait(round->errand.workshop->store,
                    &(store_call_t){"round_publish", round->errand.project, args, blobs}, err);
     if (!reply)
         return -1;
     OWNED(round_model) *model =
-        round_model_new(params_int(args, "round"), fitting->options, fitting->classes, view->space,
-                        view->vectors, g_steal_pointer(&picking->fit));
-    pool_notes_keep_model(view->notes, model);
+        round_model_new(params_int(args, "round"), fitting, g_steal_pointer(&picking->fit));
+
     return 0;
 }
 
@@ -201,5 +218,6 @@ void round_run_execute(round_run_t *self)
         give_up(self, &err);
     picking_destroy(&round.picking);
     fitting_destroy(&round.fitting);
+    pursuit_destroy(&round.pursuit);
     gauge_clear(&round.checkpoint.gauge);
 }

@@ -1,17 +1,51 @@
 #include "sampler/scheduler/training/fitting.h"
 
 #include "sampler/formats/targets.h"
+#include "sampler/scheduler/training/class_names.h"
 #include "sampler/service/operations/round_options.h"
 #include "sampler/store/vectors.h"
 #include "workers/jobs/workbench.h"
 
-static int pack_answers(fitting_t *self, err_t *err)
+enum {
+    /* Without labels, names are all that there is to pick by, so a small pool is waited for. */
+    SHARDS_AWAITED_FOR_NAMES = 8
+};
+
+/* Whether the project has `named` classes, and the kind of its `goal`. */
+static json_t *read_aims(const errand_t *errand, err_t *err)
+{
+    return store_ask(errand->workshop->store, "aims", errand->project, NULL, err);
+}
+
+static int list_classes(fitting_t *self, const json_t *aims, err_t *err)
+{
+    const pool_view_t *view = self->view;
+    self->task = task_parse(self->labels->task);
+    bool has_classes = task_type(self->task)->has_classes;
+    self->classes = has_classes ? labels_classes(self->labels->labels) : strings_new();
+    bool has_encoder = view->vectors && !g_str_equal(view->vectors, IMPORTED_VECTORS);
+    bool is_named = has_classes && has_encoder && params_flag(aims, "named");
+    const char *goal = params_string(aims, "goal");
+    /* In a search for one class, the strategy's own model does better once it has both kinds. */
+    bool searches = g_strcmp0(goal, "recall") == 0 && self->classes->n > 1;
+    self->is_guided = (is_named && !searches) || (has_classes && g_strcmp0(goal, "accuracy") == 0);
+    if (!is_named)
+        return 0;
+    OWNED(class_names) *named = class_names_of(view, self->classes, err);
+    if (!named)
+        return -1;
+    strings_destroy(&self->classes);
+    self->classes = strings_copy(named->classes);
+    self->names = g_bytes_ref(named->vectors);
+    return 0;
+}
+
+static int pack_answers(fitting_t *self, const json_t *aims, err_t *err)
 {
     const labels_t *labels = self->labels;
     GBytes **frames = self->frames;
-    self->task = task_parse(labels->task);
-    self->classes =
-        task_type(self->task)->has_classes ? labels_classes(labels->labels) : strings_new();
+    if (list_classes(self, aims, err) < 0)
+        return -1;
     OWNED(targets) *targets =
         labels_to_targets(labels->labels, NULL, self->task, self->classes, err);
     if (!targets)
@@ -28,15 +62,22 @@ static int pack_answers(fitting_t *self, err_t *err)
                                &frames[FRAME_SKIPPED_TEXTS], &frames[FRAME_SKIPPED_VECTORS], err);
 }
 
-fitting_t *fitting_new(const errand_t *errand, json_t *options, labels_t *labels, err_t *err)
+fitting_t *fitting_new(const errand_t *errand, json_t *options, labels_t *labels, bool may_wait,
+                       err_t *err)
 {
     OWNED(fitting) *self = g_new(fitting_t, 1);
     *self = (fitting_t){.options = json_incref(options), .labels = labels};
     if (round_options_complete(options, err) < 0 ||
         policy_check_models(errand->workshop->policy, options, err) < 0)
         return NULL;
-    self->view = pool_view_new(errand, options, params_flag(options, "await_vectors"), err);
-    if (!self->view || pack_answers(self, err) < 0)
+    json_auto_t *aims = read_aims(errand, err);
+    if (!aims)
+        return NULL;
+    size_t patience = labels->n == 0 && params_flag(aims, "named") ? SHARDS_AWAITED_FOR_NAMES : 0;
+    if (params_flag(options, "await_vectors"))
+        patience = SIZE_MAX;
+    self->view = pool_view_new(errand, options, may_wait ? patience : 0, err);
+    if (!self->view || pack_answers(self, aims, err) < 0)
         return NULL;
     return g_steal_pointer(&self);
 }
@@ -54,7 +95,8 @@ fitting_t *fitting_of_round(const errand_t *errand, stored_round_t *stored, err_
     const char *encoder = params_string(self->options, "encoder");
     const char *vectors = encoder ? encoder : IMPORTED_VECTORS;
     self->view = pool_view_in_space(errand, space, space->dense_dim ? vectors : NULL, err);
-    if (!self->view || pack_answers(self, err) < 0)
+    json_auto_t *aims = self->view ? read_aims(errand, err) : NULL;
+    if (!aims || pack_answers(self, aims, err) < 0)
         return NULL;
     return g_steal_pointer(&self);
 }
@@ -68,6 +110,7 @@ void fitting_destroy(fitting_t **self_p)
     json_decref(self->options);
     labels_destroy(&self->labels);
     strings_destroy(&self->classes);
+    g_bytes_unref(self->names);
     for (size_t i = 0; i < N_ROUND_FRAMES; i++)
         g_bytes_unref(self->frames[i]);
 }

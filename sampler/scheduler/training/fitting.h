@@ -15,11 +15,15 @@ typedef struct {
     task_t task;
     strings_t *classes;             /* in byte order; none for scores */
     GBytes *frames[N_ROUND_FRAMES]; /* those of the space and the answers; the others are NULL */
+    GBytes *names;                  /* the frame of the classes' own vectors, or NULL */
+    bool is_guided; /* rounds scan with the project's model, as names or a goal call for */
 } fitting_t;
 
 /* Of the project as it is now. Takes `labels`, which were read before this call: the pool only
- * grows, so it then holds every row that they name. Adds the defaults to `options`. */
-fitting_t *fitting_new(const errand_t *errand, json_t *options, labels_t *labels, err_t *err);
+ * grows, so it then holds every row that they name. Adds the defaults to `options`. Only where it
+ * `may_wait` does it wait for an encoder. */
+fitting_t *fitting_new(const errand_t *errand, json_t *options, labels_t *labels, bool may_wait,
+                       err_t *err);
 /* As the latest round had it. Takes the labels of `stored`. */
 fitting_t *fitting_of_round(const errand_t *errand, stored_round_t *stored, err_t *err);
 void fitting_destroy(fitting_t **self_p);

@@ -1,5 +1,18 @@
 #include "sampler/scheduler/training/pool_notes.h"
 
+typedef struct {
+    char *key;
+    void *object;
+    GDestroyNotify clear;
+} memo_t;
+
+static void memo_free(void *data)
+{
+    g_autofree memo_t *self = data;
+    g_free(self->key);
+    g_atomic_rc_box_release_full(self->object, self->clear);
+}
+
 pool_notes_t *pool_notes_new(const char *uid)
 {
     pool_notes_t *self = g_atomic_rc_box_new0(pool_notes_t);
@@ -7,7 +20,8 @@ pool_notes_t *pool_notes_new(const char *uid)
     self->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_mutex_init(&self->lock);
 
-    g_mutex_init(&self->model_lock);
+    g_mutex_init(&self->memo_lock);
+    self->memos = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, memo_free);
     return self;
 }
 
@@ -27,10 +41,10 @@ static void clear(void *data)
     g_hash_table_unref(self->texts);
     eligibility_destroy(&self->eligibility);
 
-    round_model_destroy(&self->model);
+    g_hash_table_unref(self->memos);
     g_mutex_clear(&self->lock);
 
-    g_mutex_clear(&self->model_lock);
+    g_mutex_clear(&self->memo_lock);
 }
 
 void pool_notes_destroy(pool_notes_t **self_p)
@@ -39,17 +53,20 @@ void pool_notes_destroy(pool_notes_t **self_p)
         g_atomic_rc_box_release_full(g_steal_pointer(self_p), clear);
 }
 
-void pool_notes_keep_model(pool_notes_t *self, round_model_t *model)
+void pool_notes_keep(pool_notes_t *self, const char *kind, const char *key, void *object,
+                     GDestroyNotify clear_object)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->model_lock);
-    if (self->model && self->model->round >= model->round)
-        return;
-    round_model_destroy(&self->model);
-    self->model = round_model_ref(model);
+    memo_t *memo = g_new(memo_t, 1);
+    *memo = (memo_t){
+        .key = g_strdup(key), .object = g_atomic_rc_box_acquire(object), .clear = clear_object};
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->memo_lock);
+    g_hash_table_insert(self->memos, (char *)kind, memo);
 }
 
-round_model_t *pool_notes_model(pool_notes_t *self, int64_t round)
+void *pool_notes_recall(pool_notes_t *self, const char *kind, const char *key)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->model_lock);
-    return self->model && self->model->round >= round ? round_model_ref(self->model) : NULL;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->memo_lock);
+    const memo_t *memo = g_hash_table_lookup(self->memos, kind);
+    return memo && (!key || g_str_equal(key, memo->key)) ? g_atomic_rc_box_acquire(memo->object)
+                                                         : NULL;
 }

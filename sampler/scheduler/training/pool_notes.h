@@ -3,7 +3,6 @@
 #pragma once
 
 #include "sampler/scheduler/training/eligibility.h"
-#include "sampler/scheduler/training/round_model.h"
 
 typedef struct {
     char *uid;
@@ -17,8 +16,8 @@ typedef struct {
     GHashTable *texts; /* of labeled and skipped rows */
     eligibility_t *eligibility;
 
-    GMutex model_lock;    /* for the next; never held for long */
-    round_model_t *model; /* of the latest round that ran or was used here, or NULL */
+    GMutex memo_lock; /* for the next; never held for long */
+    GHashTable *memos;
 } pool_notes_t;
 
 pool_notes_t *pool_notes_new(const char *uid);
@@ -26,7 +25,10 @@ pool_notes_t *pool_notes_ref(pool_notes_t *self);
 /* Drops one reference. */
 void pool_notes_destroy(pool_notes_t **self_p);
 
-/* Keeps a reference, unless a later round's model is there. */
-void pool_notes_keep_model(pool_notes_t *self, round_model_t *model);
-/* A reference to the model of this round or a later one, or NULL. */
-round_model_t *pool_notes_model(pool_notes_t *self, int64_t round);
+/* Keeps a reference to an object from g_atomic_rc_box_new, in place of the last of its `kind`,
+ * which is a constant. `key` says what it was made from. `clear_object` is its
+ * g_atomic_rc_box_release_full's. */
+void pool_notes_keep(pool_notes_t *self, const char *kind, const char *key, void *object,
+                     GDestroyNotify clear_object);
+/* A new reference to that object if it has this key, or with a NULL key in any case; else NULL. */
+void *pool_notes_recall(pool_notes_t *self, const char *kind, const char *key);

@@ -3,7 +3,7 @@
 #include "sampler/scheduler/training/embedding.h"
 #include "sampler/store/vectors.h"
 #include "workers/jobs/round_frames.h"
-#include "workers/models/feature_choice.h"
+#include "workers/models/featurizer.h"
 
 enum {
     /* A job takes about a tenth of a second either way, so that projects can take turns. */
@@ -88,7 +88,7 @@ static int make_space(pool_view_t *self, sparse_kind_t sparse, uint32_t dense_di
     return 0;
 }
 
-static int choose_features(pool_view_t *self, const json_t *options, bool await_vectors, err_t *err)
+static int choose_features(pool_view_t *self, const json_t *options, size_t patience, err_t *err)
 {
     const pool_info_t *pool = &self->pool;
     feature_choice_t choice;
@@ -99,12 +99,14 @@ static int choose_features(pool_view_t *self, const json_t *options, bool await_
         return make_space(self, choice.sparse, choice.dense ? (uint32_t)pool->dimension : 0, err);
     }
     embedding_state_t state;
-    if (embedding_ensure(&self->errand, pool, choice.encoder, await_vectors, &state, err) < 0)
+    if (embedding_ensure(&self->errand, pool, choice.encoder, pool->n_shards <= patience, &state,
+                         err) < 0)
         return -1;
     if (state.n_shards >= pool->n_shards) {
         self->vectors = g_strdup(choice.encoder);
         return make_space(self, choice.sparse, state.dimension, err);
     }
+    self->n_embedded = state.n_shards;
     self->note = g_strdup_printf(
         "this round used n-grams, because workers are still embedding the pool with %s "
         "(%zu of %zu shards are done); --await-vectors waits for them",
@@ -126,11 +128,11 @@ static pool_view_t *open_pool(const errand_t *errand, err_t *err)
     return g_steal_pointer(&self);
 }
 
-pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, bool await_vectors,
+pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, size_t patience,
                            err_t *err)
 {
     OWNED(pool_view) *self = open_pool(errand, err);
-    if (!self || choose_features(self, options, await_vectors, err) < 0)
+    if (!self || choose_features(self, options, patience, err) < 0)
         return NULL;
     return g_steal_pointer(&self);
 }
@@ -199,10 +201,37 @@ int pool_view_pack_rows(const pool_view_t *self, const uint32_t *rows, size_t n,
     *texts = PACKED(strings_pack, gathered);
     if (!self->vectors)
         return 0;
-    vector_source_t source = vector_source(self);
-    OWNED(vectors) *read = store_read_row_vectors(&source, rows, n, self->space->dense_dim, err);
+    OWNED(vectors) *read = pool_view_vectors(self, rows, n, err);
     if (!read)
         return -1;
     *vectors = PACKED(vectors_pack, read);
     return 0;
+}
+
+vectors_t *pool_view_vectors(const pool_view_t *self, const uint32_t *rows, size_t n, err_t *err)
+{
+    vector_source_t source = vector_source(self);
+    return store_read_row_vectors(&source, rows, n, self->space->dense_dim, err);
+}
+
+static vectors_t *shard_vectors(const pool_view_t *self, size_t shard, err_t *err)
+{
+    vector_source_t source = vector_source(self);
+    GBytes *packed = store_read_shard_vectors(&source, shard, err);
+    if (!packed)
+        return NULL;
+    g_autoptr(GPtrArray) frames = frames_new();
+    g_ptr_array_add(frames, packed);
+    return UNPACKED(vectors, frames, 0, err);
+}
+
+examples_t *pool_view_examples(const pool_view_t *self, size_t shard, const strings_t *texts,
+                               err_t *err)
+{
+    OWNED(vectors) *vectors = NULL;
+    if (self->vectors && !(vectors = shard_vectors(self, shard, err)))
+        return NULL;
+    space_t *space = self->space;
+    OWNED(featurizer) *featurizer = featurizer_new(feature_choice_of(space, NULL), NULL, err);
+    return featurizer_examples(featurizer, texts, vectors, &space, NULL, err);
 }

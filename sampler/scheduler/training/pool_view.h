@@ -14,13 +14,15 @@ typedef struct {
     char *vectors; /* an encoder, IMPORTED_VECTORS or NULL */
     space_t *space;
     GBytes *packed_space;
-    char *space_name; /* equal for equal spaces of one pool; NULL for a space that was given */
-    char *note;       /* why the features are not those asked for, or NULL */
+    char *space_name;  /* equal for equal spaces of one pool; NULL for a space that was given */
+    char *note;        /* why the features are not those asked for, or NULL */
+    size_t n_embedded; /* shards, where the note says that the encoder has not finished */
 } pool_view_t;
 
 /* With the features that a round's options ask for. Has workers embed and count what is new.
- * Unless it awaits the vectors, n-grams stand in for an encoder that has not finished. */
-pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, bool await_vectors,
+ * It waits for the encoder on a pool of up to `patience` shards; on a larger one n-grams stand in.
+ */
+pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, size_t patience,
                            err_t *err);
 /* In a space that was made earlier, which it copies. */
 pool_view_t *pool_view_in_space(const errand_t *errand, const space_t *space, const char *vectors,
@@ -38,3 +40,8 @@ int pool_view_spread(const pool_view_t *self, const job_request_t *request, size
  * notes keep the texts, so this is for rows that later rounds will ask for again. */
 int pool_view_pack_rows(const pool_view_t *self, const uint32_t *rows, size_t n, GBytes **texts,
                         GBytes **vectors, err_t *err);
+/* The vectors of some rows, in a view with a dense part. */
+vectors_t *pool_view_vectors(const pool_view_t *self, const uint32_t *rows, size_t n, err_t *err);
+/* Featurizes a shard, of which these are the texts, in this process. */
+examples_t *pool_view_examples(const pool_view_t *self, size_t shard, const strings_t *texts,
+                               err_t *err);

@@ -1,9 +1,7 @@
-/* What scores any item as a finished round did. Immutable once made, and reference counted. */
+/* What scores any item as a finished round did. Immutable, and reference counted. */
 #pragma once
 
-#include "cartography/round/round.h"
-
-#include <jansson.h>
+#include "sampler/scheduler/training/fitting.h"
 
 typedef struct {
     int64_t round;
@@ -15,8 +13,8 @@ typedef struct {
     fit_t *fit;
 } round_model_t;
 
-/* Takes `fit`, and copies the rest. */
-round_model_t *round_model_new(int64_t round, json_t *options, const strings_t *classes,
-                               const space_t *space, const char *vectors, fit_t *fit);
-round_model_t *round_model_ref(round_model_t *self);
+/* Takes `fit`, copies what it needs of the fitting, and is remembered in the pool's notes. */
+round_model_t *round_model_new(int64_t round, const fitting_t *fitting, fit_t *fit);
+/* The one that the notes have for this round, or NULL. */
+round_model_t *round_model_recall(pool_notes_t *notes, int64_t round);
 void round_model_destroy(round_model_t **self_p);

@@ -98,13 +98,11 @@ static json_t *export_json(call_t *call, err_t *err)
     json_t *rows = json_array();
     for (size_t i = 0; i < items->n; i++) {
         item_t item = items_get(items, i);
-        json_t *metadata = json_loads(item.metadata, 0, NULL);
-        /* jansson refuses an integer past 64 bits. */
-        metadata = metadata ? metadata : json_loads(item.metadata, JSON_DECODE_INT_AS_REAL, NULL);
+
         json_array_append_new(rows, json_pack("{s:s, s:s, s:o, s:b, s:o}", "id", item.id, "text",
                                               item.text, "label", label_to_json(item.label),
                                               "inherited", item.inherited, "metadata",
-                                              metadata ? metadata : json_object()));
+                                              item_metadata_json(item.metadata)));
     }
     json_object_set_new(result, "items", rows);
     return result;

@@ -39,3 +39,11 @@ items_t *item_frame_unpack(GBytes *frame, err_t *err)
     }
     return g_steal_pointer(&items);
 }
+
+json_t *item_metadata_json(const char *metadata)
+{
+    json_t *object = json_loads(metadata, 0, NULL);
+    /* jansson refuses an integer past 64 bits. */
+    object = object ? object : json_loads(metadata, JSON_DECODE_INT_AS_REAL, NULL);
+    return object ? object : json_object();
+}

@@ -5,6 +5,11 @@
 
 #include "sampler/formats/items.h"
 
+#include <jansson.h>
+
 GBytes *item_frame_pack(const items_t *items);
 /* Checks the shape, and not the strings' encoding. */
 items_t *item_frame_unpack(GBytes *frame, err_t *err);
+
+/* An item's metadata as a new object. */
+json_t *item_metadata_json(const char *metadata);

@@ -48,15 +48,6 @@ function store.untouched(p, group)
     and store.decode_state(group)
 end
 
--- goals.lua replaces these two.
-function store.goal_is_met()
-  return false
-end
-
-function store.mix_audit(_, source)
-  return source
-end
-
 local function from_ranking(p)
   return function()
     local at = 4 * p.ranking_cursor

@@ -37,6 +37,9 @@ write('embedding_advance', function(p, args, blobs)
   end
   state.owner, state.claimed_at, state.error = not args.last and args.owner or nil, now(), args.error
   redis.call('SET', state_key(p, args.encoder), cjson.encode(state))
+  if args.last and not args.error and p.goal then
+    emit('retrain', p) -- the goal waits for the encoder's model
+  end
   return state
 end)
 

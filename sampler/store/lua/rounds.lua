@@ -107,6 +107,8 @@ local function owned_round(p, args)
   return r
 end
 
+store.owned_round = owned_round
+
 write('round_start', function(p, args)
   if p.task == 'scaling' then
     fail('conflict', "project '%s' collects best-worst judgments, and has no rounds", p.name)
