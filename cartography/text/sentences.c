@@ -1,5 +1,8 @@
 #include "cartography/text/sentences.h"
 
+#include "cartography/text/citations.h"
+#include "cartography/text/pattern.h"
+
 #include <unicode/ubrk.h>
 #include <unicode/uchar.h>
 #include <unicode/utext.h>
@@ -8,6 +11,11 @@
 enum {
     NARROWEST_WRAP = 50,
     WIDEST_WRAP = 100
+};
+
+enum {
+    NAME_CONTEXT = 40, /* bytes on each side of an initial */
+    MOST_CITATION_PIECES = 24
 };
 
 /* Words whose full stop does not end a sentence. "etc." is left out, as it usually does. */
@@ -86,10 +94,45 @@ static bool ends_in_abbreviation(const char *text, sentence_t piece)
     return g_strv_contains(abbreviations, word);
 }
 
+/* At most `most` bytes of the text from `start` on, in whole characters. */
+static size_t reach(const char *text, size_t start, size_t most)
+{
+    size_t length = strnlen(text + start, most);
+    while (length && (text[start + length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+/* "J. Smith", but not "Appendix B. The proof" or "vitamin D. Patients were". */
+static bool ends_in_initial(const char *text, sentence_t piece, size_t next)
+{
+    static GRegex *initial, *introduced, *label, *listed, *opener;
+    size_t start = piece.end - MIN(piece.end - piece.start, NAME_CONTEXT);
+    while ((text[start] & 0xc0) == 0x80)
+        start++;
+    const char *before = text + start, *after = text + next;
+    size_t n_before = piece.end - start;
+    if (!pattern_found(&initial, "(?:^|[ .(\\[-])\\p{Lu}\\.$", before, n_before) ||
+        pattern_found(&label, "(?i)\\b(?:appendix|fig\\w*\\.?|table|panel|section|case) .\\.$",
+                      before, n_before))
+        return false;
+    size_t n_after = reach(text, next, NAME_CONTEXT);
+    if (pattern_found(&opener,
+                      "^(?:The|This|That|These|It|In|If|I|We|A|Is|As|But|However|Also|Thus|Then|"
+                      "Hence|Therefore|Moreover|Finally|Overall|Here|So|Why|What|How|Please)[ ,]",
+                      after, n_after))
+        return false;
+    return pattern_found(&introduced, "(?:^|[(\\]] ?|\\b(?:by|Dr\\.|Prof\\.|\\p{Lu}\\.) ?).\\.$",
+                         before, n_before) ||
+           pattern_found(&listed, "^\\p{Lu}(?:\\.|[\\pL-]+(?:[,.;'’]| and | & | et al| \\())", after,
+                         n_after);
+}
+
 static bool is_list_number(const char *text, sentence_t piece)
 {
     return strspn(text + piece.start, "0123456789.") >= piece.end - piece.start &&
-           g_ascii_isdigit(text[piece.start]);
+           g_ascii_isdigit(text[piece.start]) &&
+           strspn(text + piece.start, "0123456789") < strlen("2000");
 }
 
 /* Whether the break that Unicode's rules put at `end`, after `piece`, is a false one. */
@@ -97,7 +140,7 @@ static bool runs_on(const char *text, sentence_t piece, size_t end, bool opens_s
 {
     bool at_line_end = !text[end] || strchr("\r\n", text[end - 1]);
     return !at_line_end &&
-           (ends_in_abbreviation(text, piece) || (opens_sentence && is_list_number(text, piece)));
+           (ends_in_abbreviation(text, piece) || ends_in_initial(text, piece, end) || (opens_sentence && is_list_number(text, piece)));
 }
 
 static GArray *collect(const char *text, UBreakIterator *breaks)
@@ -117,6 +160,38 @@ static GArray *collect(const char *text, UBreakIterator *breaks)
     return sentences;
 }
 
+/* How many sentences from the i-th on are one entry of a list of references; at least 1. */
+static size_t citation_pieces(const char *text, const GArray *sentences, size_t i)
+{
+    const sentence_t *pieces = &g_array_index(sentences, sentence_t, i);
+    const char *start = text + pieces[0].start;
+    size_t ends[MOST_CITATION_PIECES], n = 0;
+    for (; n < MIN(MOST_CITATION_PIECES, sentences->len - i); n++) {
+        ends[n] = pieces[n].end - pieces[0].start;
+        if (ends[n] > CITATION_MAX_BYTES ||
+            (n && pieces[n - 1].end + strspn(text + pieces[n - 1].end, " \t") < pieces[n].start))
+            break;
+    }
+    if (n < 2 || !citation_may_start(start, ends[n - 1]))
+        return 1;
+    size_t length = citation_length(start, ends, n), count = 1;
+    while (ends[count - 1] < length)
+        count++;
+    return count;
+}
+
+static void join_citations(const char *text, GArray *sentences)
+{
+    unsigned kept = 0;
+    for (size_t i = 0, count; i < sentences->len; i += count) {
+        count = citation_pieces(text, sentences, i);
+        g_array_index(sentences, sentence_t, kept++) =
+            (sentence_t){.start = g_array_index(sentences, sentence_t, i).start,
+                         .end = g_array_index(sentences, sentence_t, i + count - 1).end};
+    }
+    g_array_set_size(sentences, kept);
+}
+
 GArray *sentences_split(const char *text, size_t length, err_t *err)
 {
     if (length > SENTENCES_MAX_BYTES) {
@@ -133,7 +208,9 @@ GArray *sentences_split(const char *text, size_t length, err_t *err)
     UBreakIterator *breaks = ubrk_open(UBRK_SENTENCE, "en", NULL, 0, &status);
     ubrk_setUText(breaks, source, &status);
     GArray *sentences = U_SUCCESS(status) ? collect(unwrapped, breaks) : NULL;
-    if (!sentences)
+    if (sentences)
+        join_citations(unwrapped, sentences);
+    else
         err_set(err, ERR_SYSTEM, "cannot split sentences: %s", u_errorName(status));
     ubrk_close(breaks);
     utext_close(source);

@@ -1,5 +1,5 @@
-/* Splits prose into sentences: Unicode's rules, plus wrapped lines, lists and the abbreviations
- * of scientific English. Safe to call from any thread. */
+/* Splits prose into sentences: Unicode's rules, plus wrapped lines, lists, initials, lists of
+ * references and the abbreviations of scientific English. Safe to call from any thread. */
 #pragma once
 
 #include "cartography/base/base.h"

@@ -1,4 +1,5 @@
 #include "cartography/base/rng.h"
+#include "cartography/text/prose.h"
 #include "cartography/text/sentences.h"
 #include "tests/support/test.h"
 
@@ -29,6 +30,71 @@ TEST(abbreviations_and_numbers_do_not_end_a_sentence)
                      "See Fig. 3.|It gives 0.5, e.g. BERT vs. ELMo.|Why?");
     ck_assert_str_eq(split("Cite Li et al. (2019). So do Wu et al. This is old."),
                      "Cite Li et al. (2019).|So do Wu et al.|This is old.");
+}
+
+TEST(initials_do_not_end_a_sentence_and_letters_do)
+{
+    ck_assert_str_eq(split("As shown by J. R. Firth in 1957, it is old. Ask É. Roux, or me."),
+                     "As shown by J. R. Firth in 1957, it is old.|Ask É. Roux, or me.");
+    ck_assert_str_eq(split("See Appendix B. Results, sadly, lack vitamin D. Patients differ."),
+                     "See Appendix B.|Results, sadly, lack vitamin D.|Patients differ.");
+    ck_assert_str_eq(split("Compare A and B. However, do it well."),
+                     "Compare A and B.|However, do it well.");
+}
+
+static const char *const citations[] = {
+    "[1] A. Abel, B. Brandt, C. Cho. Useless ideas. 2014.",
+    "[Ng19] Why should I trust bad models? NeurIPS 2019.",
+    "Rao, S., & Lind, P. (2011). Nothing works. Annals of Despair, 12(3), 33-58.",
+    "Rao, S. (2011). Nothing works.",
+    "2. Rao SK, Lind P, Ito M. Waste in trials. Lancet. 2009;374:86-9.",
+    "- Maria Rao, Per Lind, and Mei Ito. 2020. Stupid backoff. In Proceedings of X, pages 1-9.",
+    "Rao, Maria, and Per Lind. \"Garbage in, garbage out.\" arXiv preprint arXiv:1801.00001 (2018).",
+    "Rao et al., Failing loudly. ICML 2018.",
+    "M. van der Berg and P. Lind, “Dumb agents,” in Proc. AAAI, 2017, pp. 1–8.",
+    "[a] Bad nets. Rao et al. https://example.org/abs/1",
+};
+
+TEST(an_entry_of_a_list_of_references_is_one_citation)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(citations); i++) {
+        g_autofree char *lines = g_strdup_printf("It is known.\n\n%s\n\nBad.", citations[i]);
+        g_autofree char *line = g_strdup_printf("It is known. %s This is bad.", citations[i]);
+        g_autofree char *apart = g_strdup_printf("It is known.|%s|Bad.", citations[i]);
+        ck_assert_str_eq(split(lines), apart);
+        ck_assert_msg(g_str_has_suffix(split(line), "|This is bad.") || !g_str_has_suffix(citations[i], "."), "%s", split(line));
+        ck_assert_msg(prose_kind(citations[i]) == PROSE_CITATION, "%s", citations[i]);
+    }
+    ck_assert_str_eq(split("[1] A. Abel. One. 2014. [2] B. Brandt. Two. 2015."),
+                     "[1] A. Abel. One. 2014.|[2] B. Brandt. Two. 2015.");
+}
+
+static void check_kind(prose_kind_t kind, const char *const *texts)
+{
+    for (; *texts; texts++)
+        ck_assert_msg(prose_kind(*texts) == kind, "%s is a %s", *texts,
+                      prose_kind_name(prose_kind(*texts)));
+}
+
+TEST(only_a_writers_own_sentences_are_prose)
+{
+    check_kind(PROSE_CITATION, (const char *[]){"In Proceedings of the Workshop, 2019.",
+                                                "Lind et al., 2019.", "ICML 2018.", NULL});
+    check_kind(PROSE_FORMULA, (const char *[]){"$\\sum_i \\log p(y_i) = 0$", "x_t = f(x_{t-1})",
+                                               "loss = -log(p) + λ * |w|", NULL});
+    check_kind(PROSE_FRAGMENT,
+               (const char *[]){"Weaknesses", "**Weak points**", "Cons:", "## Bad things", "3.",
+                                "Page 3, line 14.", "N/A", "No.", "- \"a terrible loss\"", "----",
+                                "p. 5: wrost -> worst", "\"is fail\" should be \"fails\"", NULL});
+    check_kind(PROSE_SENTENCE,
+               (const char *[]){"Pathetic.", "utter garbage", "Weak.", "No novelty.", "写得很差。",
+                                "$x_i = y^2$ is nonsense.", "\"You are all fools.\"",
+                                "Rao et al. (2019) did it better, and honestly.",
+                                "[1] This is garbage, as was shown at ICML 2014.",
+                                "Sloppy, Lazy work that was stale in 2010.",
+                                "Such drivel has no place at ICLR 2020.", NULL});
+    ck_assert_str_eq(split("[1] Rao et al. did so in 2014. The authors are lazy."),
+                     "[1] Rao et al. did so in 2014.|The authors are lazy.");
 }
 
 TEST(list_items_and_headings_stand_alone)
