@@ -25,12 +25,56 @@ char *private_worker_path(const private_worker_t *self, const char *name)
     return g_build_filename(self->folder, name, NULL);
 }
 
+/* Where the advice installs it. Debian's pip installs only into such an environment. */
+static char *own_environment(void)
+{
+    return g_build_filename(g_get_user_data_dir(), "cartal-pytorch", NULL);
+}
+
+/* The folder that holds proto/python and workers/pytorch: that of an install, or of a build. */
+static char *source_folder(void)
+{
+    static const char *const places[] = {"../../share/cartal", "../.."};
+    g_autofree char *binary = g_file_read_link("/proc/self/exe", NULL);
+    for (size_t i = 0; binary && i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *folder = g_canonicalize_filename(places[i], binary);
+        g_autofree char *sign = g_build_filename(folder, "workers/pytorch/pyproject.toml", NULL);
+        if (g_file_test(sign, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&folder);
+    }
+    return NULL;
+}
+
+static int advise_install(const char *program, err_t *err)
+{
+    g_autofree char *environment = own_environment(), *folder = source_folder();
+    g_autofree char *into = g_shell_quote(environment), *from = g_shell_quote(folder ?: ".");
+    return err_set(
+        err, ERR_NOT_FOUND,
+        "it needs the PyTorch worker, and %s does not start. Set CARTAL_PYTORCH to its command, "
+        "or install it%s with: python3 -m venv %s && %s/bin/pip install %s/proto/python "
+        "%s/workers/pytorch",
+        program, folder ? "" : " in cartal's source", into, into, from, from);
+}
+
+/* As a shell would read it. Caller frees. */
+static char *worker_command(void)
+{
+    const char *given = g_getenv("CARTAL_PYTORCH");
+    if (given && *given)
+        return g_strdup(given);
+    g_autofree char *on_path = g_find_program_in_path("cartal-pytorch");
+    g_autofree char *environment = own_environment();
+    g_autofree char *own = g_build_filename(environment, "bin/cartal-pytorch", NULL);
+    return g_shell_quote(!on_path && g_file_test(own, G_FILE_TEST_EXISTS) ? own : "cartal-pytorch");
+}
+
 static int spawn(private_worker_t *self, const char *endpoint, err_t *err)
 {
-    const char *command = g_getenv("CARTAL_PYTORCH");
+    g_autofree char *command = worker_command();
     g_auto(GStrv) words = NULL;
     g_autoptr(GError) error = NULL;
-    if (!g_shell_parse_argv(command && *command ? command : "cartal-pytorch", NULL, &words, &error))
+    if (!g_shell_parse_argv(command, NULL, &words, &error))
         return err_set(err, ERR_USAGE, "CARTAL_PYTORCH: %s", error->message);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)words);
@@ -40,11 +84,7 @@ static int spawn(private_worker_t *self, const char *endpoint, err_t *err)
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL;
     if (!g_spawn_async_with_pipes(NULL, argv, NULL, flags, NULL, NULL, &self->pid, &self->lifeline,
                                   NULL, NULL, &error))
-        return err_set(err, ERR_NOT_FOUND,
-                       "it needs the PyTorch worker, and %s does not start. Install it with `pip "
-                       "install ./proto/python ./workers/pytorch` in cartal's source, or set "
-                       "CARTAL_PYTORCH to its command",
-                       argv[0]);
+        return advise_install(argv[0], err);
     return 0;
 }
 
