@@ -1,12 +1,14 @@
-#include "cartography/model/evaluation.h"
+#include "cartography/model/evaluation_classes.h"
 #include "cartography/model/folds.h"
 #include "sampler/cli/models/commands.h"
+#include "sampler/console/confusion.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/formats/label.h"
 #include "sampler/formats/read/reader.h"
+#include "sampler/formats/targets.h"
 #include "sampler/local/train/labeled.h"
 #include "sampler/local/train/trainer.h"
 
@@ -23,7 +25,11 @@ static const param_t options[] = {
     {"seeds", PARAM_INT, "N", "Repeat with this many seeds", "1", .min = 1, .max = 100},
     {"by", PARAM_STRING, "COLUMN", "Also report on the items with each value of this column"},
     {"per_class", PARAM_FLAG, NULL, "Report each class's precision, recall and F1 instead"},
-    {"predictions", PARAM_STRING, "FILE", "Write the first seed's predictions as JSON Lines"},
+    {"confusion", PARAM_FLAG, NULL, CONFUSION_HELP},
+    {"cut", PARAM_STRINGS, "SCORES",
+     "Cut scores into classes here, as in --cut=-0.2,0.3: the predicted scores, or with --task "
+     "classify the labels before training"},
+    {"predictions", PARAM_STRING, "OUT.jsonl", "Write the first seed's predictions as JSON Lines"},
     {0},
 };
 
@@ -42,13 +48,24 @@ static void add_metrics(table_t *table, const evaluation_t *evaluation, const ch
     }
 }
 
-static void show_metrics(const args_t *args, const evaluation_t *evaluation, const strings_t *parts)
+static void add_all_metrics(table_t *table, const evaluation_t *evaluation, const cuts_t *cuts,
+                            const char *part)
+{
+    add_metrics(table, evaluation, part);
+    if (!cuts->n || evaluation->truth->task != TASK_REGRESS)
+        return;
+    OWNED(evaluation) *classes = cuts_evaluation(cuts, evaluation);
+    add_metrics(table, classes, part);
+}
+
+static void show_metrics(const args_t *args, const evaluation_t *evaluation, const cuts_t *cuts,
+                         const strings_t *parts)
 {
     g_autofree char *columns =
         g_strconcat(parts ? "part items " : "", "metric mean low high",
                     evaluation->runs > 1 ? " deviation" : "", " baseline", NULL);
     OWNED(table) *table = table_new(args->json, columns);
-    add_metrics(table, evaluation, parts ? "all" : NULL);
+    add_all_metrics(table, evaluation, cuts, parts ? "all" : NULL);
     if (!parts)
         return;
     g_autofree uint32_t *numbers = groups_from_keys(parts);
@@ -57,7 +74,7 @@ static void show_metrics(const args_t *args, const evaluation_t *evaluation, con
         const uint32_t *which = members->examples + members->starts[i];
         OWNED(evaluation) *part =
             evaluation_select(evaluation, which, members->starts[i + 1] - members->starts[i]);
-        add_metrics(table, part, strings_get(parts, which[0]));
+        add_all_metrics(table, part, cuts, strings_get(parts, which[0]));
     }
 }
 
@@ -91,9 +108,7 @@ static int write_predictions(output_t *output, const labeled_files_t *tested,
     for (size_t i = 0; i < truth->n; i++) {
         item_t item = items_get(tested->items, i);
         json_auto_t *row =
-            json_pack("{s:s, s:o}", "id", item.id, "truth",
-                      truth->task == TASK_REGRESS ? prediction_number(truth->values[i])
-                                                  : label_to_json(item.label));
+            json_pack("{s:s, s:o}", "id", item.id, "truth", target_json(truth, i, tested->classes));
         json_object_update_new(row, prediction_json(truth->task, tested->classes,
                                                     evaluation->outputs + i * truth->width,
                                                     probabilistic, false));
@@ -154,7 +169,95 @@ static int check_options(const json_t *values, err_t *err)
         return err_set(err, ERR_USAGE, "give either --folds or --test");
     if (params_string(values, "by") && params_flag(values, "per_class"))
         return err_set(err, ERR_USAGE, "give either --by or --per-class");
+    if (params_flag(values, "confusion") &&
+        (params_string(values, "by") || params_flag(values, "per_class")))
+        return err_set(err, ERR_USAGE, "--confusion goes with neither --by nor --per-class");
     return 0;
+}
+
+static int parse_cuts(const json_t *given, cuts_t *cuts, err_t *err)
+{
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        g_auto(GStrv) parts = g_strsplit(json_string_value(json_array_get(given, i)), ",", -1);
+        for (char **part = parts; *part; part++) {
+            double at;
+            if (!label_score(g_strstrip(*part), &at) || cuts->n == CUTS_MAX ||
+                (cuts->n && (float)at <= cuts->at[cuts->n - 1]))
+                return err_set(err, ERR_USAGE,
+                               "--cut takes up to %d ascending scores, as in --cut=-0.2,0.3",
+                               CUTS_MAX);
+            cuts->at[cuts->n++] = (float)at;
+        }
+    }
+    return 0;
+}
+
+static void cut_labels(labeled_files_t *labeled, const cuts_t *cuts)
+{
+    OWNED(targets) *scores = labeled->targets;
+    labeled->targets = cuts_targets(cuts, scores);
+    strings_destroy(&labeled->classes);
+    labeled->classes = cuts_names(cuts);
+}
+
+/* Sets `*held_out` where there is a --test. Labels that are to be cut are read as scores. */
+static labeled_files_t *read_labels(const json_t *values, const cuts_t *cuts,
+                                    labeled_files_t **held_out, err_t *err)
+{
+    const char *task = params_string(values, "task");
+    json_auto_t *own = json_deep_copy(values);
+    if (cuts->n && g_strcmp0(task, "multilabel") != 0)
+        json_object_set_new(own, "task", json_string(task_name(TASK_REGRESS)));
+    OWNED(labeled_files) *labeled = labeled_read(own, &terminal_progress, err);
+    if (!labeled || (params_string(values, "test") &&
+                     !(*held_out = labeled_read_test(own, labeled, &terminal_progress, err))))
+        return NULL;
+    if (labeled->targets->task == TASK_CLASSIFY &&
+        labels_task(labeled->items->labels) == TASK_REGRESS)
+        terminal_note("the labels are scores, and each of the %zu different ones counts as a "
+                      "class: --cut cuts them into a few, as in --cut=-0.2,0.3",
+                      labeled->classes->n);
+    if (cuts->n && g_strcmp0(task, "classify") == 0) {
+        cut_labels(labeled, cuts);
+        if (*held_out)
+            cut_labels(*held_out, cuts);
+    }
+    return g_steal_pointer(&labeled);
+}
+
+static int check_task(const json_t *values, const cuts_t *cuts, const targets_t *targets,
+                      err_t *err)
+{
+    const char *view = params_flag(values, "per_class")   ? "per-class"
+                       : params_flag(values, "confusion") ? "confusion"
+                                                          : NULL;
+    if (view && targets->task == TASK_REGRESS && !cuts->n)
+        return err_set(err, ERR_USAGE,
+                       "--%s needs classes, and the labels are scores: --cut makes classes of them",
+                       view);
+    if (targets->task == TASK_MULTILABEL && (cuts->n || params_flag(values, "confusion")))
+        return err_set(err, ERR_USAGE, "--%s needs one label for each item",
+                       cuts->n ? "cut" : "confusion");
+    if (cuts->n && !targets_vary(targets))
+        return err_set(err, ERR_INPUT, "--cut puts every label in one class");
+    return 0;
+}
+
+static void show(const args_t *args, const evaluation_t *evaluation, const strings_t *classes,
+                 const cuts_t *cuts, const strings_t *parts)
+{
+    bool per_class = params_flag(args->options, "per_class");
+    if (!per_class && !params_flag(args->options, "confusion")) {
+        show_metrics(args, evaluation, cuts, parts);
+        return;
+    }
+    OWNED(evaluation) *cut =
+        evaluation->truth->task == TASK_REGRESS ? cuts_evaluation(cuts, evaluation) : NULL;
+    OWNED(strings) *names = cut ? cuts_names(cuts) : NULL;
+    if (per_class)
+        show_classes(args, cut ?: evaluation, names ?: classes);
+    else
+        confusion_print(args->json, cut ?: evaluation, names ?: classes);
 }
 
 /* Each tested item's value in the column of --by. */
@@ -173,16 +276,15 @@ static int run(const args_t *args, err_t *err)
 {
     const json_t *values = args->options;
     const char *by = params_string(values, "by"), *path = params_string(values, "predictions");
-    if (check_options(values, err) < 0)
+    cuts_t cuts = {0};
+    if (check_options(values, err) < 0 ||
+        parse_cuts(json_object_get(values, "cut"), &cuts, err) < 0)
         return -1;
-    OWNED(labeled_files) *labeled = labeled_read(values, &terminal_progress, err);
     OWNED(labeled_files) *held_out = NULL;
-    if (!labeled || (params_string(values, "test") &&
-                     !(held_out = labeled_read_test(values, labeled, &terminal_progress, err))))
+    OWNED(labeled_files) *labeled = read_labels(values, &cuts, &held_out, err);
+    if (!labeled || check_task(values, &cuts, labeled->targets, err) < 0)
         return -1;
     const labeled_files_t *tested = held_out ? held_out : labeled;
-    if (params_flag(values, "per_class") && labeled->targets->task == TASK_REGRESS)
-        return err_set(err, ERR_USAGE, "--per-class needs classes, and the labels are scores");
     OWNED(strings) *parts = NULL;
     OWNED(output) *output = NULL;
     if ((by && !(parts = read_parts(tested, by, err))) ||
@@ -196,10 +298,7 @@ static int run(const args_t *args, err_t *err)
         (output && write_predictions(output, tested, evaluation,
                                      trainer->training.method != METHOD_RBF, err) < 0))
         return -1;
-    if (params_flag(values, "per_class"))
-        show_classes(args, evaluation, labeled->classes);
-    else
-        show_metrics(args, evaluation, parts);
+    show(args, evaluation, labeled->classes, &cuts, parts);
     return 0;
 }
 
@@ -210,7 +309,8 @@ const command_t evaluate_command = {
                "and high bound a 95% bootstrap interval, and baseline is the result of always "
                "giving the commonest label or the mean score.",
     .example = "cartal evaluate --labeled seed.csv --folds 5 --seeds 3\n"
-               "cartal evaluate --labeled train.jsonl --test test.jsonl --task regress",
+               "cartal evaluate --labeled train.jsonl --test test.jsonl --task regress\n"
+               "cartal evaluate --labeled scored.jsonl --cut=-0.2,0.3 --confusion",
     .options = {labeled_options, options, trainer_options, feature_options, read_params},
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "sampler/studies/reviews/commands/learning.h"
 
 #include "cartography/model/folds.h"
+#include "sampler/console/confusion.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/studies/reviews/links/answers.h"
@@ -93,7 +94,7 @@ static examples_t *featurize(const trainer_t *trainer, const cases_t *cases, spa
 static part_t *parts_from_file(const cases_t *cases, const char *path, err_t *err)
 {
     g_autoptr(GHashTable) splits = paper_splits_read(path, err);
-    part_t *parts = splits ? g_new(part_t, cases->n) : NULL;
+    part_t *parts = splits ? g_new0(part_t, cases->n + 1) : NULL;
     for (size_t i = 0; splits && i < cases->n; i++) {
         const char *name = g_hash_table_lookup(splits, strings_get(cases->papers, i));
         parts[i] = !name                        ? PART_NONE
@@ -162,6 +163,10 @@ static int evaluate(const session_t *self, const portion_t *training, const port
     OWNED(evaluation) *evaluation = evaluation_run(&self->trainer->training, &plan, err);
     if (!evaluation)
         return -1;
+    if (params_flag(options, "confusion")) {
+        confusion_print(self->args->json, evaluation, self->cases->classes);
+        return 0;
+    }
     memcpy(evaluation->groups, tested->papers, n * sizeof *tested->papers);
     json_auto_t *rows =
         self->task->measure(evaluation, tested->texts, scale, self->trainer->training.seed);
@@ -250,6 +255,10 @@ static int check_mode(const json_t *options, err_t *err)
             return err_set(err, ERR_USAGE, "--%s and --%s do not go together", chosen, modes[i]);
         chosen = json_object_get(options, modes[i]) ? modes[i] : chosen;
     }
+    if (params_flag(options, "confusion") &&
+        (params_string(options, "model") || params_string(options, "output")))
+        return err_set(err, ERR_USAGE, "--confusion is for an evaluation, and not for --%s",
+                       chosen);
     if (g_strcmp0(params_string(options, "output"), "-") == 0)
         return err_set(err, ERR_USAGE, "a model is not text: give -o a file");
     return 0;

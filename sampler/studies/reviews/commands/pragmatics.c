@@ -1,5 +1,6 @@
 #include "sampler/studies/reviews/tasks/pragmatics.h"
 
+#include "sampler/console/confusion.h"
 #include "sampler/console/notes.h"
 #include "sampler/studies/reviews/commands/learning.h"
 #include "sampler/studies/reviews/formats/form.h"
@@ -9,6 +10,7 @@ static const param_t options[] = {
     {"label", PARAM_STRING, "COLUMN", "The column of labels in a table of sentences", "label"},
     {"field", PARAM_STRINGS, "NAME=CLASS",
      "What a field of the review form holds, where its name does not say; none leaves it out"},
+    {"confusion", PARAM_FLAG, NULL, CONFUSION_HELP},
     {0},
 };
 
