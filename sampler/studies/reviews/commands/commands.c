@@ -3,6 +3,7 @@
 #include "sampler/console/notes.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/label.h"
+#include "sampler/studies/reviews/formats/form.h"
 #include "sampler/studies/reviews/formats/load.h"
 
 const param_t corpus_params[] = {
@@ -11,8 +12,29 @@ const param_t corpus_params[] = {
     {"scale", PARAM_STRINGS, "LOW:HIGH",
      "The range of the overall score, by default that of the scores found. Repeat it for each "
      "corpus"},
+    {"score_field", PARAM_STRING, "NAME", "The column or field that holds the overall score"},
+    {"score_word", PARAM_STRINGS, "WORDS=NUMBER",
+     "The number for a score in words; may be repeated"},
     {0},
 };
+
+static json_t *parse_score_words(const json_t *given, err_t *err)
+{
+    json_auto_t *words = json_object();
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        g_autofree char *pair = g_utf8_make_valid(json_string_value(json_array_get(given, i)), -1);
+        char *equals = strrchr(pair, '=');
+        double score;
+        if (!equals || equals == pair || !label_score(g_strstrip(equals + 1), &score)) {
+            err_set(err, ERR_USAGE, "--score-word is words and a number, as in 'Very good=4'");
+            return NULL;
+        }
+        *equals = '\0';
+        g_autofree char *key = form_key(pair);
+        json_object_set_new(words, key, json_real(score));
+    }
+    return g_steal_pointer(&words);
+}
 
 static int parse_scale(const char *text, double *low, double *high, err_t *err)
 {
@@ -31,8 +53,13 @@ review_corpus_t *corpus_open(const char *path, const args_t *args, size_t place,
     double low = 0, high = 0;
     if (scale && parse_scale(scale, &low, &high, err) < 0)
         return NULL;
-    corpus_options_t options = {params_string(args->options, "encoding"),
-                                params_string(args->options, "text")};
+    json_auto_t *words = parse_score_words(json_object_get(args->options, "score_word"), err);
+    if (!words)
+        return NULL;
+    corpus_options_t options = {.table = {.encoding = params_string(args->options, "encoding"),
+                                          .text = params_string(args->options, "text")},
+                                .score_field = params_string(args->options, "score_field"),
+                                .score_words = words};
     OWNED(strings) *notes = strings_new();
     OWNED(review_corpus) *corpus = review_corpus_load(path, &options, notes, err);
     notes_print(notes);

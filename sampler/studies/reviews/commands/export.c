@@ -56,12 +56,8 @@ static int export_field(exporter_t *self, const review_field_t *field, const jso
     bool joined = g_str_equal(self->unit, "review-paragraph");
     for (size_t i = 0; i < field->sentences->len;) {
         passage_t passage = *passages_get(field->sentences, i++);
-        for (; joined && i < field->sentences->len; i++) {
-            const passage_t *next = passages_get(field->sentences, i);
-            if (memchr(field->text + passage.end, '\n', next->start - passage.end))
-                break;
-            passage.end = next->end;
-        }
+        for (; joined && i < field->sentences->len && !review_starts_line(field, i); i++)
+            passage.end = passages_get(field->sentences, i)->end;
         g_autofree char *text = passage_text(&passage, field->text);
         g_autofree char *id = g_strconcat(passage.id, joined ? "p" : "", NULL);
         if (add_item(self, id, text, metadata, err) < 0)
@@ -114,6 +110,8 @@ static int export_corpus(exporter_t *self, const review_corpus_t *corpus, err_t 
 static int run(const args_t *args, err_t *err)
 {
     const char *path = params_string(args->options, "output");
+    if (writer_check_path(path, params_string(args->options, "format"), err) < 0)
+        return -1;
     OWNED(review_corpus) *corpus = corpus_open(args->operands[0], args, 0, err);
     OWNED(output) *output = corpus ? output_open(path, err) : NULL;
     write_options_t settings = {params_string(args->options, "format")

@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum {
-    APPROVE = 2,
     MOST_RATINGS = 101
 };
 
@@ -33,10 +32,10 @@ static rating_scale_t observed_scale(const review_corpus_t *self)
         const version_t *version = review_corpus_get(self, v);
         for (size_t r = 0; r < version->reviews->len; r++) {
             const json_t *overall = json_object_get(version_review(version, r)->scores, "overall");
-            bool verdict = score_is_verdict(overall);
+            const verdict_t *verdict = score_verdict(overall);
             double score = score_parse(overall);
-            scale.low = fmin(scale.low, verdict ? 0 : score);
-            scale.high = fmax(scale.high, verdict ? APPROVE : score);
+            scale.low = fmin(scale.low, verdict ? fmin(score, 0) : score);
+            scale.high = fmax(scale.high, verdict ? fmax(score, verdict->top) : score);
             if (fabs(fmod(score, 1)) > 0)
                 scale.step = fmin(scale.step, fmod(score, 0.5) == 0 ? 0.5 : 0.1);
         }
@@ -103,6 +102,7 @@ review_corpus_t *review_corpus_new(const char *name, GPtrArray *found, err_t *er
     if (complete_all(self, err) < 0)
         return NULL;
     self->scale = observed_scale(self);
+    self->editors_decide = self->scale.high > VERDICT_APPROVE;
     return g_steal_pointer(&self);
 }
 
@@ -134,13 +134,14 @@ decision_t review_corpus_decision(const review_corpus_t *self, size_t i)
     decision_t decision = DECISION_UNKNOWN;
     for (size_t v = i, end = review_corpus_next_paper(self, i); v < end; v++)
         decision = MAX(decision, review_corpus_get(self, v)->decision);
-    if (decision != DECISION_UNKNOWN)
+    if (decision != DECISION_UNKNOWN || self->editors_decide)
         return decision;
     const version_t *draft = review_corpus_get(self, i);
     for (size_t r = 0; r < draft->reviews->len && decision != DECISION_REJECTED; r++) {
         const json_t *overall = json_object_get(version_review(draft, r)->scores, "overall");
-        if (score_is_verdict(overall))
-            decision = score_parse(overall) == APPROVE ? DECISION_ACCEPTED : DECISION_REJECTED;
+        if (score_verdict(overall))
+            decision =
+                score_parse(overall) == VERDICT_APPROVE ? DECISION_ACCEPTED : DECISION_REJECTED;
     }
     return decision;
 }

@@ -20,6 +20,7 @@ typedef struct {
     char *name;
     GPtrArray *versions; /* a paper's follow each other, from its first */
     rating_scale_t scale;
+    bool editors_decide; /* its verdicts, if any, are not F1000's and only recommend */
 } review_corpus_t;
 
 /* Takes the versions out of `found`, in which one may occur several times, and completes them. */

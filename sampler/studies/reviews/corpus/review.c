@@ -23,7 +23,9 @@ review_t *review_new(const char *id)
     *self = (review_t){.id = g_strdup(id),
                        .fields = g_ptr_array_new_with_free_func(field_free),
                        .scores = json_object(),
-                       .meta = json_object()};
+                       .meta = json_object(),
+                       .choices = json_object(),
+                       .left_out = json_object()};
     return self;
 }
 
@@ -38,6 +40,10 @@ void review_destroy(review_t **self_p)
     g_ptr_array_unref(self->fields);
     json_decref(self->scores);
     json_decref(self->meta);
+    g_free(self->source);
+    g_free(self->row_id);
+    json_decref(self->choices);
+    json_decref(self->left_out);
     g_free(self);
 }
 
@@ -49,6 +55,12 @@ review_field_t *review_add_field(review_t *self, const char *name, const char *t
     *field = (review_field_t){g_strdup(name), g_strdup(text), passages_new()};
     g_ptr_array_add(self->fields, field);
     return field;
+}
+
+bool review_starts_line(const review_field_t *field, size_t i)
+{
+    size_t after = i ? passages_get(field->sentences, i - 1)->end : 0;
+    return i && memchr(field->text + after, '\n', passages_get(field->sentences, i)->start - after);
 }
 
 char *review_text(const review_t *self)
@@ -69,23 +81,20 @@ size_t review_count_sentences(const review_t *self)
     return count;
 }
 
+void review_list_sentences(const review_t *self, strings_t *texts)
+{
+    for (size_t f = 0; f < self->fields->len; f++) {
+        const review_field_t *field = review_field(self, f);
+        for (size_t s = 0; s < field->sentences->len; s++) {
+            g_autofree char *text = passage_text(passages_get(field->sentences, s), field->text);
+            strings_add(texts, text);
+        }
+    }
+}
+
 double review_overall(const review_t *self)
 {
     return score_parse(json_object_get(self->scores, "overall"));
-}
-
-static double parse_verdict(const char *text)
-{
-    static const char *const spellings[][3] = {
-        {"reject", "not-approved"},
-        {"approve-with-reservations", "approved-with-reservations"},
-        {"approve", "approved"},
-    };
-    g_autofree char *word = g_strdelimit(g_strstrip(g_ascii_strdown(text, -1)), " _", '-');
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
-        if (g_strv_contains(spellings[i], word))
-            return (double)i;
-    return NAN;
 }
 
 static double parse_text(const char *text)
@@ -94,7 +103,10 @@ static double parse_text(const char *text)
     g_autofree char *digits = g_strndup(text, strspn(text, "+-0123456789.,"));
     char *end;
     double number = g_ascii_strtod(g_strdelimit(digits, ",", '.'), &end);
-    return end > digits ? number : parse_verdict(text);
+    if (end > digits)
+        return number;
+    const verdict_t *verdict = verdict_find(text);
+    return verdict ? verdict->score : NAN;
 }
 
 double score_parse(const json_t *value)
@@ -105,7 +117,7 @@ double score_parse(const json_t *value)
     return fabs(score) <= SCORE_MAX ? score : NAN;
 }
 
-bool score_is_verdict(const json_t *value)
+const verdict_t *score_verdict(const json_t *value)
 {
-    return json_is_string(value) && !isnan(parse_verdict(json_string_value(value)));
+    return json_is_string(value) ? verdict_find(json_string_value(value)) : NULL;
 }

@@ -63,6 +63,13 @@ review_t *version_add_review(version_t *self, const char *id)
     return review;
 }
 
+review_t *version_add_aside(version_t *self, const char *id, const char *kind)
+{
+    review_t *review = version_add_review(self, id);
+    review->aside = kind;
+    return review;
+}
+
 char *version_qualify(const version_t *self, const char *id)
 {
     g_autofree char *prefix = prefix_of(self);

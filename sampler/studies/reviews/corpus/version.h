@@ -35,6 +35,9 @@ void version_destroy(version_t **self_p);
 document_t *version_start_document(version_t *self);
 review_t *version_add_review(version_t *self, const char *id);
 
+/* What is no review but stands among them. `kind` is a static plural, such as "comments". */
+review_t *version_add_aside(version_t *self, const char *id, const char *kind);
+
 static inline review_t *version_review(const version_t *self, size_t i)
 {
     return self->reviews->pdata[i];

@@ -1,4 +1,5 @@
 /* JATS, as PubMed Central and F1000Research publish it, with the reviews among its sub-articles. */
+#include "sampler/studies/reviews/formats/jats_reviews.h"
 #include "sampler/studies/reviews/formats/readers.h"
 #include "sampler/studies/reviews/formats/values.h"
 #include "sampler/studies/reviews/formats/xml.h"
@@ -8,7 +9,6 @@
     "boxed-text|code|def-list|disp-formula|disp-formula-group|disp-quote|fig|fig-group|list|" \
     "preformat|supplementary-material|table-wrap|table-wrap-group|fn"
 #define SECTIONS "sec|ack|app|notes"
-#define REPORTS "ref-report|referee-report|reviewer-report|aggregated-review-documents"
 
 static void read_children(xml_graph_t *graph, const xmlNode *element, const node_t *parent,
                           const char *number);
@@ -90,66 +90,6 @@ static void read_children(xml_graph_t *graph, const xmlNode *element, const node
     }
 }
 
-static char *read_license(const xmlNode *front)
-{
-    const xmlNode *license = xml_child(front, "permissions/license");
-    const char *address = xml_attribute(license, "href");
-    if (!address)
-        address = xml_attribute(xml_find(license, "ext-link"), "href");
-    const xmlNode *reference = xml_child(license, "license_ref");
-    return address ? g_strdup(address) : license ? xml_text(reference ?: license, NULL) : NULL;
-}
-
-static json_t *read_people(const xmlNode *front)
-{
-    json_t *names = json_array();
-    for_each_child (group, front) {
-        for_each_child (person, xml_is(group, "contrib-group") ? group : NULL) {
-            g_autofree char *given = xml_text(xml_find(person, "given-names"), NULL);
-            g_autofree char *family = xml_text(xml_find(person, "surname"), NULL);
-            if (*family && !xml_attribute_is(person, "contrib-type", "editor"))
-                json_array_append_new(names,
-                                      json_sprintf("%s%s%s", given, *given ? " " : "", family));
-        }
-    }
-    return names;
-}
-
-/* A line for each paragraph, title and item. */
-static void append_prose(GString *out, const xmlNode *element)
-{
-    for_each_child (child, element) {
-        g_autofree char *text = xml_is(child, "p|title") ? xml_text(child, "p|list") : NULL;
-        if (text && *text)
-            g_string_append_printf(out, "%s%s%s", out->len ? "\n\n" : "",
-                                   xml_is(element, "list-item") ? "- " : "", text);
-        append_prose(out, child);
-    }
-}
-
-static void read_report(const xmlNode *report, const version_t *own, GPtrArray *versions)
-{
-    const xmlNode *front =
-        xml_child(report, "front-stub") ?: xml_child(report, "front/article-meta");
-    g_autofree char *title = xml_text(xml_find(front, "article-title"), NULL);
-    g_autofree char *numbered = g_strdup_printf("r%u", versions->len);
-    review_t *review =
-        version_add_review(version_add(versions, own->paper, version_in_title(title, own->number)),
-                           xml_attribute(report, "id") ?: numbered);
-    json_auto_t *people = read_people(front);
-    review->reviewer = values_names_text(people);
-    review->license = read_license(front) ?: g_strdup(own->license);
-    for_each_child (entry, xml_child(front, "custom-meta-group")) {
-        g_autofree char *name = xml_text(xml_child(entry, "meta-name"), NULL);
-        g_autofree char *value = xml_text(xml_child(entry, "meta-value"), NULL);
-        if (g_str_has_suffix(name, "recommendation"))
-            json_object_set_new(review->scores, "overall", json_string(value));
-    }
-    g_autoptr(GString) text = g_string_new("");
-    append_prose(text, xml_child(report, "body"));
-    review_add_field(review, MAIN_FIELD, text->str);
-}
-
 /* F1000's DOIs end in the version, and its papers go by volume and number. */
 static version_t *start_version(const xmlNode *front, const char *name, GPtrArray *versions)
 {
@@ -166,8 +106,8 @@ static version_t *start_version(const xmlNode *front, const char *name, GPtrArra
     version_t *version =
         version_add(versions, paper, number >= 1 && number <= VERSION_MAX ? (unsigned)number : 1);
     json_object_update_new(version->meta,
-                           json_pack("{s:o, s:s*}", "authors", read_people(front), "doi", doi));
-    version->license = read_license(front);
+                           json_pack("{s:o, s:s*}", "authors", jats_people(front), "doi", doi));
+    version->license = jats_license(front);
     return version;
 }
 
@@ -195,8 +135,5 @@ void jats_read(const xmlNode *article, const char *name, GPtrArray *versions)
     read_children(&graph, xml_child(article, "floats-group"), root, NULL);
     read_children(&graph, xml_child(article, "back"), root, NULL);
     xml_graph_finish(&graph);
-    for_each_child (part, article) {
-        if (xml_is(part, "sub-article") && xml_attribute_is(part, "article-type", REPORTS))
-            read_report(part, version, versions);
-    }
+    jats_read_reviews(article, version, versions);
 }

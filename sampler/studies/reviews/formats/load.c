@@ -2,10 +2,11 @@
 
 #include "cartography/base/parallel.h"
 #include "sampler/formats/file.h"
+#include "sampler/studies/reviews/formats/docx.h"
+#include "sampler/studies/reviews/formats/settle.h"
 #include "sampler/studies/reviews/formats/values.h"
 #include "sampler/studies/reviews/formats/xml.h"
 
-#include <math.h>
 #include <sys/stat.h>
 
 enum {
@@ -35,17 +36,12 @@ typedef struct {
     size_t pdfs, archives;
 } loader_t;
 
-static bool has_extension(const char *path, const char *extensions)
-{
-    g_autofree char *pattern = g_strdup_printf("\\.(%s)(\\.gz)?$", extensions);
-    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
 static char *stem_of(const char *path)
 {
     g_autofree char *base = folder_name(path), *name = g_utf8_make_valid(base, -1);
-    g_autoptr(GRegex) extensions = g_regex_new(
-        "(?<=.)(\\.(gz|jsonl?|n?xml|tei|itg|pdf|txt|md|[ct]sv|xlsx))+$", G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) extensions =
+        g_regex_new("(?<=.)(\\.(gz|jsonl?|n?xml|tei|itg|pdf|txt|md|docx|[ct]sv|xlsx))+$",
+                    G_REGEX_CASELESS, 0, NULL);
     return g_regex_replace_literal(extensions, name, -1, 0, "", 0, NULL);
 }
 
@@ -74,8 +70,8 @@ static int read_xml(const loader_t *self, unit_t *unit, const char *bytes, size_
 
 static const json_reader_t *reader_for(const json_t *value)
 {
-    static const json_reader_t *const readers[] = {&itg_reader, &peerread_reader,
-                                                   &science_parse_reader, &openreview_reader};
+    static const json_reader_t *const readers[] = {
+        &itg_reader, &peerread_reader, &science_parse_reader, &openreview_reader, &disapere_reader};
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
         if (readers[i]->recognizes(value))
             return readers[i];
@@ -99,34 +95,57 @@ static int read_json(unit_t *unit, const char *text, err_t *err)
 
 static bool looks_like_json(const char *path, const char *start)
 {
-    return has_extension(path, "jsonl?|ndjson") ||
-           (!has_extension(path, "txt|md") &&
-            g_regex_match_simple("^(\\[\\s*)?\\{", start, G_REGEX_RAW, 0));
+    return path_has_extension(path, "jsonl?|ndjson") ||
+           (!path_has_extension(path, "txt|md") &&
+            g_regex_match_simple("^(\\[\\s*)?\\{\\s*[\"}]", start, G_REGEX_RAW, 0));
+}
+
+static void add_plain_review(unit_t *unit, const char *text)
+{
+    if (!text[strspn(text, " \t\r\n")])
+        return;
+    g_autofree char *name = stem_of(unit->path);
+    review_t *review = version_add_review(version_add(unit->versions, name, 1), "r1");
+    review->plain = true;
+    review_add_field(review, MAIN_FIELD, text);
+}
+
+/* A review that was typed may start with "<b>" or "<3". */
+static bool looks_like_xml(const char *path, const char *start)
+{
+    return path_has_extension(path, "n?xml|tei") ||
+           (!path_has_extension(path, "txt|md") &&
+            g_regex_match_simple("^<(\\?xml|!|article|TEI|pmc-articleset|html)", start, G_REGEX_RAW,
+                                 0));
 }
 
 static int read_text(const loader_t *self, unit_t *unit, err_t *err)
 {
     const char *path = unit->path;
-    g_autofree char *text = file_read_text(path, self->options->encoding, CORPUS_MAX_FILE, err);
+    g_autofree char *text =
+        file_read_text(path, self->options->table.encoding, CORPUS_MAX_FILE, err);
     if (!text)
         return -1;
     const char *start = text + strspn(text, " \t\r\n");
-    if (*start == '<' && !has_extension(path, "txt|md"))
+    if (looks_like_xml(path, start))
         return read_xml(self, unit, start, strlen(start), "UTF-8", err);
     if (looks_like_json(path, start)) {
         int status = read_json(unit, text, err);
         if (status != 1 || !self->alone)
             return MIN(status, 0);
         g_autoptr(GBytes) content = g_bytes_new_static(text, strlen(text));
-        return review_table_read(path, content,
-                                 &(corpus_options_t){NULL, self->options->text_column},
-                                 unit->versions, self->notes, err);
+        return review_table_read(path, content, self->options, unit->versions, self->notes, err);
     }
-    g_autofree char *name = stem_of(path);
-    if (*start)
-        review_add_field(version_add_review(version_add(unit->versions, name, 1), "r1"), MAIN_FIELD,
-                         text);
+    add_plain_review(unit, text);
     return 0;
+}
+
+static int read_word_file(unit_t *unit, err_t *err)
+{
+    g_autofree char *text = docx_read(unit->path, err);
+    if (text)
+        add_plain_review(unit, text);
+    return text ? 0 : -1;
 }
 
 static int read_unit(const loader_t *self, unit_t *unit, err_t *err)
@@ -134,11 +153,13 @@ static int read_unit(const loader_t *self, unit_t *unit, err_t *err)
     const char *path = unit->path;
     if (unit->read_folder)
         return unit->read_folder(path, unit->versions, err);
-    if (has_extension(path, "pdf"))
+    if (path_has_extension(path, "pdf"))
         return err_set(err, ERR_INPUT, "%s: " PDF_ADVICE, path);
-    if (has_extension(path, "[ct]sv|xlsx"))
+    if (path_has_extension(path, "docx"))
+        return read_word_file(unit, err);
+    if (path_has_extension(path, "[ct]sv|xlsx") || (self->alone && self->options->table.format))
         return review_table_read(path, NULL, self->options, unit->versions, self->notes, err);
-    if (!has_extension(path, "n?xml|tei") || g_str_has_suffix(path, ".gz"))
+    if (!path_has_extension(path, "n?xml|tei") || g_str_has_suffix(path, ".gz"))
         return read_text(self, unit, err);
     /* XML names its own encoding. */
     g_autoptr(GBytes) bytes = file_read(path, CORPUS_MAX_FILE, err);
@@ -184,7 +205,7 @@ static int add_nlpeer_paper(loader_t *self, const char *folder, err_t *err)
 
 static bool is_archive(const char *path)
 {
-    return has_extension(path, "zip|tgz|tar|tar\\.(xz|bz2|zst)");
+    return path_has_extension(path, "zip|tgz|tar|tar\\.(xz|bz2|zst)");
 }
 
 static int walk(loader_t *self, const char *folder, unsigned depth, err_t *err)
@@ -210,10 +231,13 @@ static int walk(loader_t *self, const char *folder, unsigned depth, err_t *err)
             if (g_hash_table_add(self->visited, key) && depth < MAX_DEPTH &&
                 walk(self, path, depth + 1, err) < 0)
                 return -1;
-        } else if (S_ISREG(status.st_mode) && has_extension(name, "jsonl?|n?xml|tei")) {
+        } else if (S_ISREG(status.st_mode) && path_has_extension(name, "jsonl?|n?xml|tei")) {
             add_unit(self, path);
+        } else if (self->options->other_files && S_ISREG(status.st_mode) &&
+                   !path_has_extension(name, "pdf")) {
+            strings_add(self->options->other_files, path);
         } else {
-            self->pdfs += has_extension(name, "pdf");
+            self->pdfs += path_has_extension(name, "pdf");
             self->archives += is_archive(name);
         }
     }
@@ -235,7 +259,9 @@ static int gather(const loader_t *self, GPtrArray *found, err_t *err)
             *err = *unit->failure;
             return -1;
         }
-        if (!unit->versions->len && !self->alone && passed_over++ < MAX_NOTED_FILES)
+        if (!unit->versions->len && !self->alone && self->options->other_files)
+            strings_add(self->options->other_files, unit->path);
+        else if (!unit->versions->len && !self->alone && passed_over++ < MAX_NOTED_FILES)
             note(self, g_strdup_printf("%s: passed over, as it holds no paper", unit->path));
         for (size_t v = 0; v < unit->versions->len; v++) {
             version_t *version = g_steal_pointer(&unit->versions->pdata[v]);
@@ -246,25 +272,6 @@ static int gather(const loader_t *self, GPtrArray *found, err_t *err)
     if (passed_over > MAX_NOTED_FILES)
         note(self, g_strdup_printf("passed over %zu more files", passed_over - MAX_NOTED_FILES));
     return 0;
-}
-
-static void note_odd_scores(const loader_t *self, const review_corpus_t *corpus)
-{
-    g_autofree char *first = NULL;
-    size_t count = 0;
-    for (size_t v = 0; v < corpus->versions->len; v++) {
-        const version_t *version = review_corpus_get(corpus, v);
-        for (size_t r = 0; r < version->reviews->len; r++) {
-            g_autofree char *written = values_text(version_review(version, r)->scores, "overall");
-            if (written && isnan(review_overall(version_review(version, r))) && count++ == 0)
-                first = g_steal_pointer(&written);
-        }
-    }
-    if (count)
-        note(self,
-             g_strdup_printf("%s: overall scores that are no number, such as \"%s\", count as "
-                             "missing (%zu of them)",
-                             corpus->name, first, count));
 }
 
 static review_corpus_t *load(loader_t *self, const char *path, err_t *err)
@@ -282,7 +289,10 @@ static review_corpus_t *load(loader_t *self, const char *path, err_t *err)
     g_autoptr(GPtrArray) found = versions_new();
     if (gather(self, found, err) < 0)
         return NULL;
-    if (!found->len) {
+    g_autofree char *name = stem_of(path);
+    if (reviews_settle(found, name, self->options, self->notes, err) < 0)
+        return NULL;
+    if (!found->len && !self->options->every_text) {
         err_set(err, ERR_INPUT, "%s holds no paper or review%s", path,
                 self->archives ? ": unpack the archive in it first"
                 : self->pdfs   ? ": " PDF_ADVICE
@@ -291,11 +301,7 @@ static review_corpus_t *load(loader_t *self, const char *path, err_t *err)
     }
     if (self->pdfs)
         note(self, g_strdup_printf("%s: its %zu PDFs are not read", path, self->pdfs));
-    g_autofree char *name = stem_of(path);
-    review_corpus_t *corpus = review_corpus_new(name, found, err);
-    if (corpus)
-        note_odd_scores(self, corpus);
-    return corpus;
+    return review_corpus_new(name, found, err);
 }
 
 review_corpus_t *review_corpus_load(const char *path, const corpus_options_t *options,

@@ -9,11 +9,25 @@ static bool has_reviews(const json_t *value)
     return json_is_array(json_object_get(value, "reviews")) && json_object_get(value, "title");
 }
 
+static bool is_meta_review(const json_t *entry)
+{
+    return json_is_true(json_object_get(entry, "is_meta_review")) ||
+           json_is_true(json_object_get(entry, "IS_META_REVIEW"));
+}
+
+static void read_aside(const json_t *entry, size_t place, const char *text, version_t *version)
+{
+    g_autofree char *id = g_strdup_printf("note%zu", place);
+    if (is_meta_review(entry))
+        review_add_field(version_add_aside(version, id, ASIDE_EDITORS), MAIN_FIELD, text);
+    else
+        version_add_aside(version, id, ASIDE_COMMENTS);
+}
+
 /* The ICLR part also lists questions, replies and decisions, which are dated and have no score. */
 static bool is_review(const json_t *entry)
 {
-    return !json_is_true(json_object_get(entry, "is_meta_review")) &&
-           !json_is_true(json_object_get(entry, "IS_META_REVIEW")) &&
+    return !is_meta_review(entry) &&
            (json_object_get(entry, "RECOMMENDATION") || !json_object_get(entry, "DATE"));
 }
 
@@ -41,6 +55,7 @@ static int read_reviews(const json_t *paper, const char *name, GPtrArray *versio
     /* The ICLR part holds each review twice. */
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const json_t *entries = json_object_get(paper, "reviews");
+    unsigned count = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         if (!json_object_get(entry, "comments") && !json_object_get(entry, "RECOMMENDATION") &&
@@ -48,9 +63,11 @@ static int read_reviews(const json_t *paper, const char *name, GPtrArray *versio
             return err_set(err, ERR_INPUT, "review %zu has no `comments`, as PeerRead's have",
                            i + 1);
         g_autofree char *text = values_text(entry, "comments");
+        if (!is_review(entry))
+            read_aside(entry, i + 1, text, version);
         if (!is_review(entry) || (text && !g_hash_table_add(seen, g_strdup(text))))
             continue;
-        g_autofree char *numbered = g_strdup_printf("r%u", version->reviews->len + 1);
+        g_autofree char *numbered = g_strdup_printf("r%u", ++count);
         review_t *review = version_add_review(version, numbered);
         review->reviewer = values_text(entry, "OTHER_KEYS");
         review_add_field(review, MAIN_FIELD, text);

@@ -3,14 +3,28 @@
 #pragma once
 
 #include "cartography/base/strings.h"
+#include "sampler/formats/read_options.h"
 #include "sampler/studies/reviews/corpus/version.h"
 
 #include <libxml/tree.h>
 
 typedef struct {
-    const char *encoding;    /* of JSON, tables and plain text; NULL for UTF-8 or a BOM */
-    const char *text_column; /* of a table; NULL to find it */
+    /* Of tables. Its encoding is also that of JSON and plain text, and its `text` names a column
+     * that is read first. */
+    read_options_t table;
+    const char *score_field;   /* holds the overall score; NULL to find it */
+    const json_t *score_words; /* an object from form_keys to numbers, or NULL */
+    /* For reading all that the authors would: editors' texts and repeated rows are kept, and to
+     * find no review is no error. */
+    bool every_text;
+    /* Where set, gets the files of a folder that are of no corpus format, for the caller to load.
+     */
+    strings_t *other_files;
 } corpus_options_t;
+
+/* Kinds of aside. Only the first has its text read. */
+#define ASIDE_EDITORS "meta-reviews and editors' letters"
+#define ASIDE_COMMENTS "comments and replies"
 
 /* A paper's folder. */
 bool f1000rd_is_paper(const char *folder);
@@ -24,7 +38,8 @@ typedef struct {
     int (*read)(const json_t *value, const char *name, GPtrArray *versions, err_t *err);
 } json_reader_t;
 
-extern const json_reader_t itg_reader, peerread_reader, science_parse_reader, openreview_reader;
+extern const json_reader_t itg_reader, peerread_reader, science_parse_reader, openreview_reader,
+    disapere_reader;
 
 /* The root of an XML document. */
 void jats_read(const xmlNode *article, const char *name, GPtrArray *versions);

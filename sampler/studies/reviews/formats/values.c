@@ -1,5 +1,6 @@
 #include "sampler/studies/reviews/formats/values.h"
 
+#include "cartography/text/pattern.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/json_text.h"
 
@@ -67,6 +68,8 @@ static void add_name(json_t *names, const json_t *person)
 {
     g_autofree char *whole = value_text(person), *given = values_text(person, "given-names"),
                     *family = values_text(person, "surname");
+    if (!whole)
+        whole = values_text(person, "fullname") ?: values_text(person, "name");
     if (!whole && family)
         whole = given ? g_strjoin(" ", given, family, NULL) : g_strdup(family);
     if (whole)
@@ -94,13 +97,26 @@ char *values_names_text(const json_t *people)
 
 decision_t value_decision(const json_t *value)
 {
+    static GRegex *no, *yes;
     if (json_is_boolean(value))
         return json_is_true(value) ? DECISION_ACCEPTED : DECISION_REJECTED;
-    const char *text = json_is_string(value) ? json_string_value(value) : "";
-    if (strcasestr(text, "reject") || strcasestr(text, "not accept") || !strcasecmp(text, "false"))
+    g_autofree char *text = value_text(value);
+    if (!text)
+        return DECISION_UNKNOWN;
+    if (pattern_found(&no, "(?i)reject|declin|not accept|^\\s*(?:false|no|0)\\s*$", text,
+                      strlen(text)))
         return DECISION_REJECTED;
-    return strcasestr(text, "accept") || !strcasecmp(text, "true") ? DECISION_ACCEPTED
-                                                                   : DECISION_UNKNOWN;
+    return pattern_found(&yes,
+                         "(?i)accept|\\b(?:oral|poster|spotlight)\\b|^\\s*(?:true|yes|1)\\s*$",
+                         text, strlen(text))
+               ? DECISION_ACCEPTED
+               : DECISION_UNKNOWN;
+}
+
+bool path_has_extension(const char *path, const char *extensions)
+{
+    g_autofree char *pattern = g_strdup_printf("\\.(%s)(\\.gz)?$", extensions);
+    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static int is_shown(const struct dirent *entry)

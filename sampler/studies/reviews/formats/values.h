@@ -17,7 +17,8 @@ json_t *values_read_optional(const char *path, json_type type, err_t *err);
 /* A string, or a number as text. NULL for a blank or absent value. Caller frees. */
 char *value_text(const json_t *value);
 char *values_text(const json_t *object, const char *key);
-/* Names from a string, or from an array of strings or of {given-names, surname}: a new array. */
+/* Names from a string, or from an array of strings, of {given-names, surname} or of {fullname}: a
+ * new array. */
 json_t *values_names(const json_t *people);
 /* The same on one line, or NULL. Caller frees. */
 char *values_names_text(const json_t *people);
@@ -25,6 +26,8 @@ char *values_names_text(const json_t *people);
 /* From a boolean, or from words such as "Accept (Poster)". */
 decision_t value_decision(const json_t *value);
 
+/* `extensions` is a pattern such as "csv|jsonl?". A further ".gz" is allowed. */
+bool path_has_extension(const char *path, const char *extensions);
 /* The names in a folder that are not hidden, with numbers in numeric order. */
 GPtrArray *folder_list(const char *folder, err_t *err);
 /* N of a name that is "vN" and then `suffix`; otherwise 0. */

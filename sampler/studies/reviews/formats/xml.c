@@ -9,7 +9,13 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 
-static void keep_first_error(void *context, xmlError *error)
+#if LIBXML_VERSION >= 21200
+typedef const xmlError xml_error_t;
+#else
+typedef xmlError xml_error_t;
+#endif
+
+static void keep_first_error(void *context, xml_error_t *error)
 {
     err_t *err = ((xmlParserCtxt *)context)->_private;
     if (err->code || error->level != XML_ERR_FATAL)
