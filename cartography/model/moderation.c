@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-    FEWEST_HELD_OUT = 20 /* fewer scores place a threshold by chance */
+    FEWEST_HELD_OUT = 20, /* fewer scores place a threshold by chance */
+    RAREST_FALSE_FLAG = 20
 };
 
 static const double harsh_bound = -0.2, poor_bound = 0.3;
@@ -62,18 +63,28 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* What parts the `count` harshest of the sorted scores from the rest. Where that is none or all of
- * them, the examples do not say, and the labels' bound stays. */
-static double cut_after(const float *sorted, size_t n, size_t count, bool from_top, double bound)
+/* What parts the `count` harshest of the sorted scores from the rest. */
+static double cut_after(const float *sorted, size_t n, size_t count, bool from_top)
 {
-    if (count == 0 || count == n)
-        return bound;
     size_t above = from_top ? n - count : count;
-    return ((double)sorted[above - 1] + sorted[above]) / 2;
+    return ((double)sorted[MAX(above, 1) - 1] + sorted[MIN(above, n - 1)]) / 2;
 }
 
-static tone_class_ends_t measure_ends(const float *labels, const float *sorted, size_t n,
-                                      bool high_is_harsh)
+/* The kindest threshold that flags at most one in RAREST_FALSE_FLAG of the regular examples. */
+static double cautious_cut(const tone_scale_t *bounds, const float *labels, const float *held_out,
+                           size_t n)
+{
+    g_autofree float *regular = g_new(float, n);
+    size_t count = 0;
+    for (size_t i = 0; i < n; i++)
+        if (tone_of(bounds, labels[i]) == TONE_REGULAR)
+            regular[count++] = held_out[i];
+    qsort(regular, count, sizeof(float), ascending);
+    return cut_after(regular, count, count / RAREST_FALSE_FLAG, bounds->high_is_harsh);
+}
+
+static tone_class_ends_t measure_ends(const float *labels, const float *held_out,
+                                      const float *sorted, size_t n, bool high_is_harsh)
 {
     float low = labels[0], high = labels[0];
     for (size_t i = 0; i < n; i++) {
@@ -87,9 +98,13 @@ static tone_class_ends_t measure_ends(const float *labels, const float *sorted, 
     size_t counts[N_TONES] = {0};
     for (size_t i = 0; i < n; i++)
         counts[tone_of(&bounds, labels[i])]++;
-    return (tone_class_ends_t){
-        .harsh = cut_after(sorted, n, counts[TONE_HARSH], high_is_harsh, bounds.harsh),
-        .poor = cut_after(sorted, n, n - counts[TONE_REGULAR], high_is_harsh, bounds.poor)};
+    if (!counts[TONE_HARSH] || !counts[TONE_REGULAR])
+        return (tone_class_ends_t){.harsh = bounds.harsh, .poor = bounds.poor};
+    double matching = cut_after(sorted, n, counts[TONE_HARSH], high_is_harsh);
+    double cautious = cautious_cut(&bounds, labels, held_out, n);
+    return (tone_class_ends_t){.harsh = harsher(&bounds, cautious, matching) ? cautious : matching,
+                               .poor =
+                                   cut_after(sorted, n, n - counts[TONE_REGULAR], high_is_harsh)};
 }
 
 tone_thresholds_t tone_thresholds_measure(const float *labels, const float *held_out, size_t n)
@@ -99,8 +114,8 @@ tone_thresholds_t tone_thresholds_measure(const float *labels, const float *held
     g_autofree float *sorted = g_memdup2(held_out, n * sizeof(float));
     qsort(sorted, n, sizeof(float), ascending);
     return (tone_thresholds_t){.measured = true,
-                               .low_is_harsh = measure_ends(labels, sorted, n, false),
-                               .high_is_harsh = measure_ends(labels, sorted, n, true)};
+                               .low_is_harsh = measure_ends(labels, held_out, sorted, n, false),
+                               .high_is_harsh = measure_ends(labels, held_out, sorted, n, true)};
 }
 
 void tone_thresholds_pack(const tone_thresholds_t *self, GByteArray *out)

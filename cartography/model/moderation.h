@@ -3,7 +3,9 @@
  *
  * A model's scores crowd towards the mean more than its labels do, so the paper's bounds, which
  * are for labels, would put nearly every sentence in the middle class. Its thresholds are therefore
- * the held-out scores that cut off as many examples as the bounds cut off labels. */
+ * the held-out scores that cut off as many examples as the bounds cut off labels. Harsh sentences
+ * are far rarer in reviews than among examples, so that class also takes in at most 5% of the
+ * regular examples. */
 #pragma once
 
 #include "cartography/base/pack.h"

@@ -6,8 +6,9 @@
 #define YEAR "(?:19|20)\\d\\d[a-z]?\\b"
 #define KEY "\\[[^\\]\\n]{1,30}\\][ .:-]*+"
 #define MARK "(?:[-*•+] ?)?(?:" KEY "|\\(?\\d{1,3}[.)] ?)?"
-#define NO_NAME \
-    "(?!(?:Cite|See|Read|Add|Compare|Unlike|Like|Following|In|As|By|For|From|The|Also|But|However|Moreover|Finally|Overall|Sorry|Well|Yes|No)\\b)"
+#define NO_NAME                                                                             \
+    "(?!(?:Cite|See|Read|Add|Compare|Unlike|Like|Following|In|As|By|For|From|The|Also|But|" \
+    "However|Moreover|Finally|Overall|Sorry|Well|Yes|No)\\b)"
 #define NAME "(?:(?:van|von|de|der|den|del|di|da|le|la) ){0,2}\\p{Lu}\\p{Ll}[\\p{L}'’-]*+"
 #define INITIALS "(?:\\p{Lu}\\.[ -]?){1,3}"
 #define FULL_NAME NAME " (?:" INITIALS ")?" NAME "(?: " NAME ")?"
@@ -17,20 +18,20 @@
 #define ET_AL ",? et\\.? al\\b\\.?"
 
 /* The start of a list of authors. A single name counts only with initials or a year. */
-#define AUTHORS                                                                                    \
-    "(?:" INITIALS NAME "(?:[,.:;]|" AND "| \\(|" ET_AL ")|" NAME ", " INITIALS "|" NAME           \
-    " \\p{Lu}{1,3}(?:, " NAME " \\p{Lu}|" ET_AL "|(?:\\.|:|,)? \\(?" YEAR ")|" FULL_NAME AND       \
-    FULL_NAME "|" NAME ", " NAME "(?: " INITIALS ")?(?:" AND FULL_NAME "|" ET_AL "|\\. [\"“])|" \
-    PERSON "(?:" ET_AL "|" AND NAME ")(?:,? \\(?" YEAR "\\)?)?(?:[.,:]| ?$| [\"“]))"
+#define AUTHORS                                                                           \
+    "(?:" INITIALS NAME "(?:[,.:;]|" AND "| \\(|" ET_AL ")|" NAME ", " INITIALS "|" NAME  \
+    " \\p{Lu}{1,3}(?:, " NAME " \\p{Lu}|" ET_AL "|(?:\\.|:|,)? \\(?" YEAR                 \
+    ")|" FULL_NAME AND FULL_NAME "|" NAME ", " NAME "(?: " INITIALS ")?(?:" AND FULL_NAME \
+    "|" ET_AL "|\\. [\"“])|" PERSON "(?:" ET_AL "|" AND NAME ")(?:,? \\(?" YEAR           \
+    "\\)?)?(?:[.,:]| ?$| [\"“]))"
 
-#define VENUE                                                                                      \
-    "(?:\\b(?:Proceedings|Proc\\.|Journal of|Transactions on|Conference on|Advances in Neural|"    \
-    "ar[Xx]iv(?: preprint|: ?\\d)|CoRR|bioRxiv|University Press|PMID|(?i:doi)[:. ])|"              \
-    "\\b(?:pp\\.?|[Pp]ages) ?\\d+ ?[-–]+ ?\\d+\\W*(?:" YEAR "|$)|\\b\\d+ ?\\(\\d+\\)[:,] ?\\d|" \
-    YEAR "; ?\\d+)"
+#define VENUE                                                                                   \
+    "(?:\\b(?:Proceedings|Proc\\.|Journal of|Transactions on|Conference on|Advances in Neural|" \
+    "ar[Xx]iv(?: preprint|: ?\\d)|CoRR|bioRxiv|University Press|PMID|(?i:doi)[:. ])|"           \
+    "\\b(?:pp\\.?|[Pp]ages) ?\\d+ ?[-–]+ ?\\d+\\W*(?:" YEAR                                     \
+    "|$)|\\b\\d+ ?\\(\\d+\\)[:,] ?\\d|" YEAR "; ?\\d+)"
 /* A year that stands by itself or after a venue's name, and not within a sentence. */
-#define DATED                                                                       \
-    "(?:^|[.,\"”] ?|\\b\\p{Lu}[\\p{L}-]*+[ '’]?|[\\d)] )\\(?" YEAR "\\)?(?:[.,;]|$)"
+#define DATED "(?:^|[.,\"”] ?|\\b\\p{Lu}[\\p{L}-]*+[ '’]?|[\\d)] )\\(?" YEAR "\\)?(?:[.,;]|$)"
 #define ADDRESS "https?://\\S++$"
 
 /* What a reviewer says and a title does not. */
@@ -101,11 +102,11 @@ size_t citation_length(const char *text, const size_t *ends, size_t n)
 static bool ends_like_an_entry(const char *text, size_t length)
 {
     static GRegex *cache;
-    return pattern_found(&cache,
-                         "^" MARK "(?:In:? )?(?:\\p{Lu}\\S*+ ){0,6}" VENUE "|"
-                         "(?:^|[.,\"”] )(?:In )?(?:\\p{Lu}\\S*+ ){0,5}\\p{Lu}[\\p{L}.-]*+,? ?['’(]?" YEAR
-                         "\\W*$",
-                         text, length);
+    return pattern_found(
+        &cache,
+        "^" MARK "(?:In:? )?(?:\\p{Lu}\\S*+ ){0,6}" VENUE "|"
+        "(?:^|[.,\"”] )(?:In )?(?:\\p{Lu}\\S*+ ){0,5}\\p{Lu}[\\p{L}.-]*+,? ?['’(]?" YEAR "\\W*$",
+        text, length);
 }
 
 bool citation_is(const char *text)

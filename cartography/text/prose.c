@@ -65,8 +65,8 @@ static bool is_heading(const char *text, size_t length, size_t words)
 static bool is_quotation(const char *text, size_t length, size_t words)
 {
     static GRegex *quoted, *corrected, *arrow;
-    return pattern_found(&quoted, "(?i)^(?:[^\\pL\"“`‘]|\\b" FORM_WORD "\\b)++" QUOTED "\\W*$", text,
-                         length) ||
+    return pattern_found(&quoted, "(?i)^(?:[^\\pL\"“`‘]|\\b" FORM_WORD "\\b)++" QUOTED "\\W*$",
+                         text, length) ||
            pattern_found(&corrected,
                          "^[^\"“`‘]{0,30}" QUOTED " ?(?:" ARROW "|should (?:be|read)) ?" QUOTED
                          "\\W*$",

@@ -124,8 +124,8 @@ static bool ends_in_initial(const char *text, sentence_t piece, size_t next)
         return false;
     return pattern_found(&introduced, "(?:^|[(\\]] ?|\\b(?:by|Dr\\.|Prof\\.|\\p{Lu}\\.) ?).\\.$",
                          before, n_before) ||
-           pattern_found(&listed, "^\\p{Lu}(?:\\.|[\\pL-]+(?:[,.;'’]| and | & | et al| \\())", after,
-                         n_after);
+           pattern_found(&listed, "^\\p{Lu}(?:\\.|[\\pL-]+(?:[,.;'’]| and | & | et al| \\())",
+                         after, n_after);
 }
 
 static bool is_list_number(const char *text, sentence_t piece)
@@ -140,7 +140,8 @@ static bool runs_on(const char *text, sentence_t piece, size_t end, bool opens_s
 {
     bool at_line_end = !text[end] || strchr("\r\n", text[end - 1]);
     return !at_line_end &&
-           (ends_in_abbreviation(text, piece) || ends_in_initial(text, piece, end) || (opens_sentence && is_list_number(text, piece)));
+           (ends_in_abbreviation(text, piece) || ends_in_initial(text, piece, end) ||
+            (opens_sentence && is_list_number(text, piece)));
 }
 
 static GArray *collect(const char *text, UBreakIterator *breaks)
@@ -175,7 +176,7 @@ static size_t citation_pieces(const char *text, const GArray *sentences, size_t 
     if (n < 2 || !citation_may_start(start, ends[n - 1]))
         return 1;
     size_t length = citation_length(start, ends, n), count = 1;
-    while (ends[count - 1] < length)
+    while (count < n && ends[count - 1] < length)
         count++;
     return count;
 }

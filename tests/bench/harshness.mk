@@ -4,6 +4,7 @@ bench: bench-harshness bench-intimacy
 
 # Such as HARSHNESS='--vectors vectors.vec --fine-tune FacebookAI/roberta-base'.
 bench-harshness: $(BUILD)/cartal
+	python3 tests/bench/harshness_default.py
 	python3 tests/bench/harshness.py $(HARSHNESS)
 
 INTIMACY := $(CARTAL_DATA)/scaling/intimacy

@@ -2,6 +2,7 @@
 
 #include "proto/params.h"
 #include "workers/jobs/workbench.h"
+#include "workers/models/harshness/default_model.h"
 #include "workers/models/moderate.h"
 
 static const trained_t *model_of(const job_t *job, err_t *err)
@@ -27,12 +28,28 @@ int model_predict_job(job_t *job, err_t *err)
     return predictions ? json_object_set_new(job->result, "predictions", predictions) : -1;
 }
 
+/* Kept from job to job, unless the encoder was missing: that may be there next time. */
+static const trained_t *default_model(const job_t *job, err_t *err)
+{
+    workbench_t *bench = job->bench;
+    if (bench->harshness && !bench->harshness->featurizer->encoder)
+        trained_destroy(&bench->harshness);
+    if (!bench->harshness &&
+        (bench->harshness = harshness_default_model(NULL, NULL, job->progress, err)))
+        bench->harshness->progress = NULL;
+    if (bench->harshness && !bench->harshness->featurizer->encoder)
+        json_object_set_new(job->result, "note", json_string(HARSHNESS_WITHOUT_ENCODER));
+    return bench->harshness;
+}
+
 int moderate_job(job_t *job, err_t *err)
 {
-    const trained_t *trained = model_of(job, err);
-    const char *review = params_string(job->params, "text");
-    json_t *sentences =
-        trained ? moderate_review(trained, review ? review : "", job->params, err) : NULL;
+    const trained_t *trained =
+        params_string(job->params, "model") ? model_of(job, err) : default_model(job, err);
+    moderator_t moderator;
+    if (!trained || moderator_init(&moderator, trained, job->params, err) < 0)
+        return -1;
+    json_t *sentences = moderate_review(&moderator, params_string(job->params, "text") ?: "", err);
     return sentences ? json_object_set_new(job->result, "sentences", sentences) : -1;
 }
 

@@ -1,5 +1,5 @@
 /* The jobs of a worker that was started with --model. It does no others, so that an answer never
- * waits behind a round. */
+ * waits behind a round. Any worker moderates with the default model. */
 #pragma once
 
 #include "workers/jobs/job.h"

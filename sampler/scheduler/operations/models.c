@@ -19,8 +19,8 @@ static const param_t model_param[] = {
 static json_t *run_on_model(call_t *call, err_t *err)
 {
     const char *name = params_string(call->params, "model");
-    g_autofree char *tag = g_strconcat(MODEL_TAG, name, NULL);
-    if (!dispatcher_can(dispatcher_of(call), tag)) {
+    g_autofree char *tag = name ? g_strconcat(MODEL_TAG, name, NULL) : NULL;
+    if (tag && !dispatcher_can(dispatcher_of(call), tag)) {
         err_set(err, ERR_NOT_FOUND,
                 "no worker has the model '%s': start one with --model, as in `cartal up --model "
                 "FILE`",
@@ -54,6 +54,10 @@ static const operation_t model_predict = {
 
 static json_t *run_moderation(call_t *call, err_t *err)
 {
+    if (params_flag(call->params, "high_is_harsh") && !params_string(call->params, "model")) {
+        err_set(err, ERR_USAGE, "high_is_harsh needs a model: the default's low scores are harsh");
+        return NULL;
+    }
     if (g_utf8_strlen(params_string(call->params, "text"), -1) <= MOST_REVIEW_CHARACTERS)
         return run_on_model(call, err);
     err_set(err, ERR_LIMIT, "a review may have %d characters at most", MOST_REVIEW_CHARACTERS);
@@ -63,8 +67,10 @@ static json_t *run_moderation(call_t *call, err_t *err)
 static const operation_t moderate = {
     .name = "moderate",
     .summary = "Score each sentence of a review and flag the harsh ones",
-    .params = {model_param,
-               (const param_t[]){{"text", PARAM_STRING, "TEXT", "The review", .required = true},
+    .params = {(const param_t[]){{"model", PARAM_STRING, "NAME",
+                                  "A file given to --model, without its folder and extension; by "
+                                  "default, cartal's own"},
+                                 {"text", PARAM_STRING, "TEXT", "The review", .required = true},
                                  {0}},
                moderate_params},
     .result =
@@ -72,6 +78,7 @@ static const operation_t moderate = {
             {"sentences", PARAM_ARRAY,
              .help = "For each: text, score, class, flagged, line, start and end",
              .required = true},
+            {"note", PARAM_STRING, .help = "Where the default model had to do without its encoder"},
             {0},
         },
     .roles = ROLE_ANNOTATOR,

@@ -3,6 +3,7 @@
 #include "sampler/studies/reviews/tasks/skim.h"
 #include "tests/support/tiny_model.h"
 #include "tests/unit/reviews/files.h"
+#include "tests/unit/reviews/offline.h"
 
 enum {
     PAPERS = 20,
@@ -57,7 +58,12 @@ TEST(score_beats_the_mean_and_runs)
 {
     write_papers();
     json_t *rows = run_json("cartal reviews score papers --folds 4 --seeds 2 --json");
-    ck_assert_str_eq(column(rows, "metric"), "rmse|rmse_saved|r2|macro_f1|kl_divergence");
+    ck_assert_str_eq(column(rows, "metric"),
+                     "rmse|rmse_saved|r2|macro_f1|kl_divergence|mse|kl_bits");
+    /* The mean is one step from every score, and is a score that no reviewer gave. */
+    ck_assert_double_eq_tol(row_number(rows, 5, "baseline"), 1, 0.04);
+    ck_assert(json_is_null(json_object_get(json_array_get(rows, 6), "baseline")));
+    ck_assert_double_eq(row_number(rows, 6, "median"), 0);
     ck_assert_double_eq_tol(row_number(rows, 0, "baseline"), 1, 0.02);
     ck_assert_double_gt(row_number(rows, 1, "low"), 0.5);
     ck_assert_double_eq(row_number(rows, 3, "median"), 1);
@@ -93,11 +99,14 @@ TEST(pragmatics_carries_over_from_forms_to_labels)
     write_forms();
     write_file("labeled.csv", "text,label\nThe paper studies owls.,Recap\nI like owls.,strength\n"
                               "It lacks owls.,Weakness\nPlease add owls.,Todo\n");
-    const char *command = "cartal reviews pragmatics forms.csv --test labeled.csv --seeds 1 --json";
+    const char *command =
+        "cartal reviews pragmatics forms.csv --test labeled.csv --seeds 1 --cost 10 --json";
     json_t *rows = run_json("%s --field todo=Request", command);
     ck_assert_double_eq(row_number(rows, 0, "median"), 1);
     ck_assert_double_eq(row_number(rows, 0, "baseline"), 0.1);
     ck_assert_double_eq(row_number(run_json("%s", command), 3, "median"), 0);
+    rows = run_json("%s --field todo=Request --confusion", command);
+    ck_assert_str_eq(column(rows, "predicted"), "Neutral|Request|Strength|Weakness");
     run_ok("cartal reviews pragmatics forms.csv -o m && echo 'I like it. It lacks data.' > r.txt");
     ck_assert_str_eq(column(run_json("cartal reviews pragmatics r.txt --model m --json"), "label"),
                      "Strength|Weakness");
@@ -125,6 +134,51 @@ TEST(skim_learns_from_the_links_that_it_finds)
                    "damaged");
 }
 
+TEST(stats_tell_where_linked_paragraphs_lie)
+{
+    write_papers();
+    json_t *rows =
+        run_json("cartal reviews stats papers --report page.html --json | grep '\"linked\",'");
+    ck_assert_str_eq(column(rows, "group"), "other|section|under 25");
+    ck_assert_double_eq(row_number(rows, 2, "paragraphs"), PAPERS * PARAGRAPHS);
+    ck_assert_double_eq(row_number(rows, 2, "linked"), PAPERS);
+    assert_contains(read_file("page.html"), "papers, by words");
+}
+
+/* Which of the draft's mentions are said to be missing from a paper with this body. */
+static const char *missing_mentions(const char *body, const char *draft)
+{
+    write_file("p.xml",
+               test_keep(g_strdup_printf(
+                   "<article><body>%s</body><sub-article "
+                   "article-type='ref-report'><body><p>%s</p></body></sub-article></article>",
+                   body, draft)));
+    return column(
+        run_json("cartal reviews links p.xml --unresolved --json | sed -n '/\"missing\": true/p'"),
+        "mention");
+}
+
+TEST(a_part_is_missing_only_where_that_is_known)
+{
+    const char *whole = "<p>See Figure 2.</p><fig><label>Figure 1</label></fig>"
+                        "<table-wrap><label>Table 1</label></table-wrap>";
+    ck_assert_str_eq(missing_mentions(whole, "Figure 3 and Table 2 are odd."), "Figure 3|Table 2");
+    ck_assert_str_eq(
+        missing_mentions(whole, "See lines 120-125, page 9, Figure 2, Table S4 and Eq. 3. It says "
+                                "\"words that are nowhere to be found\"."),
+        "");
+    ck_assert_str_eq(
+        missing_mentions(whole, "Table 4 of Rao et al. is better. So is Fig. 9 in [3], and Table 5 "
+                                "of the BERT paper (Lind 2019, Table 7)."),
+        "");
+    ck_assert_str_eq(missing_mentions("<p>Text.</p><fig><caption><p>Frogs</p></caption></fig>",
+                                      "Figure 1 is odd."),
+                     "");
+    ck_assert_str_eq(missing_mentions("", "Figure 1 is odd."), "");
+    missing_mentions(whole, "Table 1 of Rao et al. (2019) is better.");
+    ck_assert_str_eq(run_ok("cartal reviews links p.xml --json").out, "");
+}
+
 TEST(ranking_metrics_match_a_count_by_hand)
 {
     /* Two papers. Class 0 is linked, and the first output is the score. */
@@ -148,7 +202,7 @@ TEST(check_shows_every_part_and_keeps_text_as_text)
                "text,label\nThis is utter rubbish.,-1\nWhat utter rubbish.,-0.9\n"
                "I like the idea.,0.9\nIt lacks a legend.,0.8\nI like it.,1\nIt lacks one.,0.8\n");
     run_ok("cartal reviews score papers -o score && cartal reviews skim papers -o skim && "
-           "cartal reviews pragmatics forms.csv -o pragmatics && "
+           "cartal reviews pragmatics forms.csv -o pragmatics --cost 10 && "
            "cartal train --labeled tone.csv -o tone --cost 10");
     write_file("draft.txt",
                "I like Figure 1. It lacks <script>Figure 7</script>.\nThis is utter rubbish.\n");
@@ -169,10 +223,14 @@ TEST(check_shows_every_part_and_keeps_text_as_text)
 TEST(check_works_without_models)
 {
     copy_files();
+    work_offline();
     run_ok("cartal reviews check frogs.xml -o page.html");
     assert_contains(read_file("page.html"), "Give --pragmatics a model");
     ck_assert(!strstr(read_file("page.html"), "Referee"));
-    assert_refused(run("echo Fine. | cartal reviews check - -o page.html"), 2, "give --paper");
+    json_t *rows = run_json(
+        "echo Well done. This paper is garbage. | cartal reviews check - -o page.html --json");
+    ck_assert_double_eq(row_number(rows, 0, "harsh"), 1);
+    assert_contains(read_file("page.html"), "a prompt to read");
     assert_refused(run("cartal reviews check frogs.xml --review x -o page.html"), 1,
                    "no review named x");
 }

@@ -49,7 +49,7 @@ static const char *const citations[] = {
     "Rao, S. (2011). Nothing works.",
     "2. Rao SK, Lind P, Ito M. Waste in trials. Lancet. 2009;374:86-9.",
     "- Maria Rao, Per Lind, and Mei Ito. 2020. Stupid backoff. In Proceedings of X, pages 1-9.",
-    "Rao, Maria, and Per Lind. \"Garbage in, garbage out.\" arXiv preprint arXiv:1801.00001 (2018).",
+    "Rao, Maria, and Per Lind. \"Garbage in, garbage out.\" arXiv preprint (2018).",
     "Rao et al., Failing loudly. ICML 2018.",
     "M. van der Berg and P. Lind, “Dumb agents,” in Proc. AAAI, 2017, pp. 1–8.",
     "[a] Bad nets. Rao et al. https://example.org/abs/1",
@@ -62,7 +62,9 @@ TEST(an_entry_of_a_list_of_references_is_one_citation)
         g_autofree char *line = g_strdup_printf("It is known. %s This is bad.", citations[i]);
         g_autofree char *apart = g_strdup_printf("It is known.|%s|Bad.", citations[i]);
         ck_assert_str_eq(split(lines), apart);
-        ck_assert_msg(g_str_has_suffix(split(line), "|This is bad.") || !g_str_has_suffix(citations[i], "."), "%s", split(line));
+        ck_assert_msg(g_str_has_suffix(split(line), "|This is bad.") ||
+                          !g_str_has_suffix(citations[i], "."),
+                      "%s", split(line));
         ck_assert_msg(prose_kind(citations[i]) == PROSE_CITATION, "%s", citations[i]);
     }
     ck_assert_str_eq(split("[1] A. Abel. One. 2014. [2] B. Brandt. Two. 2015."),

@@ -7,7 +7,6 @@
 #include "sampler/studies/reviews/tasks/pragmatics.h"
 #include "sampler/studies/reviews/tasks/score.h"
 #include "sampler/studies/reviews/tasks/skim.h"
-#include "workers/models/moderate.h"
 
 #include <math.h>
 
@@ -15,35 +14,19 @@ enum {
     PASSAGES_TO_REREAD = 5
 };
 
-static json_t *plain_sentences(const review_t *review)
+/* Each sentence's text and tone, and its pragmatic label where there is a model of those. */
+static int judge_sentences(check_t *self, err_t *err)
 {
-    json_t *rows = json_array();
-    for (size_t f = 0; f < review->fields->len; f++) {
-        const review_field_t *field = review_field(review, f);
-        for (size_t s = 0; s < field->sentences->len; s++) {
-            g_autofree char *text = passage_text(passages_get(field->sentences, s), field->text);
-            json_array_append_new(rows, json_pack("{s:s}", "text", text));
-        }
-    }
-    return rows;
-}
-
-/* Moderation splits by its own rules, so one of these sentences may be several of its. */
-static int judge_tone(check_t *self, err_t *err)
-{
-    for (size_t i = 0; i < json_array_size(self->sentences); i++) {
-        json_t *row = json_array_get(self->sentences, i);
-        json_auto_t *verdicts = moderate_review(self->models->harshness, params_string(row, "text"),
-                                                self->models->moderation, err);
-        if (!verdicts)
-            return -1;
-        for (size_t v = 0; v < json_array_size(verdicts) && !params_flag(row, "harsh"); v++) {
-            const json_t *verdict = json_array_get(verdicts, v);
-            json_object_set(row, "tone", json_object_get(verdict, "score"));
-            json_object_set(row, "harsh", json_object_get(verdict, "flagged"));
-        }
-    }
-    return 0;
+    OWNED(strings) *texts = strings_new();
+    review_list_sentences(self->review, texts);
+    const assistant_t *pragmatics = self->models->pragmatics;
+    json_auto_t *labels =
+        pragmatics ? pragmatics_predict(pragmatics, self->review, err) : json_array();
+    self->sentences =
+        labels ? moderate_sentences(&self->models->judge->moderator, texts, err) : NULL;
+    for (size_t i = 0; self->sentences && i < json_array_size(labels); i++)
+        json_object_update(json_array_get(self->sentences, i), json_array_get(labels, i));
+    return self->sentences ? 0 : -1;
 }
 
 static int choose_passages(check_t *self, err_t *err)
@@ -60,6 +43,11 @@ static int choose_passages(check_t *self, err_t *err)
     return picks ? 0 : -1;
 }
 
+bool check_has_paper(const check_t *self)
+{
+    return self->paper->full_text || *self->paper->abstract;
+}
+
 check_t *check_new(const version_t *paper, const review_t *review, const check_models_t *models,
                    err_t *err)
 {
@@ -67,9 +55,7 @@ check_t *check_new(const version_t *paper, const review_t *review, const check_m
     OWNED(check) *self = g_new(check_t, 1);
     *self =
         (check_t){paper, review, models, NULL, NAN, linker_find(linker, review), g_ptr_array_new()};
-    self->sentences = models->pragmatics ? pragmatics_predict(models->pragmatics, review, err)
-                                         : plain_sentences(review);
-    if (!self->sentences || (models->harshness && judge_tone(self, err) < 0) ||
+    if (judge_sentences(self, err) < 0 ||
         (models->score && score_predict(models->score, paper, review, &self->score, err) < 0) ||
         choose_passages(self, err) < 0)
         return NULL;
@@ -94,25 +80,27 @@ static void set_count(json_t *record, const char *key, size_t count)
 
 json_t *check_summary(const check_t *self)
 {
-    size_t classes[PRAGMATICS_NONE + 1] = {0}, harsh = 0, resolved = 0;
+    size_t classes[PRAGMATICS_NONE + 1] = {0}, harsh = 0, resolved = 0, missing = 0;
     for (size_t i = 0; i < json_array_size(self->sentences); i++) {
         const json_t *row = json_array_get(self->sentences, i);
         classes[pragmatics_of_label(params_string(row, "label") ?: "")]++;
-        harsh += params_flag(row, "harsh");
+        harsh += params_flag(row, "flagged");
     }
-    for (size_t i = 0; i < self->links->len; i++)
+    for (size_t i = 0; i < self->links->len; i++) {
         resolved += g_array_index(self->links, link_t, i).node != NULL;
+        missing += g_array_index(self->links, link_t, i).missing;
+    }
     json_t *record = json_object();
     set_count(record, "sentences", json_array_size(self->sentences));
     for (size_t c = 0; self->models->pragmatics && c < PRAGMATICS_NONE; c++) {
         g_autofree char *key = form_key(pragmatics_names[c]);
         set_count(record, key, classes[c]);
     }
-    if (self->models->harshness)
-        set_count(record, "harsh", harsh);
+    set_count(record, "harsh", harsh);
     if (self->models->score)
         json_object_set_new(record, "score", json_figure(self->score));
     set_count(record, "links", resolved);
-    set_count(record, "not_found", self->links->len - resolved);
+    set_count(record, "not_found", missing);
+    set_count(record, "unchecked", self->links->len - resolved - missing);
     return record;
 }

@@ -4,6 +4,8 @@
 #include "sampler/studies/reviews/check/check.h"
 #include "sampler/studies/reviews/links/linker.h"
 
+#include "workers/models/harshness/default_model.h"
+
 #include <math.h>
 
 ASSET(check_style, "sampler/studies/reviews/check/check.css");
@@ -14,18 +16,20 @@ enum {
 
 static void add_sides(page_t *page, const check_t *check)
 {
-    page_heading(page, "The review beside the paper");
+    page_heading(page, check_has_paper(check) ? "The review beside the paper" : "The review");
     g_autofree char *sides = check_sides(check);
-    g_autofree char *markup = g_strconcat(
-        "<style>\n", check_style, "</style>\n<div class='legend note'>",
-        check->models->pragmatics
-            ? "<span class='Strength'>strength</span> <span "
-              "class='Weakness'>weakness</span> <span class='Request'>request</span> "
-            : "",
-        check->models->harshness ? "<span class='harsh'>harsh</span> " : "",
-        "<span class='missing'>not found in the paper</span> <span class='linked'>mentioned</span> "
-        "<span class='reread'>to reread</span></div>\n",
-        sides, NULL);
+    g_autofree char *markup =
+        g_strconcat("<style>\n", check_style, "</style>\n<div class='legend note'>",
+                    check->models->pragmatics
+                        ? "<span class='Strength'>strength</span> <span "
+                          "class='Weakness'>weakness</span> <span class='Request'>request</span> "
+                        : "",
+                    "<span class='harsh'>harsh</span> ",
+                    !check_has_paper(check) ? ""
+                                            : "<span class='missing'>not found in the paper</span> "
+                                              "<span class='linked'>mentioned</span> "
+                                              "<span class='reread'>to reread</span>",
+                    "</div>\n", sides, NULL);
     page_markup(page, markup);
 }
 
@@ -55,13 +59,16 @@ static void add_tone(page_t *page, const check_t *check)
     page_heading(page, "Harsh sentences");
     json_auto_t *rows = json_array();
     for (size_t i = 0; i < json_array_size(check->sentences); i++)
-        if (params_flag(json_array_get(check->sentences, i), "harsh"))
+        if (params_flag(json_array_get(check->sentences, i), "flagged"))
             json_array_append(rows, json_array_get(check->sentences, i));
     if (json_array_size(rows))
-        page_table(page, "tone text", rows);
+        page_table(page, "score text", rows);
     else
-        page_paragraph(page, check->models->harshness ? "No sentence was flagged."
-                                                      : "Give --harshness a model to see them.");
+        page_paragraph(page, "No sentence was flagged.");
+    if (judge_is_makeshift(check->models->judge))
+        page_callout(page, "In this run " HARSHNESS_WITHOUT_ENCODER ".");
+    g_autofree char *origin = judge_describe(check->models->judge);
+    page_paragraph(page, JUDGE_CAVEAT " %s", origin);
 }
 
 static void add_score(page_t *page, const check_t *check)
@@ -91,7 +98,10 @@ static void add_links(page_t *page, const check_t *check)
         g_autofree char *found = link->node ? markup_shorten(link->node->text, EXCERPT / 2) : NULL;
         json_array_append_new(rows,
                               json_pack("{s:s, s:s, s:s}", "type", link_type_name(link->type),
-                                        "mention", mention, "in_the_paper", found ?: "not found"));
+                                        "mention", mention, "in_the_paper",
+                                        found
+                                            ?: link->missing ? "not found"
+                                                             : "cannot be told from this file"));
     }
     if (json_array_size(rows))
         page_table(page, "type mention in_the_paper", rows);
@@ -125,6 +135,11 @@ page_t *check_page(const check_t *self)
     json_auto_t *summary = check_summary(self);
     json_auto_t *tiles = json_copy(summary);
     json_object_del(tiles, "neutral");
+    json_object_del(tiles, "unchecked");
+    if (!check_has_paper(self)) {
+        json_object_del(tiles, "links");
+        json_object_del(tiles, "not_found");
+    }
     if (self->models->score)
         json_object_set_new(tiles, "score", json_sprintf("%.1f", self->score));
     page_facts(page, tiles);
@@ -132,7 +147,13 @@ page_t *check_page(const check_t *self)
     add_balance(page, self, summary);
     add_tone(page, self);
     add_score(page, self);
-    add_passages(page, self);
-    add_links(page, self);
+    if (check_has_paper(self)) {
+        add_passages(page, self);
+        add_links(page, self);
+    } else {
+        page_heading(page, "Links");
+        page_paragraph(
+            page, "Give --paper the paper to see what the review mentions, and what it does not.");
+    }
     return page;
 }

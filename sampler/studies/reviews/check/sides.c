@@ -21,13 +21,13 @@ static void append_sentence(cursor_t *self, const review_field_t *field, const p
     const json_t *row = json_array_get(self->check->sentences, self->sentence++);
     const char *label = params_string(row, "label") ?: "";
     g_string_append_printf(self->out, "<span class='%s%s' title='%s'>", label,
-                           params_flag(row, "harsh") ? " harsh" : "", label);
+                           params_flag(row, "flagged") ? " harsh" : "", label);
     size_t at = sentence->start;
     for (const GArray *links = self->check->links; self->link < links->len; self->link++) {
         const link_t *link = &g_array_index(links, link_t, self->link);
         if (link->sentence != sentence)
             break;
-        if (link->start < at)
+        if (link->start < at || (!link->node && !link->missing))
             continue;
         append_part(self->out, field->text, at, link->start);
         if (link->node)
@@ -51,11 +51,8 @@ static void append_field(cursor_t *self, const review_field_t *field)
     }
     g_string_append(self->out, "<p>");
     for (size_t s = 0; s < field->sentences->len; s++) {
-        const passage_t *sentence = passages_get(field->sentences, s);
-        size_t after = s ? passages_get(field->sentences, s - 1)->end : sentence->start;
-        bool new_line = memchr(field->text + after, '\n', sentence->start - after);
-        g_string_append(self->out, new_line ? "</p>\n<p>" : " ");
-        append_sentence(self, field, sentence);
+        g_string_append(self->out, review_starts_line(field, s) ? "</p>\n<p>" : " ");
+        append_sentence(self, field, passages_get(field->sentences, s));
     }
     g_string_append(self->out, "</p>\n");
 }
@@ -92,12 +89,15 @@ static void append_paper(GString *out, const check_t *check)
 
 char *check_sides(const check_t *self)
 {
-    cursor_t cursor = {self, g_string_new("<div class='sides'>\n")};
+    cursor_t cursor = {self, g_string_new(check_has_paper(self) ? "<div class='sides'>\n"
+                                                                : "<div class='alone'>\n")};
     g_string_append(cursor.out, "<section class='side' tabindex='0' aria-label='The review'>\n");
     for (size_t f = 0; f < self->review->fields->len; f++)
         append_field(&cursor, review_field(self->review, f));
-    g_string_append(cursor.out,
-                    "</section>\n<section class='side' tabindex='0' aria-label='The paper'>\n");
-    append_paper(cursor.out, self);
+    if (check_has_paper(self)) {
+        g_string_append(cursor.out,
+                        "</section>\n<section class='side' tabindex='0' aria-label='The paper'>\n");
+        append_paper(cursor.out, self);
+    }
     return g_string_free(g_string_append(cursor.out, "</section>\n</div>\n"), false);
 }

@@ -1,19 +1,18 @@
 #include "sampler/studies/reviews/check/check.h"
 
-#include "sampler/console/model_file.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/studies/reviews/commands/commands.h"
-#include "workers/models/moderate.h"
 
 static const param_t options[] = {
-    {"paper", PARAM_STRING, "FILE", "The paper, unless REVIEW holds it too"},
+    {"paper", PARAM_STRING, "FILE", "The paper, if REVIEW does not hold it"},
     {"review", PARAM_STRING, "ID", "Which review, where REVIEW holds several"},
-    {"output", PARAM_STRING, "FILE", "The page to write", .required = true, .letter = 'o'},
+    {"output", PARAM_STRING, "OUT.html", "The page to write", .required = true, .letter = 'o'},
     {"pragmatics", PARAM_STRING, "MODEL", "From `cartal reviews pragmatics -o`"},
     {"score", PARAM_STRING, "MODEL", "From `cartal reviews score -o`"},
     {"skim", PARAM_STRING, "MODEL", "From `cartal reviews skim -o`"},
-    {"harshness", PARAM_STRING, "MODEL", "A model of tone, as for `cartal moderate`"},
+    {"harshness", PARAM_STRING, "MODEL",
+     "A model of tone in place of the default, as for `cartal moderate`"},
     {0},
 };
 
@@ -75,14 +74,15 @@ static int write_page(const args_t *args, const version_t *paper, const review_t
                       err_t *err)
 {
     OWNED(assistant) *pragmatics = NULL, *score = NULL, *skim = NULL;
-    const char *tone = params_string(args->options, "harshness");
-    OWNED(trained) *harshness = tone ? model_file_open(tone, args->options, err) : NULL;
-    if ((tone && !harshness) || open_assistant(args, ASSIST_PRAGMATICS, &pragmatics, err) < 0 ||
+    if (open_assistant(args, ASSIST_PRAGMATICS, &pragmatics, err) < 0 ||
         open_assistant(args, ASSIST_SCORE, &score, err) < 0 ||
         open_assistant(args, ASSIST_SKIM, &skim, err) < 0)
         return -1;
-    check_models_t models = {pragmatics, score, skim, harshness, args->options};
-    OWNED(check) *check = check_new(paper, review, &models, err);
+    OWNED(judge) *judge = judge_open(params_string(args->options, "harshness"), args->options,
+                                     &terminal_progress, err);
+    check_models_t models = {
+        .judge = judge, .pragmatics = pragmatics, .score = score, .skim = skim};
+    OWNED(check) *check = judge ? check_new(paper, review, &models, err) : NULL;
     OWNED(page) *page = check ? check_page(check) : NULL;
     const char *path = params_string(args->options, "output");
     if (!page || page_save(page, path, err) < 0)
@@ -101,9 +101,6 @@ static int run(const args_t *args, err_t *err)
     if (!review)
         return -1;
     const char *path = params_string(args->options, "paper");
-    if (!path && !paper->full_text && !*paper->abstract)
-        return err_set(err, ERR_USAGE, "%s does not hold the paper: give --paper",
-                       args->operands[0]);
     OWNED(review_corpus) *papers = path ? corpus_open(path, args, 1, err) : NULL;
     if (path && !(papers && (paper = pick_paper(papers, path, err))))
         return -1;
@@ -113,14 +110,15 @@ static int run(const args_t *args, err_t *err)
 const command_t reviews_check_command = {
     .name = "reviews check",
     .operands = "REVIEW",
-    .summary = "Show a draft review beside its paper, with advice",
+    .summary = "Check a draft review's tone, and show it beside its paper",
     .details =
         "Writes one HTML page with the balance of pragmatics, harsh sentences, the score that "
         "the text suggests, the links and the passages to reread. REVIEW is plain text, or any "
-        "corpus. Parts whose model is not given are left out. cartal writes no reviews and "
-        "profiles no people.",
-    .example = "cartal reviews check draft.txt --paper paper.tei.xml -o check.html \\\n"
+        "corpus. Harsh sentences need neither a model nor the paper; other parts are left out "
+        "without theirs.",
+    .example = "cartal reviews check draft.txt -o check.html\n"
+               "cartal reviews check draft.txt --paper paper.tei.xml -o check.html \\\n"
                "  --pragmatics pragmatics.model --score score.model --skim skim.model",
-    .options = {options, moderate_params, corpus_params},
+    .options = {options, judge_params, moderate_params, corpus_params},
     .run = run,
 };

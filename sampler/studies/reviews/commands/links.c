@@ -7,7 +7,7 @@
 #include "sampler/studies/reviews/links/answers.h"
 
 static const param_t options[] = {
-    {"unresolved", PARAM_FLAG, NULL, "Also list mentions of what the paper does not have"},
+    {"unresolved", PARAM_FLAG, NULL, "Also list mentions whose target was not found"},
     {"answers", PARAM_STRING, "FILE", "Score the links against these, such as exp_links.csv"},
     {"splits", PARAM_STRING, "FILE",
      "A table of paper_id and split: use only the papers of --split"},
@@ -20,11 +20,11 @@ static json_t *link_json(const version_t *version, const review_t *review, const
     g_autofree char *text = passage_text(link->sentence, link->field->text);
     g_autofree char *mention =
         passage_text(&(passage_t){.start = link->start, .end = link->end}, link->field->text);
-    return json_pack("{s:s, s:i, s:s, s:s, s:s?, s:s?, s:s, s:s, s:s}", "paper", version->paper,
-                     "version", version->number, "review", review->id, "sentence",
+    return json_pack("{s:s, s:i, s:s, s:s, s:s?, s:s?, s:s, s:s, s:s, s:b}", "paper",
+                     version->paper, "version", version->number, "review", review->id, "sentence",
                      link->sentence->id, "target", link->target, "node",
                      link->node ? link->node->id : NULL, "type", link_type_name(link->type),
-                     "mention", mention, "text", text);
+                     "mention", mention, "text", text, "missing", link->missing);
 }
 
 static void add_links(json_t *rows, const version_t *version, bool unresolved)

@@ -3,6 +3,7 @@
 #include "sampler/formats/json_figure.h"
 #include "sampler/studies/reviews/commands/commands.h"
 #include "sampler/studies/reviews/corpus/statistics.h"
+#include "sampler/studies/reviews/links/places.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,7 +13,7 @@ enum {
 };
 
 static const param_t options[] = {
-    {"report", PARAM_STRING, "FILE", "Also write an HTML page with the plots"},
+    {"report", PARAM_STRING, "OUT.html", "Also write an HTML page with the plots"},
     {0},
 };
 
@@ -32,9 +33,9 @@ static const struct {
 };
 
 typedef struct {
-    json_t *corpora, *scores, *overlaps; /* arrays of rows */
+    json_t *corpora, *scores, *overlaps, *places; /* arrays of rows */
     plot_t *densities;
-} findings_t;
+} survey_t;
 
 static void set_spread(json_t *row, const char *key, const GArray *sample)
 {
@@ -93,7 +94,7 @@ static void plot_density(plot_t *plot, const char *name, const GArray *scores)
     plot_line(plot, name, NULL, x, y, NULL, NULL, CURVE_POINTS);
 }
 
-static void add_scores(findings_t *self, const review_corpus_t *corpus, const GArray *scores)
+static void add_scores(survey_t *self, const review_corpus_t *corpus, const GArray *scores)
 {
     if (!scores->len)
         return;
@@ -113,12 +114,22 @@ static void add_scores(findings_t *self, const review_corpus_t *corpus, const GA
     plot_density(self->densities, corpus->name, scores);
 }
 
+static void add_places(survey_t *self, const review_corpus_t *corpus)
+{
+    json_auto_t *rows = links_places(corpus);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_pack("{s:s, s:s}", "table", "linked", "corpus", corpus->name);
+        json_object_update(row, json_array_get(rows, i));
+        json_array_append_new(self->places, row);
+    }
+}
+
 static void statistics_free(void *statistics)
 {
     corpus_statistics_destroy(&(corpus_statistics_t *){statistics});
 }
 
-static void find(findings_t *self, const GPtrArray *corpora)
+static void find(survey_t *self, const GPtrArray *corpora)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(statistics_free);
     for (size_t i = 0; i < corpora->len; i++) {
@@ -126,6 +137,7 @@ static void find(findings_t *self, const GPtrArray *corpora)
         corpus_statistics_t *own = corpus_statistics_new(corpus);
         json_array_append_new(self->corpora, corpus_row(corpus->name, own));
         add_scores(self, corpus, own->scores);
+        add_places(self, corpus);
         for (size_t j = 0; j < i; j++) {
             const corpus_statistics_t *other = all->pdata[j];
             double reviews = vocabulary_overlap(other->review_vocabulary, own->review_vocabulary);
@@ -162,6 +174,7 @@ static json_t *shown_cell(const json_t *row, const char *key)
     "corpus papers versions accepted reviews per_paper paper_sentences review_sentences " \
     "review_tokens"
 #define SCORE_COLUMNS "corpus score normalized reviews share"
+#define PLACE_COLUMNS "corpus by group paragraphs linked share"
 #define OVERLAP_COLUMNS "corpus other in_reviews in_abstracts"
 
 /* For people: each mean in one cell with its deviation. */
@@ -197,7 +210,33 @@ static void plot_overlap(page_t *page, const json_t *overlaps, const char *key, 
         page_plot(page, plot, NULL);
 }
 
-static int write_report(const findings_t *self, const json_t *shown, const char *path, err_t *err)
+static bool in_same_plot(const json_t *a, const json_t *b)
+{
+    return json_equal(json_object_get(a, "corpus"), json_object_get(b, "corpus")) &&
+           json_equal(json_object_get(a, "by"), json_object_get(b, "by"));
+}
+
+static void plot_places(page_t *page, const json_t *places)
+{
+    g_autofree const char **labels = g_new(const char *, json_array_size(places));
+    g_autofree double *shares = g_new(double, json_array_size(places));
+    for (unsigned i = 0, n = 0; i < json_array_size(places); i++) {
+        const json_t *row = json_array_get(places, i);
+        labels[n] = params_string(row, "group");
+        shares[n++] = params_real(row, "share");
+        if (in_same_plot(row, json_array_get(places, i + 1)))
+            continue;
+        g_autofree char *title =
+            g_strconcat(params_string(row, "corpus"), ", by ", params_string(row, "by"), NULL);
+        OWNED(plot) *plot = plot_new((plot_frame_t){
+            title, {"paragraphs that are linked", .percent = true}, .height = 130 + 30 * n});
+        plot_bars(plot, NULL, labels, shares, NULL, NULL, n);
+        page_plot(page, plot, NULL);
+        n = 0;
+    }
+}
+
+static int write_report(const survey_t *self, const json_t *shown, const char *path, err_t *err)
 {
     OWNED(page) *page = page_new("Peer-review corpora", "Sizes, scores and vocabulary");
     page_table(page, SHOWN_COLUMNS, shown);
@@ -214,6 +253,13 @@ static int write_report(const findings_t *self, const json_t *shown, const char 
                        "Of each corpus's commonest tenth of word stems, without function words.");
         plot_overlap(page, self->overlaps, "in_reviews", "In reviews");
         plot_overlap(page, self->overlaps, "in_abstracts", "In abstracts");
+    }
+    if (json_array_size(self->places)) {
+        page_heading(page, "Linked paragraphs");
+        page_paragraph(
+            page, "Where the paragraphs lie that reviews quote or name, and how long they are.");
+        plot_places(page, self->places);
+        page_table(page, PLACE_COLUMNS, self->places);
     }
     return page_save(page, path, err);
 }
@@ -232,25 +278,31 @@ static int run(const args_t *args, err_t *err)
     g_autoptr(GPtrArray) corpora = corpus_open_all(args, err);
     if (!corpora)
         return -1;
-    json_auto_t *rows = json_array(), *scores = json_array(), *overlaps = json_array();
+    json_auto_t *rows = json_array(), *scores = json_array(), *overlaps = json_array(),
+                *places = json_array();
     OWNED(plot) *densities =
         plot_new((plot_frame_t){"Overall scores", {"normalized score", 0, 1}, {"density"}});
-    findings_t findings = {rows, scores, overlaps, densities};
-    find(&findings, corpora);
+    survey_t survey = {.corpora = rows,
+                       .scores = scores,
+                       .overlaps = overlaps,
+                       .places = places,
+                       .densities = densities};
+    find(&survey, corpora);
     json_auto_t *shown = shown_rows(rows);
     const char *path = params_string(args->options, "report");
-    if (path && write_report(&findings, shown, path, err) < 0)
+    if (path && write_report(&survey, shown, path, err) < 0)
         return -1;
     table_print(args->json, SHOWN_COLUMNS, args->json ? rows : shown);
     print_next(args, SCORE_COLUMNS, scores);
     print_next(args, OVERLAP_COLUMNS, overlaps);
+    print_next(args, PLACE_COLUMNS, places);
     return 0;
 }
 
 const command_t reviews_stats_command = {
     .name = "reviews stats",
     .operands = "CORPUS...",
-    .summary = "Compare corpora by size, scores and vocabulary",
+    .summary = "Compare corpora by size, scores, vocabulary and linked paragraphs",
     .details = CORPUS_HELP,
     .example = "cartal reviews stats ARR-22 F1000 iclr.jsonl --report corpora.html",
     .options = {options, corpus_params},

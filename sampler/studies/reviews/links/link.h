@@ -27,6 +27,7 @@ typedef struct {
     const review_field_t *field;
     const passage_t *sentence;
     size_t start, end;  /* the mention, in the field's text */
-    const node_t *node; /* NULL where the paper has no such part */
+    const node_t *node; /* NULL where no such part was found */
     const char *target; /* the id of the node, or of its sentence or line */
+    bool missing;       /* the paper is known to lack it, and not just this file of the paper */
 } link_t;

@@ -34,17 +34,6 @@ static int by_start(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* The patterns check a whole string for each match, so their time is bounded by cutting it. */
-static char *text_to_scan(const review_field_t *field, const passage_t *sentence)
-{
-    enum {
-        LONGEST = 4096
-    };
-    const char *start = field->text + sentence->start, *end;
-    g_utf8_validate_len(start, MIN(sentence->end - sentence->start, LONGEST), &end);
-    return g_strndup(start, (size_t)(end - start));
-}
-
 GArray *linker_find(const linker_t *self, const review_t *review)
 {
     GArray *all = g_array_new(false, false, sizeof(link_t));
@@ -54,7 +43,7 @@ GArray *linker_find(const linker_t *self, const review_t *review)
         const node_t *context = NULL;
         for (size_t s = 0; s < field->sentences->len; s++) {
             const passage_t *sentence = passages_get(field->sentences, s);
-            g_autofree char *text = text_to_scan(field, sentence);
+            g_autofree char *text = scan_text(field->text, sentence);
             scan_t scan = {field, sentence, text, g_array_set_size(found, 0)};
             numbered_find(self->numbered, &scan);
             context = headings_find(self->headings, &scan) ?: context;

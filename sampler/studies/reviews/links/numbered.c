@@ -1,3 +1,4 @@
+#include "sampler/studies/reviews/links/absence.h"
 #include "sampler/studies/reviews/links/finders.h"
 
 #include <math.h>
@@ -54,6 +55,8 @@ typedef struct {
 struct numbered {
     GHashTable *places; /* from a key such as "figure 2" */
     GPtrArray *figures, *tables;
+    GHashTable *numberings; /* from a kind, such as "figure" */
+    bool has_body;
 };
 
 static size_t keyword_of(const char *word)
@@ -77,9 +80,25 @@ static char *key_of(const char *kind, const char *number)
     return g_strdup_printf("%s %d", kind, sum);
 }
 
+static numbering_t *numbering_of(numbered_t *self, const char *kind)
+{
+    if (!g_hash_table_contains(self->numberings, kind))
+        g_hash_table_insert(self->numberings, (char *)kind, g_new0(numbering_t, 1));
+    return g_hash_table_lookup(self->numberings, kind);
+}
+
+static void raise_highest(numbered_t *self, const char *kind, const char *number)
+{
+    g_autofree char *key = key_of("", number);
+    numbering_t *numbering = numbering_of(self, kind);
+    numbering->highest = MAX(numbering->highest, strtol(key, NULL, 10));
+}
+
 static void remember(numbered_t *self, const char *kind, const char *number, place_t place)
 {
     g_autofree char *key = key_of(kind, number);
+    raise_highest(self, kind, number);
+    numbering_of(self, kind)->any = true;
     if (g_hash_table_contains(self->places, key))
         return;
     g_hash_table_insert(self->places, g_steal_pointer(&key), g_memdup2(&place, sizeof place));
@@ -119,6 +138,27 @@ static void remember_float(numbered_t *self, const node_t *node)
     g_autofree char *number = first_number(node_meta(node, "label") ?: node->text);
     if (number)
         remember(self, node_type_name(node->type), number, (place_t){node});
+    else
+        numbering_of(self, node_type_name(node->type))->unnumbered = true;
+}
+
+/* What the paper's text refers to is there, whether or not the parser kept it. */
+static void remember_mentions(numbered_t *self, const node_t *node)
+{
+    for (size_t s = 0; s < node->sentences->len; s++) {
+        g_autofree char *text = scan_text(node->text, passages_get(node->sentences, s));
+        g_autoptr(GMatchInfo) match = NULL;
+        g_regex_match(mention_pattern(), text, 0, &match);
+        for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            g_autofree char *word = g_match_info_fetch(match, 2),
+                            *list = g_match_info_fetch(match, 3);
+            g_auto(GStrv) numbers = g_strsplit_set(list, " ,-/&()\xe2\x80\x93", -1);
+            link_type_t type = keywords[keyword_of(word)].type;
+            for (char **number = numbers; *number && type != LINK_LINE && type != LINK_PAGE;
+                 number++)
+                raise_highest(self, keywords[keyword_of(word)].kind, *number);
+        }
+    }
 }
 
 static double meta_number(const passage_t *span, const char *key)
@@ -154,6 +194,8 @@ numbered_t *numbered_new(const document_t *document)
     self->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     self->figures = g_ptr_array_new();
     self->tables = g_ptr_array_new();
+    self->numberings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    self->has_body = document_has_body(document);
     unsigned references = 0;
     for (size_t i = 0; i < document->nodes->len; i++) {
         const node_t *node = document_get(document, i);
@@ -175,6 +217,7 @@ numbered_t *numbered_new(const document_t *document)
         else if (node->type == NODE_HEADING && node_meta(node, "section"))
             remember(self, "section", node_meta(node, "section"), (place_t){node});
         remember_layout(self, node);
+        remember_mentions(self, node);
     }
     for (size_t i = 0; i < document->nodes->len; i++)
         remember_line_ranges(self, document_get(document, i));
@@ -187,6 +230,7 @@ void numbered_destroy(numbered_t **self_p)
     if (!self)
         return;
     g_hash_table_unref(self->places);
+    g_hash_table_unref(self->numberings);
     g_ptr_array_unref(self->figures);
     g_ptr_array_unref(self->tables);
     g_free(self);
@@ -200,6 +244,16 @@ typedef struct {
     int start, end;
 } mention_t;
 
+static bool is_known_absent(const mention_t *self, const char *number)
+{
+    link_type_t type = keywords[self->keyword].type;
+    const numbering_t *numbering =
+        g_hash_table_lookup(self->index->numberings, keywords[self->keyword].kind);
+    g_autofree char *key = key_of("", number);
+    return self->index->has_body && numbering_excludes(numbering ?: &(numbering_t){0}, key + 1,
+                                                       type == LINK_FIGURE || type == LINK_TABLE);
+}
+
 static void resolve(const mention_t *self, const char *number)
 {
     link_type_t type = keywords[self->keyword].type;
@@ -211,8 +265,11 @@ static void resolve(const mention_t *self, const char *number)
         g_autofree char *earlier = g_strdup_printf("line %ld", strtol(number, NULL, 10) - back);
         place = g_hash_table_lookup(self->index->places, earlier);
     }
-    scan_add(self->scan, type, (size_t)self->start, (size_t)self->end, place ? place->node : NULL,
-             place ? place->target : NULL);
+    size_t start = (size_t)self->start, end = (size_t)self->end;
+    if (place)
+        scan_add(self->scan, type, start, end, place->node, place->target);
+    else
+        scan_add_unresolved(self->scan, type, start, end, is_known_absent(self, name));
 }
 
 static void resolve_between(const mention_t *self, const char *first, const char *last)
@@ -277,6 +334,8 @@ void numbered_find(const numbered_t *self, const scan_t *scan)
         g_autofree char *list = g_match_info_fetch(match, 3);
         mention_t mention = {self, scan, keyword_of(word), *extra};
         g_match_info_fetch_pos(match, 0, &mention.start, &mention.end);
+        if (mention_is_foreign(scan->text, (size_t)mention.start, (size_t)mention.end))
+            continue;
         /* "In this section I would" */
         if (*list != 'I' || list[1] || keywords[mention.keyword].type == LINK_TABLE)
             resolve_list(&mention, list, g_ascii_tolower(word[strlen(word) - 1]) == 's');

@@ -1,7 +1,8 @@
 #include "sampler/studies/reviews/links/scan.h"
 
 enum {
-    MOST_PER_SENTENCE = 64
+    MOST_PER_SENTENCE = 64,
+    LONGEST_SCANNED = 4096 /* bytes */
 };
 
 void scan_add(const scan_t *self, link_type_t type, size_t start, size_t end, const node_t *node,
@@ -24,6 +25,16 @@ void scan_add(const scan_t *self, link_type_t type, size_t start, size_t end, co
         g_array_append_val(self->links, link);
 }
 
+void scan_add_unresolved(const scan_t *self, link_type_t type, size_t start, size_t end,
+                         bool missing)
+{
+    scan_add(self, type, start, end, NULL, NULL);
+    for (size_t i = 0; missing && i < self->links->len; i++) {
+        link_t *link = &g_array_index(self->links, link_t, i);
+        link->missing |= !link->node && link->start == self->sentence->start + start;
+    }
+}
+
 void scan_drop(const scan_t *self, link_type_t type, size_t start, size_t end)
 {
     for (unsigned i = self->links->len; i-- > 0;) {
@@ -40,6 +51,13 @@ const link_t *scan_find(const scan_t *self, link_type_t type)
         if (g_array_index(self->links, link_t, i).type == type)
             return &g_array_index(self->links, link_t, i);
     return NULL;
+}
+
+char *scan_text(const char *text, const passage_t *sentence)
+{
+    const char *start = text + sentence->start, *end;
+    g_utf8_validate_len(start, MIN(sentence->end - sentence->start, LONGEST_SCANNED), &end);
+    return g_strndup(start, (size_t)(end - start));
 }
 
 const GRegex *scan_pattern(GRegex **cache, const char *pattern)

@@ -7,11 +7,6 @@
 
 static const char magic[8] = "CARTALRV";
 
-enum {
-    /* Covers the header and what the traits mean. */
-    ASSISTANT_VERSION = 1
-};
-
 const char *assistance_name(assistance_t task)
 {
     return (const char *[]){"score", "pragmatics", "skim"}[task];
@@ -49,8 +44,9 @@ static GBytes *read_header(assistant_t *self, assistance_t task, GBytes *file, e
     unpack_t in = unpack_start(bytes, size);
     unpack_u64(&in);
     uint32_t version = unpack_u32(&in), stored = unpack_u32(&in);
+    self->format = version;
     unpack_into(&in, &self->scale, sizeof self->scale);
-    if (has_header && !in.failed && version != ASSISTANT_VERSION)
+    if (has_header && !in.failed && version > ASSISTANT_VERSION)
         err_set(err, ERR_INPUT, "the model has format %u and needs a newer cartal", version);
     else if (!has_header || in.failed || stored != task)
         refuse(task, err);

@@ -4,6 +4,11 @@
 #include "sampler/studies/reviews/tasks/cases.h"
 #include "workers/models/trained.h"
 
+enum {
+    /* Covers the header and what the traits mean. In 1, skimming's traits were all of one size. */
+    ASSISTANT_VERSION = 2
+};
+
 /* Stored in files. */
 typedef enum {
     ASSIST_SCORE,
@@ -17,6 +22,7 @@ const char *assistance_name(assistance_t task);
 typedef struct {
     trained_t *trained;
     rating_scale_t scale; /* of the scores that it learned */
+    uint32_t format;      /* its file's ASSISTANT_VERSION */
 } assistant_t;
 
 /* Pragmatics needs no traits, so its file is an ordinary model's and `cartal predict` reads it.

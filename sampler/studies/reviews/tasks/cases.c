@@ -44,15 +44,10 @@ void cases_add(cases_t *self, case_t one)
     g_array_append_val(self->answers, one.answer);
     size_t count = one.review ? review_count_sentences(one.review) : 0;
     g_array_append_val(self->piece_counts, count);
-    if (!count)
+    if (count)
+        review_list_sentences(one.review, self->pieces);
+    else
         strings_add(self->pieces, one.text);
-    for (size_t f = 0; count && f < one.review->fields->len; f++) {
-        const review_field_t *field = review_field(one.review, f);
-        for (size_t s = 0; s < field->sentences->len; s++) {
-            g_autofree char *text = passage_text(passages_get(field->sentences, s), field->text);
-            strings_add(self->pieces, text);
-        }
-    }
 }
 
 static vectors_t *embed(const cases_t *self, const encoder_t *encoder, const progress_t *progress,

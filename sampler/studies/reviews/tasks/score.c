@@ -126,6 +126,26 @@ static double divergence(const targets_t *truth, const float *outputs, const voi
     return sum / (double)(truth->n + rating_count(*scale));
 }
 
+/* NLPeer's: in bits, and undefined where a score is predicted that no reviewer gave. */
+static double divergence_in_bits(const targets_t *truth, const float *outputs, const void *context)
+{
+    const rating_scale_t *scale = context;
+    g_autofree tally_t *tallies = tally_ratings(truth, outputs, *scale);
+    double sum = 0;
+    for (size_t c = 0; c < rating_count(*scale); c++) {
+        double predicted = (double)tallies[c].predicted;
+        sum += predicted > 0 ? predicted * log2(predicted / (double)tallies[c].support) : 0;
+    }
+    return isfinite(sum) ? sum / (double)truth->n : NAN;
+}
+
+/* What NLPeer's tables call MRSE: no root is taken. */
+static double squared_error(const targets_t *truth, const float *outputs, const void *context)
+{
+    const rating_scale_t *scale = context;
+    return pow(metric_value(METRIC_RMSE, truth, outputs) * (scale->high - scale->low), 2);
+}
+
 /* The share of the mean's error that the model saves, with its paired interval. */
 static json_t *error_saved(const evaluation_t *evaluation)
 {
@@ -140,11 +160,13 @@ static json_t *error_saved(const evaluation_t *evaluation)
 
 json_t *score_measures(const evaluation_t *evaluation, rating_scale_t scale)
 {
-    return json_pack("[o, o, o, o, o]",
+    return json_pack("[o, o, o, o, o, o, o]",
                      measure_metric(evaluation, METRIC_RMSE, scale.high - scale.low),
                      error_saved(evaluation), measure_by("r2", evaluation, r_squared, NULL),
                      measure_by("macro_f1", evaluation, rating_f1, &scale),
-                     measure_by("kl_divergence", evaluation, divergence, &scale));
+                     measure_by("kl_divergence", evaluation, divergence, &scale),
+                     measure_by("mse", evaluation, squared_error, &scale),
+                     measure_by("kl_bits", evaluation, divergence_in_bits, &scale));
 }
 
 int score_predict(const assistant_t *model, const version_t *version, const review_t *review,

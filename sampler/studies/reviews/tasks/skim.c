@@ -4,7 +4,7 @@
 #include "cartography/model/folds.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/studies/reviews/links/answers.h"
-#include "sampler/studies/reviews/links/linker.h"
+#include "sampler/studies/reviews/links/places.h"
 #include "sampler/studies/reviews/tasks/measures.h"
 #include "sampler/studies/reviews/tasks/skim_traits.h"
 
@@ -30,27 +30,13 @@ static GPtrArray *paragraphs_of(const document_t *document)
 
 /* `linked` has a flag for each node, or is NULL. */
 static void add_paragraphs(cases_t *cases, const version_t *version, const GPtrArray *paragraphs,
-                           const bool *linked)
+                           const bool *linked, uint32_t format)
 {
-    g_autofree float *traits = skim_traits(version, paragraphs);
+    g_autofree float *traits = skim_traits(version, paragraphs, format);
     for (size_t i = 0; i < paragraphs->len; i++) {
         const node_t *node = paragraphs->pdata[i];
         cases_add(cases, (case_t){version->paper, node->text, traits + i * SKIM_TRAITS,
                                   .answer = linked && linked[node->index] ? LINKED : UNLINKED});
-    }
-}
-
-/* A page is too coarse to pick a paragraph. */
-static void mark_found(const version_t *draft, bool *linked)
-{
-    OWNED(linker) *linker = linker_new(draft->document);
-    for (size_t r = 0; r < draft->reviews->len; r++) {
-        g_autoptr(GArray) links = linker_find(linker, version_review(draft, r));
-        for (size_t i = 0; i < links->len; i++) {
-            const link_t *link = &g_array_index(links, link_t, i);
-            if (link->node && link->type != LINK_PAGE)
-                linked[link->node->index] = true;
-        }
     }
 }
 
@@ -64,9 +50,8 @@ void skim_add_corpus(cases_t *cases, const review_corpus_t *corpus, const GArray
     for (size_t v = 0; v < corpus->versions->len; v = review_corpus_next_paper(corpus, v)) {
         const version_t *draft = review_corpus_get(corpus, v);
         g_autoptr(GPtrArray) paragraphs = paragraphs_of(draft->document);
-        g_autofree bool *linked = g_new0(bool, draft->document->nodes->len + 1);
-        if (!answers)
-            mark_found(draft, linked);
+        g_autofree bool *linked =
+            answers ? g_new0(bool, draft->document->nodes->len + 1) : links_mark_nodes(draft);
         size_t count = 0;
         for (size_t i = 0; i < paragraphs->len; i++) {
             const node_t *node = paragraphs->pdata[i];
@@ -74,7 +59,7 @@ void skim_add_corpus(cases_t *cases, const review_corpus_t *corpus, const GArray
             count += linked[node->index] |= g_hash_table_contains(given, key);
         }
         if (count > 0 && count < paragraphs->len)
-            add_paragraphs(cases, draft, paragraphs, linked);
+            add_paragraphs(cases, draft, paragraphs, linked, ASSISTANT_VERSION);
     }
 }
 
@@ -201,7 +186,7 @@ GArray *skim_rank(const assistant_t *model, const version_t *version, err_t *err
 {
     g_autoptr(GPtrArray) paragraphs = paragraphs_of(version->document);
     OWNED(cases) *cases = skim_cases_new();
-    add_paragraphs(cases, version, paragraphs, NULL);
+    add_paragraphs(cases, version, paragraphs, NULL, model ? model->format : ASSISTANT_VERSION);
     g_autofree float *outputs = model ? assistant_apply(model, cases, err) : NULL;
     if (model && !outputs)
         return NULL;

@@ -5,7 +5,7 @@
 #include "sampler/studies/reviews/tasks/assistant.h"
 
 /* F1 cannot choose it: a class this rare is hardly ever predicted, whatever the cost. */
-#define SKIM_COST 0.3
+#define SKIM_COST 0.003
 
 cases_t *skim_cases_new(void);
 /* The paragraphs of each draft that has both linked and unlinked ones. The links are `answers`, an

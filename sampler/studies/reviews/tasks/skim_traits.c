@@ -11,6 +11,16 @@ enum {
     USUAL_PARAGRAPHS = 25
 };
 
+enum {
+    LENGTH = 0,
+    PAPER_SIZE = 10,
+    CONSTANT
+};
+
+/* The penalty on weights hardly touches a trait this large. So the model starts from length, and
+ * all else counts only as far as there are links enough to prove it. */
+static const float free_scale = 40;
+
 static const char claims[] = " may might could suggest* likely however should only all most not ";
 
 /* From each of the words that could be a term to the number of texts that have it. */
@@ -51,7 +61,7 @@ static void measure(const paper_terms_t *paper, size_t i, float *out)
         unique += GPOINTER_TO_SIZE(g_hash_table_lookup(paper->terms, term)) == 1;
     }
     span_t text = span_trim(span_of(node->text));
-    const double traits[SKIM_TRAITS - 1] = {
+    const double traits[PAPER_SIZE] = {
         log1p((double)text.length),
         2.0 * (double)i / paper->paragraphs->len,
         !before || before->parent != node->parent,
@@ -67,7 +77,7 @@ static void measure(const paper_terms_t *paper, size_t i, float *out)
         out[t] = (float)traits[t];
 }
 
-float *skim_traits(const version_t *version, const GPtrArray *paragraphs)
+float *skim_traits(const version_t *version, const GPtrArray *paragraphs, uint32_t format)
 {
     size_t n = paragraphs->len;
     g_autoptr(GHashTable) title_terms = terms_new(), terms = terms_new();
@@ -83,9 +93,15 @@ float *skim_traits(const version_t *version, const GPtrArray *paragraphs)
         measure(&(paper_terms_t){title_terms, terms, paragraphs}, i, traits + i * SKIM_TRAITS);
     for (size_t j = 0; j < n * SKIM_TRAITS; j++)
         means[j % SKIM_TRAITS] += traits[j] / (double)n;
-    /* The last is the paper's size, which spreads its links thinner. */
-    means[SKIM_TRAITS - 1] = -log((double)n / USUAL_PARAGRAPHS);
+    /* A long paper spreads its links thinner. */
+    means[CONSTANT] = -1;
+    means[PAPER_SIZE] = -log((double)n / USUAL_PARAGRAPHS);
     for (size_t j = 0; j < n * SKIM_TRAITS; j++)
         traits[j] -= (float)means[j % SKIM_TRAITS];
+    for (float *own = traits; format > 1 && own < traits + n * SKIM_TRAITS; own += SKIM_TRAITS) {
+        own[LENGTH] *= free_scale;
+        own[PAPER_SIZE] *= free_scale;
+        own[CONSTANT] *= free_scale;
+    }
     return traits;
 }
