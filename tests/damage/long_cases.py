@@ -34,7 +34,7 @@ def test_without_a_record_damage_costs_one_change_and_not_all_after_it(copy_of, 
     edit(home.increment(), damage)
     _, notes, labels = home.recover(tmp_path / "copy")
     assert labels.items() < home.acknowledged.items() and len(labels) == 349
-    assert "changes are missing" in notes
+    assert "changes may be missing" in notes
 
 
 def test_without_a_record_a_cut_is_repaired_with_a_warning(copy_of, tmp_path):

@@ -105,7 +105,7 @@ def check_recovery(home, copy):
     if "nothing is missing" in recovery.stderr:
         assert labels == home.acknowledged
     else:
-        assert "changes are missing" in recovery.stderr
+        assert "changes may be missing" in recovery.stderr
     return "recovered in full" if labels == home.acknowledged else "recovered in part"
 
 

@@ -4,60 +4,18 @@
 #include "sampler/console/home.h"
 #include "sampler/formats/file.h"
 #include "sampler/server/data/ledger.h"
-#include "sampler/server/data/salvage.h"
 #include "sampler/server/data/shelf.h"
+#include "sampler/server/recovery/account.h"
 #include "sampler/server/recovery/helper_stack.h"
 #include "sampler/server/recovery/replay.h"
-#include "sampler/server/stack/census.h"
 #include "sampler/server/stack/redis_process.h"
 #include "sampler/transfer/transfer.h"
 
 #include <ftw.h>
-#include <inttypes.h>
 
 enum {
     MAX_UNKNOWN_COMMANDS = 20
 };
-
-typedef struct {
-    const char *home;
-    salvage_t salvage;
-    const remote_t *target, *later;
-    json_t *sources; /* by project, where it is not the log */
-    strings_t *notes;
-} recovery_t;
-
-G_GNUC_PRINTF(2, 3) static void note(const recovery_t *self, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *text = g_strdup_vprintf(format, args);
-    va_end(args);
-    strings_add(self->notes, text);
-}
-
-static char *show_time(int64_t seconds)
-{
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
-    return g_date_time_format(time, "%Y-%m-%dT%H:%M:%SZ");
-}
-
-/* The rows of an operation's list, as an object by one of their keys. */
-static json_t *index_of(const remote_t *remote, const char *op, const char *list, const char *key,
-                        err_t *err)
-{
-    json_auto_t *result = remote_call(remote, op, NULL, err);
-    json_t *index = result ? json_object() : NULL, *rows = json_object_get(result, list);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        json_object_set(index, params_string(json_array_get(rows, i), key),
-                        json_array_get(rows, i));
-    return index;
-}
-
-static json_t *projects_of(const remote_t *remote, err_t *err)
-{
-    return index_of(remote, "projects", "projects", "project", err);
-}
 
 static void delete_project(const recovery_t *self, const char *project)
 {
@@ -84,7 +42,7 @@ static int restore(const recovery_t *self, const backup_file_t *file, bool repla
 
 static int use_backups(const recovery_t *self, err_t *err)
 {
-    json_auto_t *logged = projects_of(self->target, err);
+    json_auto_t *logged = recovery_projects(self->target, err);
     if (!logged)
         return -1;
     g_autoptr(GPtrArray) files = shelf_list(self->home);
@@ -95,11 +53,11 @@ static int use_backups(const recovery_t *self, err_t *err)
             (replaces && !log_position_is_after(file->position, self->salvage.first_gap)))
             continue;
         err_t failure;
-        g_autofree char *time = show_time(file->time);
+        g_autofree char *time = recovery_time(file->time);
         if (restore(self, file, replaces, &failure) == 0)
             json_object_set_new(self->sources, file->project, json_sprintf("backup of %s", time));
         else
-            note(self, "a backup is of no use: %s", failure.message);
+            recovery_note(self, "a backup is of no use: %s", failure.message);
     }
     return 0;
 }
@@ -123,25 +81,28 @@ static int replay(const recovery_t *self, const char *project, err_t *err)
     replay_t counts;
     int status = replay_project(self->later, self->target, project, &counts, err);
     if (counts.n_replayed + counts.n_failed > 0)
-        note(self,
-             "%s: %zu events from after the damage were made again, with today's time; %zu could "
-             "not be",
-             project, counts.n_replayed, counts.n_failed);
+        recovery_note(
+            self,
+            "%s: %zu events from after the damage were made again, with today's time; %zu could "
+            "not be",
+            project, counts.n_replayed, counts.n_failed);
     return status;
 }
 
 /* One that was made after the only gap has lost nothing, unless its first import began before. */
 static int add_project(const recovery_t *self, const char *project, const json_t *row, err_t *err)
 {
-    if (self->salvage.n_gaps == 1 && replay_can_read_items(self->later, project))
-        return copy_project(self, project, err);
+    if (self->salvage.n_gaps == 1 && replay_can_read_items(self->later, project) &&
+        copy_project(self, project, err) == 0)
+        return 0;
     json_t *params =
         json_pack("{s:s, s:O}", "project", project, "task", json_object_get(row, "task"));
     json_auto_t *created = remote_call(self->target, "project_create", params, err);
     if (created)
         return replay(self, project, err);
     /* As for a scaling task, which no replay can make. */
-    note(self, "the counts of %s may include changes that are lost", project);
+    if (self->salvage.n_gaps > 1)
+        recovery_note(self, "the counts of %s may include changes that are lost", project);
     return copy_project(self, project, err);
 }
 
@@ -153,13 +114,15 @@ static void bring_up_to_date(const recovery_t *self, const char *project, const 
     if (ours && !is_same)
         delete_project(self, project);
     if ((is_same ? replay(self, project, &err) : add_project(self, project, theirs, &err)) < 0)
-        note(self, "not all of %s after the damage could be read: %s", project, err.message);
+        recovery_note(self, "not all of %s after the damage could be read: %s", project,
+                      err.message);
 }
 
 static int revoke_again(const recovery_t *self, err_t *err)
 {
-    json_auto_t *theirs = index_of(self->later, "token_list", "tokens", "id", err);
-    json_auto_t *ours = theirs ? index_of(self->target, "token_list", "tokens", "id", err) : NULL;
+    json_auto_t *theirs = recovery_index(self->later, "token_list", "tokens", "id", err);
+    json_auto_t *ours =
+        theirs ? recovery_index(self->target, "token_list", "tokens", "id", err) : NULL;
     const char *id;
     json_t *token;
     json_object_foreach (ours, id, token)
@@ -173,8 +136,8 @@ static int use_later_log(recovery_t *self, const char *folder, const json_t *log
 {
     OWNED(helper_stack) *stack = helper_stack_start(folder, err);
     self->later = stack ? helper_stack_remote(stack) : NULL;
-    json_auto_t *theirs = stack ? projects_of(self->later, err) : NULL;
-    json_auto_t *ours = theirs ? projects_of(self->target, err) : NULL;
+    json_auto_t *theirs = stack ? recovery_projects(self->later, err) : NULL;
+    json_auto_t *ours = theirs ? recovery_projects(self->target, err) : NULL;
     if (!ours)
         return -1;
     const char *project;
@@ -187,88 +150,16 @@ static int use_later_log(recovery_t *self, const char *folder, const json_t *log
     return revoke_again(self, err);
 }
 
-static void note_damage(const recovery_t *self)
-{
-    const salvage_t *salvage = &self->salvage;
-    if (salvage->n_mended)
-        note(self, "%" PRIu64 " bytes of the log were restored exactly, from their parity",
-             salvage->n_mended);
-    if (salvage->n_gaps == 0) {
-        note(self, salvage->is_vouched_for
-                       ? "nothing is missing"
-                       : "the log has no gap, but there is no sound record of where it ended");
-        return;
-    }
-    g_autofree char *time = show_time(salvage->last_write);
-    note(self,
-         "changes are missing: %" PRIu64
-         " bytes of the log are lost, in %u %s. Its last write was at %s",
-         salvage->n_lost, salvage->n_gaps, salvage->n_gaps > 1 ? "places" : "place",
-         salvage->last_write ? time : "an unknown time");
-    note(self, "tokens may be missing, and one that was revoked in the lost part works again: "
-               "check `cartal token list`");
-}
-
-static json_t *describe(const recovery_t *self, const char *project, const json_t *row)
-{
-    json_auto_t *last = row ? replay_last_event(self->target, project, &(err_t){0}) : NULL;
-    const char *source = params_string(self->sources, project);
-    bool complete = row && self->salvage.n_gaps == 0 && self->salvage.is_vouched_for;
-    return json_pack("{s:s, s:s, s:I, s:I, s:s?, s:b}", "project", project, "source",
-                     !row     ? "lost"
-                     : source ? source
-                              : "log",
-                     "items", params_int(row, "items"), "labeled", params_int(row, "labeled"),
-                     "last_event", params_string(last, "time"), "complete", complete);
-}
-
-/* Adds what each project had, and the projects that are gone. */
-static void compare_with_census(const recovery_t *self, json_t *described)
-{
-    json_auto_t *census = census_read(self->home);
-    const json_t *counted = json_object_get(census, "projects");
-    g_autofree char *time = show_time(params_int(census, "time"));
-    for (size_t i = 0; i < json_array_size(counted); i++) {
-        const json_t *had = json_array_get(counted, i);
-        const char *project = params_string(had, "project");
-        if (!json_object_get(described, project))
-            json_object_set_new(described, project, describe(self, project, NULL));
-        json_t *row = json_object_get(described, project);
-        json_object_set(row, "had_items", json_object_get(had, "items"));
-        json_object_set(row, "had_labeled", json_object_get(had, "labeled"));
-        int64_t items = params_int(had, "items") - params_int(row, "items");
-        int64_t labeled = params_int(had, "labeled") - params_int(row, "labeled");
-        if (items > 0 || labeled > 0)
-            note(self, "%s lacks %" PRId64 " labels and %" PRId64 " items that it had at %s",
-                 project, MAX(labeled, 0), MAX(items, 0), time);
-    }
-}
-
-static json_t *describe_projects(const recovery_t *self, err_t *err)
-{
-    json_auto_t *projects = projects_of(self->target, err);
-    if (!projects)
-        return NULL;
-    json_auto_t *described = json_object();
-    const char *project;
-    json_t *row, *rows = json_array();
-    json_object_foreach (projects, project, row)
-        json_object_set_new(described, project, describe(self, project, row));
-    if (self->salvage.n_gaps > 0 || !self->salvage.is_vouched_for)
-        compare_with_census(self, described);
-    json_object_foreach (described, project, row)
-        json_array_append(rows, row);
-    return rows;
-}
-
 /* Where there is no record, only Redis notices a flipped letter in a command's name. */
-static helper_stack_t *salvage_and_load(recovery_t *self, const char *target, const char *later, err_t *err)
+static helper_stack_t *salvage_and_load(recovery_t *self, const char *target, const char *later,
+                                        err_t *err)
 {
     OWNED(strings) *unknown = strings_new();
     while (salvage_log(self->home, target, later, unknown, &self->salvage, err) == 0) {
         helper_stack_t *stack = helper_stack_start(target, err);
         g_autofree char *words = stack ? NULL : redis_last_words(target);
-        if (!words || !g_str_has_prefix(words, "Unknown command '") || unknown->n == MAX_UNKNOWN_COMMANDS)
+        if (!words || !g_str_has_prefix(words, "Unknown command '") ||
+            unknown->n == MAX_UNKNOWN_COMMANDS)
             return stack;
         g_auto(GStrv) parts = g_strsplit(words, "'", 3);
         strings_add(unknown, parts[1]);
@@ -279,14 +170,14 @@ static helper_stack_t *salvage_and_load(recovery_t *self, const char *target, co
 static json_t *rebuild(recovery_t *self, const char *target, const char *later, err_t *err)
 {
     OWNED(helper_stack) *stack = salvage_and_load(self, target, later, err);
-    note_damage(self);
+    recovery_note_damage(self);
     self->target = stack ? helper_stack_remote(stack) : NULL;
-    json_auto_t *logged = stack ? projects_of(self->target, err) : NULL;
+    json_auto_t *logged = stack ? recovery_projects(self->target, err) : NULL;
     if (!logged || (self->salvage.n_gaps > 0 && use_backups(self, err) < 0))
         return NULL;
     if (self->salvage.has_later && use_later_log(self, later, logged, err) < 0)
-        note(self, "what follows the damage is missing too: %s", err->message);
-    return describe_projects(self, err);
+        recovery_note(self, "what follows the damage is missing too: %s", err->message);
+    return recovery_describe(self, err);
 }
 
 static int check_folders(const char *home, const char *target, err_t *err)
