@@ -29,7 +29,9 @@ static struct {
     uint16_t hub_port, store_port;
     _Atomic fault_t fault;
     atomic_bool needs_token, store_saw_token;
-    bool headers_only; /* for the request in hand */
+    bool headers_only;          /* for the request in hand */
+    const char *_Atomic hiccup; /* the status of the next `n_hiccups` answers about modules.json */
+    atomic_int n_hiccups;
     atomic_int requests, weight_requests;
 } mock;
 
@@ -89,8 +91,10 @@ static void answer(GSocket *socket, const char *request)
     mock.store_saw_token = mock.store_saw_token || (at_store && has_token);
     if (!known || (mock.needs_token && !has_token && !at_store))
         reply(socket, "401 Unauthorized", "", "", 0, 0);
+    else if (g_str_equal(file, "modules.json") && mock.n_hiccups > 0 && mock.n_hiccups--)
+        reply(socket, mock.hiccup, "", "", 0, 0);
     else if (!g_file_get_contents(path, &body, &size, NULL))
-        reply(socket, "404 Not Found", "", "", 0, 0);
+        reply(socket, "404 Not Found", "X-Error-Code: EntryNotFound\r\n", "", 0, 0);
     else if (at_store)
         serve_weights(socket, body, size);
     else if (g_str_has_suffix(file, ".safetensors"))
@@ -225,7 +229,34 @@ TEST(offline_uses_the_cache_alone)
     setenv("HF_HUB_OFFLINE", "1", 1);
     ck_assert_str_eq(identity_of("owner/tiny"), identity);
     assert_contains(refusal("owner/other"), "HF_HUB_OFFLINE is set");
+    run_ok("rm cache/models--owner--tiny/snapshots/*/modules.json");
+    assert_contains(refusal("owner/tiny"), "whether the model has a modules.json");
     ck_assert_int_eq(mock.requests, 0);
+}
+
+PROPERTY_TEST(a_passing_failure_is_tried_again, 3)
+{
+    start_mock();
+    mock.hiccup = (const char *[]){"404 Not Found", "429 Slow down", "502 Bad gateway"}[seed];
+    mock.n_hiccups = 1;
+    ck_assert_str_eq(identity_of("owner/tiny"), identity_of("served"));
+}
+
+TEST(only_the_hubs_own_word_on_a_missing_file_is_kept)
+{
+    start_mock();
+    mock.hiccup = "404 Not Found";
+    mock.n_hiccups = 100;
+    ck_assert_str_ne(identity_of("owner/tiny"), identity_of("served"));
+    mock.n_hiccups = 0;
+    ck_assert_str_eq(identity_of("owner/tiny"), identity_of("served"));
+}
+
+TEST(a_model_that_cuts_its_vectors_short_is_refused)
+{
+    tiny_model_write("served", 1);
+    write_file("served/config_sentence_transformers.json", "{\"truncate_dim\": 8}");
+    assert_contains(refusal("served"), "truncate_dim is not supported");
 }
 
 TEST(an_unwritable_cache_is_named)

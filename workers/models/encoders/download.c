@@ -66,7 +66,11 @@ static size_t on_header(char *bytes, size_t size G_GNUC_UNUSED, size_t n, void *
     *value++ = '\0';
     g_strstrip(value);
     bool is_linked_etag = g_str_equal(name, "x-linked-etag");
-    if (g_str_equal(name, "x-repo-commit"))
+    if (g_str_equal(name, "x-error-code"))
+        reply->no_such_entry = g_str_equal(value, "entrynotfound");
+    else if (g_str_equal(name, "retry-after"))
+        reply->retry_after = strtol(value, NULL, 10);
+    else if (g_str_equal(name, "x-repo-commit"))
         keep_header(reply->commit, sizeof reply->commit, value);
     else if (is_linked_etag || (g_str_equal(name, "etag") && !transfer->has_linked_etag))
         keep_header(reply->etag, sizeof reply->etag, value);
@@ -128,6 +132,9 @@ static CURLcode describe_and_get(const curl_api_t *curl, CURL *handle, transfer_
     CURLcode code = curl->perform(handle);
     if (code != CURLE_OK && !is_described(transfer->reply))
         return code;
+    curl->get(handle, CURLINFO_RESPONSE_CODE, &transfer->reply->status);
+    if (transfer->reply->status >= 400)
+        return CURLE_OK;
     curl->set(handle, CURLOPT_HTTPGET, 1L);
     curl->set(handle, CURLOPT_HEADERFUNCTION, NULL);
     curl->set(handle, CURLOPT_HEADERDATA, NULL);

@@ -14,8 +14,10 @@ typedef struct {
 /* What the server answered. The headers are the hub's own, from before it redirected to a store. */
 typedef struct {
     long status;
-    char commit[48]; /* "" where absent or too long */
-    char etag[72];   /* without quotes */
+    bool no_such_entry; /* the hub itself says that the model lacks this file */
+    long retry_after;   /* seconds, or 0 */
+    char commit[48];    /* "" where absent or too long */
+    char etag[72];      /* without quotes */
 } download_reply_t;
 
 /* Follows redirects, and replaces the file at `path` with the body. An HTTP error is no failure

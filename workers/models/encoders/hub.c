@@ -20,6 +20,9 @@ enum {
     SHA1_DIGITS = 40,
     SHA256_DIGITS = 64,
     DEFAULT_STALL_SECONDS = 30,
+    MAX_RETRIES = 3,
+    FIRST_PAUSE_MS = 100, /* doubles each time */
+    MAX_PAUSE_SECONDS = 30,
 };
 
 struct hub_model {
@@ -218,12 +221,42 @@ static int keep_download(hub_model_t *self, const char *file, const char *tempor
     return link_blob(self, file, reply->etag, err);
 }
 
+/* Whether a model works without the file, but then gives other vectors. */
+static bool shapes_vectors(const char *file)
+{
+    return g_str_equal(file, "modules.json") || g_str_equal(file, "sentence_bert_config.json");
+}
+
+static int download_patiently(const hub_model_t *self, const download_request_t *request,
+                              const char *path, download_reply_t *reply, err_t *err)
+{
+    for (int retries = 0;; retries++) {
+        if (download(request, path, reply, err))
+            return -1;
+        bool busy = reply->status == 429 || reply->status >= 500;
+        bool unsure = reply->status == 404 && self->exists && !reply->no_such_entry;
+        if (!(busy && retries < MAX_RETRIES) && !(unsure && retries == 0))
+            return 0;
+        long asked_ms = 1000 * CLAMP(reply->retry_after, 0, MAX_PAUSE_SECONDS);
+        g_usleep(1000 * (gulong)MAX(asked_ms, FIRST_PAUSE_MS << retries));
+    }
+}
+
 static int take_reply(hub_model_t *self, const char *file, const char *temporary,
                       const download_reply_t *reply, err_t *err)
 {
     long status = reply->status;
     if (status == 200)
         return keep_download(self, file, temporary, reply, err);
+    /* A mirror may answer 404 when it fails to reach the hub, so that is asked again next time. */
+    if (status == 404 && self->exists && !reply->no_such_entry) {
+        if (shapes_vectors(file))
+            progress_note(self->progress,
+                          "%s has no %s by a mirror's word alone; if it does have one, the vectors "
+                          "will differ",
+                          self->repository, file);
+        return 0;
+    }
     if (status == 404 && self->exists) {
         g_autofree char *marker = entry_path(self, ".no_exist", file);
         return write_small_file(marker, "", err);
@@ -253,7 +286,7 @@ static int download_file(hub_model_t *self, const char *file, err_t *err)
     /* One name under the lock, so that interrupted downloads do not pile up. */
     g_autofree char *temporary = g_build_filename(self->lock_folder, "cartal.incomplete", NULL);
     download_reply_t reply;
-    int rc = download(&request, temporary, &reply, err)
+    int rc = download_patiently(self, &request, temporary, &reply, err)
                  ?: take_reply(self, file, temporary, &reply, err);
     unlink(temporary);
     return rc;
@@ -281,11 +314,17 @@ int hub_model_fetch(hub_model_t *self, const char *file, char **path, err_t *err
 {
     *path = NULL;
     bool offline = setting_is_on("HF_HUB_OFFLINE");
-    if (!recall(self, file, path) && !offline && download_once(self, file, path, err))
+    bool known = recall(self, file, path);
+    if (!known && !offline && download_once(self, file, path, err))
         return -1;
     self->exists |= *path != NULL;
     if (offline && !self->exists)
         return err_set(err, ERR_NOT_FOUND, "HF_HUB_OFFLINE is set, and the model is not in %s",
                        self->folder);
+    if (offline && !known && shapes_vectors(file))
+        return err_set(err, ERR_NOT_FOUND,
+                       "HF_HUB_OFFLINE is set, and the cache does not say whether the model has a "
+                       "%s; use it once online, or name its folder in %s/snapshots",
+                       file, self->folder);
     return 0;
 }

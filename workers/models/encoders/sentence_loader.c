@@ -61,7 +61,7 @@ static int load_modules(sentence_model_t *model, model_files_t *files, const jso
     return load_pooling(model, files, field_text(json_array_get(modules, 1), "path"), err);
 }
 
-static int refuse_prompt(model_files_t *files, err_t *err)
+static int refuse_settings(model_files_t *files, err_t *err)
 {
     const char *name = "config_sentence_transformers.json";
     json_auto_t *config = NULL;
@@ -70,6 +70,11 @@ static int refuse_prompt(model_files_t *files, err_t *err)
     const json_t *prompts = json_object_get(config, "prompts");
     if (*field_text(prompts, field_text(config, "default_prompt_name")))
         return err_set(err, ERR_INPUT, "%s: a default prompt is not supported", name);
+    if (json_is_number(json_object_get(config, "truncate_dim")))
+        return err_set(err, ERR_INPUT,
+                       "%s: truncate_dim is not supported; remove it from a copy of the model for "
+                       "whole vectors",
+                       name);
     return 0;
 }
 
@@ -118,7 +123,7 @@ static int load(sentence_model_t *model, model_files_t *files, precision_t preci
     if (architecture_parse(&architecture, config, err))
         return err_prefix(err, "config.json");
     if (model_files_json(files, "modules.json", false, &modules, err) ||
-        (modules && (load_modules(model, files, modules, err) || refuse_prompt(files, err))) ||
+        (modules && (load_modules(model, files, modules, err) || refuse_settings(files, err))) ||
         load_tokenizer(model, files, &n_ids, err) ||
         model_files_map(files, "model.safetensors", &model->weights, err))
         return -1;

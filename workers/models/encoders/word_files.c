@@ -108,8 +108,11 @@ static int read_line(vector_stream_t *stream, word_vectors_t *table, const char 
 
 static int read_lines(vector_stream_t *stream, word_vectors_t *table, size_t number, err_t *err)
 {
+    size_t size;
+    const char *head = vector_stream_peek(stream, MAX_LINE_BYTES, &size);
+    char line_end = !memchr(head, '\n', size) && memchr(head, '\r', size) ? '\r' : '\n';
     for (; !vector_stream_at_end(stream); number++) {
-        const char *line = vector_stream_take_until(stream, '\n', MAX_LINE_BYTES);
+        const char *line = vector_stream_take_until(stream, line_end, MAX_LINE_BYTES);
         if (!line)
             return err_set(err, ERR_LIMIT, "line %zu is longer than %d KiB", number,
                            MAX_LINE_BYTES >> 10);
@@ -148,7 +151,7 @@ static bool take_counts(vector_stream_t *stream, size_t *n_words, size_t *dimens
     size_t size;
     const char *bytes = vector_stream_peek(stream, SNIFF_BYTES, &size);
     g_autoptr(GRegex) pattern =
-        g_regex_new("^\\s*(\\d{1,12})[ \t]+(\\d{1,12})[ \t\r]*\n", G_REGEX_RAW, 0, NULL);
+        g_regex_new("^\\s*(\\d{1,12})[ \t]+(\\d{1,12})[ \t]*(?:\r*\n|\r)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match_full(pattern, bytes, (gssize)size, 0, 0, &match, NULL))
         return false;
