@@ -215,3 +215,69 @@ def test_bodies_of_any_shape_are_survived(backend):
         body = {key: mangle(value) for key, value in {**body, "project": LS_PROJECT}.items()}
         assert backend.request(name, body).status in (200, 400, 422), body
     assert "CRITICAL" not in backend.stack.log()
+
+
+def test_the_mean_score_under_the_backends_title_is_the_latest(backend):
+    (plain,) = backend.predict([task(1)])
+    titled = {**LS_PROJECT, "id": 8, "model_version": "Picks", "total_predictions_number": 0}
+    backend.post("webhook", action="PROJECT_UPDATED", project=titled)
+    earlier = [{"model_version": "Picks", "score": 0.9}, {"model_version": "theirs", "score": 0.1}]
+    call = {
+        "project": "8.1",
+        "label_config": CONFIG,
+        "tasks": [{**task(1), "predictions": earlier}],
+    }
+    (again,) = backend.post("predict", **call)["results"]
+    assert again["model_version"] == "Picks"
+    assert (again["score"] + 0.9) / 2 == pytest.approx(plain["score"])
+
+    imported = {**titled, "model_version": "theirs", "total_predictions_number": 1}
+    backend.post("webhook", action="PROJECT_UPDATED", project=imported)
+    assert backend.post("predict", **call)["results"] == [plain]
+
+
+def test_annotations_come_with_a_call_for_predictions(backend):
+    backend.hook({"action": "TASKS_CREATED", "tasks": [task(0)]})
+    tasks = [{**task(0), "annotations": [annotated(0, "harsh")["annotation"]]}]
+    backend.post("predict", project="3.1767603600", label_config=CONFIG, tasks=tasks)
+    assert backend.labels() == {TEXTS[0]: "harsh"}
+    backend.hook(deleted(100))
+    assert backend.labels() == {}
+
+
+def test_a_body_past_the_usual_limit_is_taken_in_slices(backend):
+    tasks = [{**task(n % 20), "id": n + 1, "meta": "x" * 100_000} for n in range(90)]
+    backend.hook({"action": "TASKS_CREATED", "tasks": tasks})
+    assert backend.call("status")["items"] >= 20
+    assert len(backend.predict(tasks)) == 90
+
+
+@pytest.mark.parametrize(
+    ("value", "data", "text"),
+    [
+        ("$doc.body", {"doc": {"body": "inner"}}, "inner"),
+        ("$parts[1]", {"parts": ["a", "b"]}, "b"),
+        ("$body", {"body": 1984}, "1984"),
+        ("$title: $body.", {"title": "a", "body": "b"}, "a: b."),
+    ],
+)
+def test_texts_and_choices_are_found_as_the_configuration_has_them(backend, value, data, text):
+    config = f"""<View><Text name="t" value="{value}"/>
+      <Choices name="sure" toName="t" perRegion="true"><Choice value="yes"/></Choices>
+      <Choices name="q" toName="t" allowNested="true"><Choice value="a"><Choice value="b"/></Choice>
+      </Choices></View>"""
+    event = annotated(0, None, result=result(["a", "b"], from_name="q", to_name="t"))
+    event["task"]["data"] = data
+    backend.post("webhook", project={**LS_PROJECT, "label_config": config}, **event)
+    assert backend.labels() == {text: "a/b"}
+
+
+def test_no_choice_among_several_is_an_answer(shared_stack):
+    backend, config = (
+        Backend(shared_stack, "several"),
+        CONFIG.replace("toName=", 'choice="multiple" toName='),
+    )
+    backend.post("setup", schema=config)
+    backend.post("webhook", project={**LS_PROJECT, "label_config": config}, **annotated(0, None))
+    assert [row["label"] for row in shared_stack.json("export", "several")] == [[]]
+    backend.call("project_delete")

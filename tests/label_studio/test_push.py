@@ -55,7 +55,7 @@ class Studio:
             return 401, {"detail": "Invalid token."}
         if path == self.failing:
             return 500, {}
-        if path == "/api/projects/" and body:
+        if path in ("/api/projects/", "/api/projects/3/") and body:
             self.project |= body
             return 201, self.project
         routes = {
@@ -81,7 +81,7 @@ def studio():
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 
-        do_POST = do_GET
+        do_POST = do_PATCH = do_GET
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -165,8 +165,34 @@ def test_a_project_is_made_there_with_the_classes_as_text(server, studio):
 
 
 @pytest.mark.parametrize(
-    ("options", "cause"), [(["--api-key", "wrong"], "Invalid token"), (["--into", 4], "404")]
+    ("options", "cause"),
+    [(["--api-key", "wrong"], "Invalid token"), (["--api-key", "key", "--into", 4], "404")],
 )
 def test_a_wrong_key_or_project_is_named(server, studio, options, cause):
-    done = server.run("label-studio", "p", *studio.options, *options, "--once")
+    done = server.run("label-studio", "p", *studio.options[:2], *options, "--once")
     assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
+
+
+def test_a_new_class_reaches_our_configuration_and_is_named_for_anothers(server, studio):
+    server.call("project_set", project="p", classes=["harsh", "mild", "unclear"])
+    into_theirs = server.run("label-studio", "p", *studio.options, "--into", 3, "-n", 0, "--once")
+    assert 'such as "unclear"' in into_theirs.stderr
+    assert studio.project["label_config"] == CONFIG
+
+    server.cartal("label-studio", "p", *studio.options, "-n", 0, "--once")
+    server.call("project_set", project="p", classes=["harsh", "mild", "unclear", "rude"])
+    server.cartal("label-studio", "p", *studio.options, "-n", 0, "--once")
+    assert '<Choice value="rude"/>' in studio.project["label_config"]
+
+
+def test_a_long_name_gets_a_title_that_fits(shared_stack, studio):
+    shared_stack.call("project_create", project="n" * 43, classes=["harsh", "mild"])
+    shared_stack.cartal("label-studio", "n" * 43, *studio.options, "-n", 0, "--once")
+    assert len(studio.project["title"]) == 50
+    shared_stack.call("project_delete", project="n" * 43)
+
+
+def test_tasks_without_the_text_are_named(server, studio):
+    studio.import_tasks([{"data": {"other": "x"}}])
+    done = server.run("label-studio", "p", *studio.options, "--into", 3, "-n", 0, "--once")
+    assert "no text under $body" in done.stderr

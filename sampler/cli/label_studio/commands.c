@@ -63,8 +63,8 @@ static int run_sync(const args_t *args, err_t *err)
     remote_t remote = connection_remote(client);
     const char *url = params_string(args->options, "url");
     OWNED(ls_api) *api = ls_api_new(url, params_string(args->options, "api_key"));
-    OWNED(ls_sync) *sync =
-        ls_sync_new(&remote, args->operands[0], api, params_int(args->options, "into"), err);
+    OWNED(ls_sync) *sync = ls_sync_new(&remote, args->operands[0], api,
+                                       params_int(args->options, "into"), &terminal_progress, err);
     if (!sync)
         return -1;
     terminal_note("label at %s%sprojects/%" G_GINT64_FORMAT, url,

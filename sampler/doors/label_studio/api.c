@@ -46,7 +46,8 @@ static size_t take_reply(char *bytes, size_t size G_GNUC_UNUSED, size_t n, void 
     return g_string_append_len(reply, bytes, (gssize)n)->len > MAX_REPLY_BYTES ? 0 : n;
 }
 
-static CURLcode perform(ls_api_t *self, const char *url, const json_t *body, GString *reply)
+static CURLcode perform(ls_api_t *self, const char *method, const char *url, const json_t *body,
+                        GString *reply)
 {
     g_autofree char *sent = body ? json_dumps(body, JSON_COMPACT) : NULL;
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
@@ -60,6 +61,8 @@ static CURLcode perform(ls_api_t *self, const char *url, const json_t *body, GSt
     curl_easy_setopt(self->curl, CURLOPT_TIMEOUT, (long)REPLY_SECONDS);
     curl_easy_setopt(self->curl, CURLOPT_WRITEFUNCTION, take_reply);
     curl_easy_setopt(self->curl, CURLOPT_WRITEDATA, reply);
+    curl_easy_setopt(self->curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(self->curl, CURLOPT_CUSTOMREQUEST, method);
     if (sent)
         curl_easy_setopt(self->curl, CURLOPT_POSTFIELDS, sent);
     CURLcode code = curl_easy_perform(self->curl);
@@ -76,11 +79,12 @@ static err_code_t code_of_status(long status)
     return status >= 500 || status == 429 ? ERR_UNAVAILABLE : ERR_INPUT;
 }
 
-static json_t *exchange(ls_api_t *self, const char *path, const json_t *body, err_t *err)
+static json_t *exchange(ls_api_t *self, const char *method, const char *path, const json_t *body,
+                        err_t *err)
 {
     g_autofree char *url = g_strconcat(self->url, path, NULL);
     g_autoptr(GString) reply = g_string_new(NULL);
-    CURLcode code = perform(self, url, body, reply);
+    CURLcode code = perform(self, method, url, body, reply);
     if (code != CURLE_OK) {
         err_set(err, ERR_UNAVAILABLE, "cannot reach Label Studio at %s: %s", self->url,
                 curl_easy_strerror(code));
@@ -112,7 +116,7 @@ static int authorize(ls_api_t *self, err_t *err)
         return 0;
     }
     json_auto_t *request = json_pack("{s:s}", "refresh", self->key);
-    json_auto_t *reply = exchange(self, "/api/token/refresh/", request, err);
+    json_auto_t *reply = exchange(self, "POST", "/api/token/refresh/", request, err);
     if (!reply)
         return -1;
     self->authorization = g_strconcat("Authorization: Bearer ",
@@ -120,13 +124,43 @@ static int authorize(ls_api_t *self, err_t *err)
     return 0;
 }
 
-json_t *ls_api_call(ls_api_t *self, const char *path, json_t *body, err_t *err)
+static json_t *call(ls_api_t *self, const char *method, const char *path, json_t *body, err_t *err)
 {
     json_auto_t *owned = body;
     if (self->authorization) {
-        json_t *result = exchange(self, path, owned, err);
+        json_t *result = exchange(self, method, path, owned, err);
         if (result || err->code != ERR_DENIED)
             return result;
     }
-    return authorize(self, err) < 0 ? NULL : exchange(self, path, owned, err);
+    return authorize(self, err) < 0 ? NULL : exchange(self, method, path, owned, err);
+}
+
+json_t *ls_api_call(ls_api_t *self, const char *path, json_t *body, err_t *err)
+{
+    return call(self, body ? "POST" : "GET", path, body, err);
+}
+
+json_t *ls_api_project(ls_api_t *self, int64_t ls_project, json_t *changes, err_t *err)
+{
+    g_autofree char *path = g_strdup_printf("/api/projects/%" G_GINT64_FORMAT "/", ls_project);
+    return call(self, changes ? "PATCH" : "GET", path, changes, err);
+}
+
+json_t *ls_api_filter(const char *column, const char *type, const char *test, json_t *value)
+{
+    return json_pack("{s:s+, s:s, s:s, s:o}", "filter", "filter:tasks:", column, "type", type,
+                     "operator", test, "value", value);
+}
+
+/* Label Studio's export would do, but it leaves a file on the server each time. */
+json_t *ls_api_tasks(ls_api_t *self, int64_t ls_project, json_t *filters, int n, err_t *err)
+{
+    json_auto_t *query = json_pack("{s:{s:s, s:o}, s:[s]}", "filters", "conjunction", "and",
+                                   "items", filters, "ordering", "tasks:id");
+    g_autofree char *text = json_dumps(query, JSON_COMPACT);
+    g_autofree char *escaped = g_uri_escape_string(text, NULL, FALSE);
+    g_autofree char *path = g_strdup_printf("/api/tasks/?project=%" G_GINT64_FORMAT
+                                            "&fields=all&resolve_uri=false&page_size=%d&query=%s",
+                                            ls_project, n, escaped);
+    return ls_api_call(self, path, NULL, err);
 }

@@ -1,18 +1,12 @@
 #include "sampler/doors/label_studio/backend.h"
 
+#include "sampler/doors/label_studio/callback.h"
 #include "sampler/doors/label_studio/mirror.h"
-
-#include <math.h>
+#include "sampler/doors/label_studio/predictions.h"
 
 enum {
-    TEXTS_PER_CALL = 500
+    PAGE_SIZE = 100
 };
-
-/* Label Studio asks again for a task's prediction only when this has changed. */
-static json_t *model_version(const json_t *status_or_scores)
-{
-    return json_sprintf("round-%" G_GINT64_FORMAT, params_int(status_or_scores, "round"));
-}
 
 static json_t *health(const remote_t *remote G_GNUC_UNUSED, const char *project G_GNUC_UNUSED,
                       const json_t *body G_GNUC_UNUSED, err_t *err G_GNUC_UNUSED)
@@ -24,42 +18,7 @@ static json_t *setup(const remote_t *remote, const char *project, const json_t *
 {
     OWNED(ls_config) *config = ls_config_parse(params_string(body, "schema"), err);
     json_auto_t *status = config ? mirror_open_project(remote, project, config, err) : NULL;
-    return status ? json_pack("{s:o}", "model_version", model_version(status)) : NULL;
-}
-
-/* Label Studio serves the lowest score first, and shows it as a number from 0 to 1. */
-static json_t *describe_prediction(const ls_config_t *config, const json_t *scores, size_t i)
-{
-    const json_t *item = json_array_get(json_object_get(scores, "predictions"), i);
-    return json_pack("{s:o, s:f, s:o}", "model_version", model_version(scores), "score",
-                     0.5 - atan(params_real(item, "score")) / G_PI, "result",
-                     ls_config_result(config, json_object_get(item, "label")));
-}
-
-static json_t *predict(const remote_t *remote, const char *project, const json_t *body, err_t *err)
-{
-    OWNED(ls_config) *config = ls_config_parse(params_string(body, "label_config"), err);
-    if (!config)
-        return NULL;
-    const json_t *tasks = json_object_get(body, "tasks");
-    json_auto_t *results = json_array();
-    for (size_t start = 0; start < json_array_size(tasks); start += TEXTS_PER_CALL) {
-        size_t n = MIN(TEXTS_PER_CALL, json_array_size(tasks) - start);
-        json_t *texts = json_array();
-        /* Results match tasks by position, so a task without a text gets one too. */
-        for (size_t i = start; i < start + n; i++) {
-            const char *text =
-                ls_config_text(config, json_object_get(json_array_get(tasks, i), "data"));
-            json_array_append_new(texts, json_string(text ? text : ""));
-        }
-        json_auto_t *scores = remote_call(
-            remote, "predict", json_pack("{s:s, s:o}", "project", project, "texts", texts), err);
-        if (!scores)
-            return NULL;
-        for (size_t i = 0; i < n; i++)
-            json_array_append_new(results, describe_prediction(config, scores, i));
-    }
-    return json_pack("{s:O}", "results", results);
+    return status ? json_pack("{s:o}", "model_version", predictions_version(status)) : NULL;
 }
 
 /* The bulk event has lists under the same singular keys. */
@@ -105,6 +64,49 @@ static int64_t take_tasks(mirror_t *mirror, const json_t *body, err_t *err)
     return mirror_tasks(mirror, json_object_get(body, "tasks"), false, err);
 }
 
+/* The event has tasks without their annotations, and no other event follows. */
+static int64_t fetch_annotations(mirror_t *mirror, ls_api_t *api, const json_t *body, err_t *err)
+{
+    const json_t *created = json_object_get(body, "tasks");
+    int64_t after = INT64_MAX, last = 0, changed = 0;
+    for (size_t i = 0; i < json_array_size(created); i++) {
+        int64_t id = MAX(params_int(json_array_get(created, i), "id"), 1);
+        after = MIN(after, id - 1);
+        last = MAX(last, id);
+    }
+    while (after < last) {
+        json_t *filters =
+            json_pack("[o, o]", ls_api_filter("id", "Number", "greater", json_integer(after)),
+                      ls_api_filter("annotators", "List", "empty", json_false()));
+        json_auto_t *page = ls_api_tasks(api, params_int(json_object_get(body, "project"), "id"),
+                                         filters, PAGE_SIZE, err);
+        const json_t *tasks = json_object_get(page, "tasks");
+        int64_t taken = page ? mirror_tasks(mirror, tasks, false, err) : -1;
+        if (taken < 0)
+            return -1;
+        changed += taken;
+        int64_t reached = params_int(json_array_get(tasks, PAGE_SIZE - 1), "id");
+        after = reached > after ? reached : last;
+    }
+    return changed;
+}
+
+/* A failure is only logged: Label Studio turns off a webhook that keeps failing. */
+static int64_t take_imported(mirror_t *mirror, const char *project, const json_t *body)
+{
+    const json_t *ls_project = json_object_get(body, "project");
+    if (!params_int(ls_project, "total_annotations_number"))
+        return 0;
+    OWNED(ls_api) *api = callback_api(project, params_int(ls_project, "id"));
+    err_t err = {0};
+    int64_t changed = api ? fetch_annotations(mirror, api, body, &err) : -1;
+    if (changed < 0)
+        g_message("project %s: annotations that were imported into Label Studio arrive with the "
+                  "next Retrieve Predictions%s%s",
+                  project, api ? ", since " : "", err.message);
+    return MAX(changed, 0);
+}
+
 /* TASKS_DELETED is left out: people tidy finished tasks away, and that takes no label back. */
 static const struct {
     const char *action;
@@ -121,12 +123,14 @@ static json_t *start_training(const remote_t *remote, const char *project, err_t
 {
     json_auto_t *round =
         remote_call(remote, "round_start", json_pack("{s:s}", "project", project), err);
-    return round ? json_pack("{s:o}", "job", model_version(round)) : NULL;
+    return round ? json_pack("{s:o}", "job", predictions_version(round)) : NULL;
 }
 
 static json_t *webhook(const remote_t *remote, const char *project, const json_t *body, err_t *err)
 {
     const char *action = params_string(body, "action");
+    if (json_is_object(json_object_get(body, "project")))
+        callback_note_project(project, json_object_get(body, "project"));
     if (g_strcmp0(action, "START_TRAINING") == 0)
         return start_training(remote, project, err);
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
@@ -139,7 +143,14 @@ static json_t *webhook(const remote_t *remote, const char *project, const json_t
         }
         OWNED(mirror) *mirror = mirror_new(remote, project, ls_project, err);
         int64_t changed = mirror ? events[i].take(mirror, body, err) : -1;
-        return changed < 0 ? NULL : json_pack("{s:I}", "changed", (json_int_t)changed);
+        if (changed < 0)
+            return NULL;
+        if (mirror_without_text(mirror))
+            g_message(
+                "project %s: %zu tasks of Label Studio have no text under %s, and are left out",
+                project, mirror_without_text(mirror), mirror_config(mirror)->text_value);
+        changed += events[i].take == take_tasks ? take_imported(mirror, project, body) : 0;
+        return json_pack("{s:I}", "changed", (json_int_t)changed);
     }
     return json_pack("{s:i}", "changed", 0);
 }
@@ -149,7 +160,7 @@ const ls_backend_call_t *ls_backend_find(const char *name)
     static const ls_backend_call_t calls[] = {
         {"health", "GET", health},
         {"setup", "POST", setup},
-        {"predict", "POST", predict},
+        {"predict", "POST", predictions_answer},
         {"webhook", "POST", webhook},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)

@@ -1,10 +1,13 @@
 #include "sampler/doors/label_studio/mirror.h"
 
+#include "sampler/formats/span.h"
+
 #include <inttypes.h>
 
 enum {
     /* Of one call, which holds up Redis for as long as it takes. */
-    MAX_ENTRIES = 200,
+    MAX_TASKS = 200,
+    MAX_ANNOTATIONS = 25,
 };
 
 struct mirror {
@@ -13,6 +16,7 @@ struct mirror {
     ls_config_t *config;
     int64_t ls_project;
     char *source;
+    size_t n_without_text;
 };
 
 /* In seconds since 1970, or 0. */
@@ -70,6 +74,11 @@ const ls_config_t *mirror_config(const mirror_t *self)
     return self->config;
 }
 
+size_t mirror_without_text(const mirror_t *self)
+{
+    return self->n_without_text;
+}
+
 json_t *ls_id(const json_t *id)
 {
     if (json_is_integer(id))
@@ -81,7 +90,7 @@ static json_t *describe_annotation(const mirror_t *self, const json_t *annotatio
 {
     const json_t *author = json_object_get(annotation, "completed_by");
     json_auto_t *user = ls_id(json_is_object(author) ? json_object_get(author, "id") : author);
-    return json_pack("{s:o*, s:f, s:s+, s:O*, s:b}", "ref",
+    return json_pack("{s:o*, s:f, s:s+, s:o*, s:b}", "ref",
                      ls_id(json_object_get(annotation, "id")), "version",
                      time_of(annotation, "updated_at"), "annotator", LS_HOLDER "-",
                      user ? json_string_value(user) : "anonymous", "classes",
@@ -89,7 +98,7 @@ static json_t *describe_annotation(const mirror_t *self, const json_t *annotatio
                      "skipped", params_flag(annotation, "was_cancelled"));
 }
 
-static const char *text_of(const mirror_t *self, const json_t *task)
+static json_t *text_of(const mirror_t *self, const json_t *task)
 {
     return ls_config_text(self->config, json_object_get(task, "data"));
 }
@@ -100,7 +109,7 @@ static json_t *describe_task(const mirror_t *self, const json_t *task, bool comp
     size_t i;
     json_array_foreach (json_object_get(task, "annotations"), i, annotation)
         json_array_append_new(annotations, describe_annotation(self, annotation));
-    return json_pack("{s:o*, s:o*, s:s*, s:o, s:o*}", "task", ls_id(json_object_get(task, "id")),
+    return json_pack("{s:o*, s:o*, s:o*, s:o, s:o*}", "task", ls_id(json_object_get(task, "id")),
                      "id", ls_id(json_object_get(json_object_get(task, "data"), LS_ITEM_ID)),
                      "text", text_of(self, task), "annotations", annotations, "complete_at",
                      complete ? json_real(time_of(task, "updated_at")) : NULL);
@@ -126,12 +135,21 @@ static json_t *describe_item(const mirror_t *self, const json_t *entry, bool id_
     return json_pack("{s:o, s:s}", "id", id, "text", params_string(entry, "text"));
 }
 
-/* The tasks from `start`, as many as one call takes. */
+/* Of the tasks from `start` that one call takes. */
+static size_t page_end(const json_t *tasks, size_t start)
+{
+    size_t end = start, n_annotations = 0;
+    while (end < MIN(start + MAX_TASKS, json_array_size(tasks)) && n_annotations < MAX_ANNOTATIONS)
+        n_annotations +=
+            json_array_size(json_object_get(json_array_get(tasks, end++), "annotations"));
+    return end;
+}
+
 static int mirror_page(mirror_t *self, const json_t *tasks, size_t start, bool complete,
                        int64_t *changed, err_t *err)
 {
     json_auto_t *entries = json_array();
-    for (size_t i = start; i < MIN(start + MAX_ENTRIES, json_array_size(tasks)); i++)
+    for (size_t i = start, end = page_end(tasks, start); i < end; i++)
         json_array_append_new(entries, describe_task(self, json_array_get(tasks, i), complete));
     json_auto_t *result = call_mirror(self, "tasks", json_deep_copy(entries), changed, err);
     if (!result)
@@ -142,8 +160,10 @@ static int mirror_page(mirror_t *self, const json_t *tasks, size_t start, bool c
     size_t i;
     json_array_foreach (json_object_get(result, "unknown"), i, unknown) {
         json_t *entry = json_array_get(entries, (size_t)params_int(unknown, "index"));
-        if (!json_object_get(entry, "text"))
+        if (span_is_blank(span_of(params_string(entry, "text") ?: ""))) {
+            self->n_without_text++;
             continue;
+        }
         json_array_append_new(items, describe_item(self, entry, params_flag(unknown, "id_taken")));
         json_array_append(again, entry);
     }
@@ -160,7 +180,7 @@ static int mirror_page(mirror_t *self, const json_t *tasks, size_t start, bool c
 int64_t mirror_tasks(mirror_t *self, const json_t *tasks, bool complete, err_t *err)
 {
     int64_t changed = 0;
-    for (size_t start = 0; start < json_array_size(tasks); start += MAX_ENTRIES)
+    for (size_t start = 0; start < json_array_size(tasks); start = page_end(tasks, start))
         if (mirror_page(self, tasks, start, complete, &changed, err) < 0)
             return -1;
     return changed;
@@ -169,9 +189,9 @@ int64_t mirror_tasks(mirror_t *self, const json_t *tasks, bool complete, err_t *
 int64_t mirror_deletions(mirror_t *self, const json_t *annotations, err_t *err)
 {
     int64_t changed = 0;
-    for (size_t start = 0; start < json_array_size(annotations); start += MAX_ENTRIES) {
+    for (size_t start = 0; start < json_array_size(annotations); start += MAX_ANNOTATIONS) {
         json_t *refs = json_array();
-        for (size_t i = start; i < MIN(start + MAX_ENTRIES, json_array_size(annotations)); i++)
+        for (size_t i = start; i < MIN(start + MAX_ANNOTATIONS, json_array_size(annotations)); i++)
             json_array_append_new(refs,
                                   ls_id(json_object_get(json_array_get(annotations, i), "id")));
         json_auto_t *result = call_mirror(self, "deleted", refs, &changed, err);

@@ -20,8 +20,14 @@ typedef struct mirror mirror_t;
 /* `ls_project` is Label Studio's description of its project. Borrows `remote` and `project`. */
 mirror_t *mirror_new(const remote_t *remote, const char *project, const json_t *ls_project,
                      err_t *err);
+/* The same from a call for predictions, which has only "project": "ID.SECONDS" and the
+ * configuration. */
+mirror_t *mirror_new_by_uid(const remote_t *remote, const char *project, const json_t *body,
+                            err_t *err);
 void mirror_destroy(mirror_t **self_p);
 const ls_config_t *mirror_config(const mirror_t *self);
+/* The tasks so far that were left out, since their data lacks what the configuration shows. */
+size_t mirror_without_text(const mirror_t *self);
 
 /* Each of these takes an array. Repeating one, or sending an older state after a newer one, changes
  * nothing. They return the number of votes that changed, or -1.

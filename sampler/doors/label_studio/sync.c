@@ -1,6 +1,7 @@
 #include "sampler/doors/label_studio/sync.h"
 
 #include "sampler/doors/label_studio/mirror.h"
+#include "sampler/doors/label_studio/project.h"
 
 enum {
     PAGE_SIZE = 100,
@@ -17,64 +18,28 @@ struct ls_sync {
     mirror_t *mirror;
     json_t *present; /* its keys are the ids of the items that have a task */
     int64_t since;   /* by Label Studio's clock; 0 before the first pull */
+    json_t *noted;   /* its keys are the notes that were given */
+    const progress_t *progress;
 };
 
-static json_t *create_ls_project(const remote_t *remote, const char *project, ls_api_t *api,
-                                 err_t *err)
-{
-    json_auto_t *settings =
-        remote_call(remote, "project_show", json_pack("{s:s}", "project", project), err);
-    if (!settings)
-        return NULL;
-    const char *task = params_string(settings, "task");
-    const json_t *classes = json_object_get(settings, "classes");
-    bool multiple = g_strcmp0(task, "multilabel") == 0;
-    if (!(multiple || g_strcmp0(task, "classify") == 0) || json_array_size(classes) == 0) {
-        err_set(err, ERR_CONFLICT, "project '%s' has no classes to offer in Label Studio", project);
-        return NULL;
-    }
-    g_autofree char *config = ls_config_write(classes, multiple);
-    const char *guidelines = params_string(settings, "guidelines");
-    g_autofree char *html = g_markup_escape_text(guidelines ? guidelines : "", -1);
-    g_autofree char *title = g_strconcat("cartal: ", project, NULL);
-    return ls_api_call(api, "/api/projects/",
-                       json_pack("{s:s, s:s, s:s, s:I}", "title", title, "label_config", config,
-                                 "expert_instruction", html, "maximum_annotations",
-                                 (json_int_t)MAX(1, params_int(settings, "overlap"))),
-                       err);
-}
-
-static json_t *find_ls_project(const remote_t *remote, const char *project, ls_api_t *api,
-                               int64_t id, err_t *err)
-{
-    if (id) {
-        g_autofree char *path = g_strdup_printf("/api/projects/%" G_GINT64_FORMAT "/", id);
-        return ls_api_call(api, path, NULL, err);
-    }
-    g_autofree char *title = g_strconcat("cartal: ", project, NULL);
-    g_autofree char *escaped = g_uri_escape_string(title, NULL, FALSE);
-    g_autofree char *path = g_strconcat("/api/projects/?page_size=100&title=", escaped, NULL);
-    json_auto_t *found = ls_api_call(api, path, NULL, err);
-    json_t *each;
-    size_t i;
-    json_array_foreach (json_object_get(found, "results"), i, each)
-        if (g_strcmp0(params_string(each, "title"), title) == 0)
-            return json_incref(each);
-    return found ? create_ls_project(remote, project, api, err) : NULL;
-}
-
 ls_sync_t *ls_sync_new(const remote_t *remote, const char *project, ls_api_t *api,
-                       int64_t ls_project, err_t *err)
+                       int64_t ls_project, const progress_t *progress, err_t *err)
 {
-    json_auto_t *found = find_ls_project(remote, project, api, ls_project, err);
+    json_auto_t *found = ls_project_find(remote, project, api, ls_project, err);
     OWNED(mirror) *mirror = found ? mirror_new(remote, project, found, err) : NULL;
     json_auto_t *status =
         mirror ? mirror_open_project(remote, project, mirror_config(mirror), err) : NULL;
     if (!status)
         return NULL;
     ls_sync_t *self = g_new(ls_sync_t, 1);
-    *self = (ls_sync_t){
-        remote, project, api, params_int(found, "id"), g_steal_pointer(&mirror), json_object()};
+    *self = (ls_sync_t){.remote = remote,
+                        .project = project,
+                        .api = api,
+                        .ls_project = params_int(found, "id"),
+                        .mirror = g_steal_pointer(&mirror),
+                        .present = json_object(),
+                        .noted = json_object(),
+                        .progress = progress};
     return self;
 }
 
@@ -85,6 +50,7 @@ void ls_sync_destroy(ls_sync_t **self_p)
         return;
     mirror_destroy(&self->mirror);
     json_decref(self->present);
+    json_decref(self->noted);
 }
 
 int64_t ls_sync_project(const ls_sync_t *self)
@@ -92,36 +58,54 @@ int64_t ls_sync_project(const ls_sync_t *self)
     return self->ls_project;
 }
 
-static json_t *filter(const char *column, const char *type, const char *operator, json_t * value)
+/* Takes `note`. */
+static void note_once(ls_sync_t *self, char *note)
 {
-    return json_pack("{s:s+, s:s, s:s, s:o}", "filter", "filter:tasks:", column, "type", type,
-                     "operator", operator, "value", value);
+    if (!json_object_get(self->noted, note))
+        progress_note(self->progress, "%s", note);
+    json_object_set_new_nocheck(self->noted, note, json_true());
+    g_free(note);
 }
 
-/* The first `n` tasks, by id, that pass all `filters`, whose reference it takes. Label Studio's
- * export would do, but it leaves a file on the server each time. */
-static json_t *list_tasks(ls_sync_t *self, json_t *filters, int n, err_t *err)
+/* Classes are added on either side while we run. */
+static int refresh(ls_sync_t *self, err_t *err)
 {
-    json_auto_t *query = json_pack("{s:{s:s, s:o}, s:[s]}", "filters", "conjunction", "and",
-                                   "items", filters, "ordering", "tasks:id");
-    g_autofree char *text = json_dumps(query, JSON_COMPACT);
-    g_autofree char *escaped = g_uri_escape_string(text, NULL, FALSE);
-    g_autofree char *path = g_strdup_printf("/api/tasks/?project=%" G_GINT64_FORMAT
-                                            "&fields=all&resolve_uri=false&page_size=%d&query=%s",
-                                            self->ls_project, n, escaped);
-    return ls_api_call(self->api, path, NULL, err);
+    json_auto_t *status =
+        remote_call(self->remote, "status", json_pack("{s:s}", "project", self->project), err);
+    json_auto_t *missing = json_array();
+    json_auto_t *found = status ? ls_project_offer(self->api, self->ls_project,
+                                                   json_object_get(status, "classes"), missing, err)
+                                : NULL;
+    mirror_t *mirror = found ? mirror_new(self->remote, self->project, found, err) : NULL;
+    if (!mirror)
+        return -1;
+    mirror_destroy(&self->mirror);
+    self->mirror = mirror;
+    const ls_config_t *config = mirror_config(mirror);
+    if (json_array_size(missing) && config->choices->len)
+        note_once(self, g_strdup_printf("Label Studio does not offer %zu of the classes, such as "
+                                        "\"%s\"; add them to its labeling setup",
+                                        json_array_size(missing),
+                                        json_string_value(json_array_get(missing, 0))));
+    if (config->n_controls > 1)
+        note_once(self,
+                  g_strdup_printf(
+                      "of the %u questions in Label Studio, only the first, \"%s\", gives labels",
+                      config->n_controls, config->from_name));
+    return 0;
 }
 
 static json_t *list_changed(ls_sync_t *self, json_int_t after_id, err_t *err)
 {
-    json_t *filters = json_pack("[o]", filter("id", "Number", "greater", json_integer(after_id)));
+    json_t *filters =
+        json_pack("[o]", ls_api_filter("id", "Number", "greater", json_integer(after_id)));
     if (self->since) {
         g_autoptr(GDateTime) since = g_date_time_new_from_unix_utc(self->since - OVERLAP_SECONDS);
         g_autofree char *text = g_date_time_format(since, "%Y-%m-%dT%H:%M:%S.000Z");
-        json_array_append_new(filters,
-                              filter("updated_at", "Datetime", "greater", json_string(text)));
+        json_array_append_new(
+            filters, ls_api_filter("updated_at", "Datetime", "greater", json_string(text)));
     }
-    return list_tasks(self, filters, PAGE_SIZE, err);
+    return ls_api_tasks(self->api, self->ls_project, filters, PAGE_SIZE, err);
 }
 
 static int pull(ls_sync_t *self, ls_sync_step_t *step, err_t *err)
@@ -145,17 +129,28 @@ static int pull(ls_sync_t *self, ls_sync_step_t *step, err_t *err)
             break;
     }
     self->since = start;
+    if (mirror_without_text(self->mirror))
+        note_once(self, g_strdup_printf("tasks whose data has no text under %s are left out",
+                                        mirror_config(self->mirror)->text_value));
     return 0;
 }
 
 static int count_open(ls_sync_t *self, ls_sync_step_t *step, err_t *err)
 {
     json_t *filters =
-        json_pack("[o, o]", filter("total_annotations", "Number", "equal", json_integer(0)),
-                  filter("cancelled_annotations", "Number", "equal", json_integer(0)));
-    json_auto_t *page = list_tasks(self, filters, 1, err);
+        json_pack("[o, o]", ls_api_filter("total_annotations", "Number", "equal", json_integer(0)),
+                  ls_api_filter("cancelled_annotations", "Number", "equal", json_integer(0)));
+    json_auto_t *page = ls_api_tasks(self->api, self->ls_project, filters, 1, err);
     step->open = params_int(page, "total");
     return page ? 0 : -1;
+}
+
+static json_t *task_of(const ls_sync_t *self, const json_t *item)
+{
+    json_t *data = json_pack("{s:s}", LS_ITEM_ID, params_string(item, "id"));
+    json_object_update_new(
+        data, ls_config_data(mirror_config(self->mirror), params_string(item, "text")));
+    return json_pack("{s:o}", "data", data);
 }
 
 /* Up to `n` new tasks. An item whose lease ran out while it waited there comes up again, and only
@@ -177,10 +172,7 @@ static json_t *lease_tasks(ls_sync_t *self, size_t n, ls_sync_step_t *step, err_
         size_t i;
         json_array_foreach (items, i, item)
             if (!json_object_get(self->present, params_string(item, "id")))
-                json_array_append_new(tasks, json_pack("{s:{s:s, s:s}}", "data", LS_ITEM_ID,
-                                                       params_string(item, "id"),
-                                                       mirror_config(self->mirror)->text_key,
-                                                       params_string(item, "text")));
+                json_array_append_new(tasks, task_of(self, item));
     }
     return g_steal_pointer(&tasks);
 }
@@ -199,6 +191,13 @@ static void release_tasks(ls_sync_t *self, const json_t *tasks)
 
 static int push(ls_sync_t *self, size_t n, ls_sync_step_t *step, err_t *err)
 {
+    const ls_config_t *config = mirror_config(self->mirror);
+    json_auto_t *trial = ls_config_data(config, "");
+    if (n && !trial)
+        return err_set(err, ERR_INPUT,
+                       "cannot push a text into \"%s\"; show one key of the data, or add -n 0 to "
+                       "only take labels back",
+                       config->text_value);
     json_auto_t *tasks = lease_tasks(self, n, step, err);
     if (json_array_size(tasks) == 0)
         return tasks ? 0 : -1;
@@ -218,7 +217,7 @@ int ls_sync_step(ls_sync_t *self, int64_t batch, ls_sync_step_t *step, err_t *er
 {
     *step = (ls_sync_step_t){0};
     /* Counted first, so that the labels of whatever is no longer open are in by the end. */
-    if (count_open(self, step, err) < 0 || pull(self, step, err) < 0)
+    if (refresh(self, err) < 0 || count_open(self, step, err) < 0 || pull(self, step, err) < 0)
         return -1;
     return step->open <= batch / 2 ? push(self, (size_t)(batch - step->open), step, err) : 0;
 }

@@ -2,6 +2,7 @@
 #include "cartography/text/fold.h"
 #include "sampler/formats/label.h"
 #include "sampler/service/operations/lists.h"
+#include "sampler/store/label_rules.h"
 
 #include <inttypes.h>
 
@@ -38,9 +39,7 @@ static int normalize_annotation(json_t *annotation, err_t *err)
         return -1;
     spell_version(annotation, "version");
     const json_t *classes = json_object_get(annotation, "classes");
-    g_autofree char *label = classes && !(json_is_array(classes) && !json_array_size(classes))
-                                 ? label_from_json(classes, err)
-                                 : g_strdup("");
+    g_autofree char *label = classes ? label_from_json(classes, err) : g_strdup("");
     if (label && *label && !params_flag(annotation, "skipped"))
         json_object_set_new(annotation, "label", json_string(label));
     json_object_del(annotation, "classes");
@@ -65,13 +64,28 @@ static int normalize_task(json_t *task, err_t *err)
     return 0;
 }
 
+/* An empty answer is left to mirror.lua: where no class cannot apply, it is just no label. */
+static int admit_labels(json_t *params, const json_t *task, err_t *err)
+{
+    g_autofree char *place = g_strconcat("task ", params_string(task, "task"), NULL);
+    json_t *annotation;
+    size_t i;
+    json_array_foreach (json_object_get(task, "annotations"), i, annotation) {
+        const char *label = params_string(annotation, "label");
+        if (label && !g_str_equal(label, LABEL_NONE) &&
+            label_admit_any(params, label, place, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 static void start_mirror(call_t *call)
 {
     json_t *task;
     size_t i;
     json_array_foreach (json_object_get(call->params, "tasks"), i, task) {
         err_t err;
-        if (normalize_task(task, &err) < 0) {
+        if (normalize_task(task, &err) < 0 || admit_labels(call->params, task, &err) < 0) {
             err_prefix(&err, "tasks[%zu]", i);
             call_fail(call, &err);
             return;

@@ -4,6 +4,7 @@
 -- mirror:groups  group -> { annotation -> { row, task, annotator, version, label, skipped } }
 
 local DELETED = 'deleted'
+local NO_CLASS = '\31'
 
 local function load_annotations(p, group)
   return cjson.decode(redis.call('HGET', p.prefix .. 'mirror:groups', group) or '{}')
@@ -88,6 +89,9 @@ local function check_labels(p, tasks)
   local fresh = {}
   for _, task in ipairs(tasks) do
     for _, each in ipairs(task.annotations) do
+      if each.label == NO_CLASS and p.task ~= 'multilabel' then
+        each.label = nil
+      end
       local problem = each.label and store.label_problem(p, each.label, fresh)
       if problem then
         fail('input', 'task %s: %s', task.task, problem)

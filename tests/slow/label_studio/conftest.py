@@ -30,7 +30,7 @@ class LabelStudio:
 
     def __call__(self, method, path, body=None):
         """The result of a call to its API that must succeed."""
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=900)
         headers = {"Authorization": f"Token {KEY}", "Content-Type": "application/json"}
         connection.request(method, path, None if body is None else json.dumps(body), headers)
         response = connection.getresponse()

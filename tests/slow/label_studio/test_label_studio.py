@@ -1,6 +1,11 @@
 """Both set-ups of docs/label-studio.md, step by step."""
 
 import json
+import math
+from itertools import pairwise
+from urllib.parse import quote
+
+import pytest
 
 from tests.support.label_studio import CONFIG, ITEMS, TEXTS, labels, result, tone_of
 from tests.support.stack import wait_for
@@ -41,14 +46,13 @@ def test_as_a_backend(studio, start_stack):
         studio("POST", action, {"selectedItems": {"all": True, "excluded": []}})
         return [max(t["predictions"], key=lambda p: p["id"]) for t in studio.tasks(project)]
 
-    assert {p["model_version"] for p in predict()} == {"round-0"}
+    assert {p["model_version"] for p in predict()} == {"cartal"}
 
     made = [annotate(studio, t, result(tone_of(t["data"]["body"]))) for t in tasks[:16]]
     annotate(studio, tasks[16], [], was_cancelled=True)
     wait_for(lambda: labels(stack, "tone") == {text: tone_of(text) for text in TEXTS[:16]})
-    last = stack.call("round_wait", token, timeout=60)
+    stack.call("round_wait", token, timeout=60)
     predictions = predict()
-    assert {p["model_version"] for p in predictions} == {f"round-{last['round']}"}
     assert [p["result"] for p in predictions[16:]] == [result(tone_of(t)) for t in TEXTS[16:]]
     assert all(0 <= p["score"] <= 1 for p in predictions)
 
@@ -115,3 +119,122 @@ def test_pushing_batches(studio, stack, tmp_path):
 
     refused = stack.run("label-studio", "push", "--url", studio.url, "--api-key", "wrong", "--once")
     assert (refused.returncode, "401" in refused.stderr) == (1, True)
+
+
+class Connected:
+    """A project in Label Studio with a local cartal as its backend."""
+
+    def __init__(self, studio, stack, name, config=CONFIG):
+        self.studio = studio
+        self.id = studio("POST", "/api/projects/", {"title": name, "label_config": config})["id"]
+        backend = {"project": self.id, "title": "Picks", "url": f"{stack.url}/label-studio/{name}"}
+        assert studio("POST", "/api/ml/", backend)["state"] == "CO"
+        stack.call("project_set", project=name, retrain_every=0)
+
+    def add(self, tasks):
+        self.studio("POST", f"/api/projects/{self.id}/import", tasks)
+
+    def act(self, action, **body):
+        everything = {"selectedItems": {"all": True, "excluded": []}, **body}
+        return self.studio("POST", f"/api/dm/actions?project={self.id}&id={action}", everything)
+
+    def by_score(self):
+        """The Data Manager's rows, sorted by its column "Prediction score"."""
+        query = quote(json.dumps({"ordering": ["tasks:predictions_score"]}))
+        return self.studio("GET", f"/api/tasks/?project={self.id}&page_size=100&query={query}")[
+            "tasks"
+        ]
+
+
+@pytest.mark.parametrize("may_call_back", [True, False])
+def test_tasks_come_in_cartals_order_round_after_round(
+    studio, start_stack, monkeypatch, may_call_back
+):
+    if not may_call_back:
+        monkeypatch.setenv("LABEL_STUDIO_URL", f"{studio.url}/nothing-here")
+    stack = start_stack()
+    project = Connected(studio, stack, "order")
+    project.add([{"data": {"body": text}} for text in TEXTS])
+    wait_for(lambda: stack.json("status", "order")[0]["items"] == len(TEXTS))
+    tasks, orders = studio.tasks(project.id), []
+    for first, end in [(0, 6), (6, 14)]:
+        for task in tasks[first:end]:
+            annotate(studio, task, result(tone_of(task["data"]["body"])))
+        wait_for(lambda end=end: len(labels(stack, "order")) == end)
+        stack.call("round_start", project="order", strategy="margin")
+        stack.call("round_wait", project="order", timeout=60)
+        project.act("retrieve_tasks_predictions")
+
+        rows = project.by_score()
+        texts = [row["data"]["body"] for row in rows]
+        wanted = [
+            p["score"] for p in stack.call("predict", project="order", texts=texts)["predictions"]
+        ]
+        shown = [row["predictions_score"] for row in rows]
+        assert shown == pytest.approx([0.5 - math.atan(each) / math.pi for each in wanted])
+        assert all(a >= b - 1e-9 for a, b in pairwise(wanted))
+        orders.append(texts)
+
+        served = project.act("next_task", ordering=["tasks:predictions_score"])
+        assert served["data"]["body"] == next(text for text in texts if text in TEXTS[end:])
+        assert served["predictions"][0]["result"][0]["type"] == "choices"
+    assert orders[0] != orders[1]
+    if may_call_back:
+        assert min(row["total_predictions"] for row in project.by_score()) == 1
+
+
+@pytest.mark.parametrize("may_call_back", [True, False])
+def test_imported_annotations_arrive(studio, start_stack, monkeypatch, may_call_back):
+    if not may_call_back:
+        monkeypatch.setenv("LABEL_STUDIO_URL", f"{studio.url}/nothing-here")
+    stack = start_stack()
+    project = Connected(studio, stack, "imported")
+    project.add(
+        [{"data": {"body": t}, "annotations": [{"result": result(tone_of(t))}]} for t in TEXTS[:20]]
+    )
+    wait_for(lambda: stack.json("status", "imported")[0]["items"] == 20)
+    if not may_call_back:
+        project.act("retrieve_tasks_predictions")
+    wait_for(lambda: labels(stack, "imported") == {text: tone_of(text) for text in TEXTS[:20]})
+    studio("DELETE", f"/api/annotations/{studio.tasks(project.id)[0]['annotations'][0]['id']}/")
+    wait_for(lambda: len(labels(stack, "imported")) == 19)
+
+
+def test_thousands_of_long_tasks_get_their_predictions(studio, stack):
+    project = Connected(studio, stack, "long")
+    project.add([{"data": {"body": f"{n} {'long words ' * 280}"}} for n in range(3000)])
+    wait_for(lambda: stack.json("status", "long")[0]["items"] == 3000, seconds=120)
+    project.act("retrieve_tasks_predictions")
+    assert studio("GET", f"/api/projects/{project.id}/")["total_predictions_number"] == 3000
+
+
+def test_a_nested_key_nested_choices_and_choices_of_regions(studio, stack):
+    config = """<View><Labels name="spans" toName="t"><Label value="X"/></Labels>
+      <Text name="t" value="$doc.body"/>
+      <Choices name="sure" toName="t" perRegion="true"><Choice value="yes"/></Choices>
+      <Choices name="topic" toName="t" allowNested="true">
+        <Choice value="help"><Choice value="login"/></Choice><Choice value="praise"/>
+      </Choices></View>"""
+    stack.call("project_create", project="nested", classes=["help/login", "praise"])
+    stack.call("import", project="nested", items=ITEMS[:1])
+    project = studio("POST", "/api/projects/", {"title": "nested", "label_config": config})["id"]
+    studio("POST", f"/api/projects/{project}/import", [{"data": {"doc": {"body": 1984}}}])
+    options = ["--url", studio.url, "--api-key", studio.key, "--into", project, "-n", 2, "--once"]
+    stack.cartal("label-studio", "nested", *options)
+    for task in studio.tasks(project):
+        annotate(studio, task, result(["help", "login"], from_name="topic", to_name="t"))
+    stack.cartal("label-studio", "nested", *options)
+    assert labels(stack, "nested") == {"1984": "help/login", TEXTS[0]: "help/login"}
+
+
+def test_a_long_name_and_a_class_that_comes_later(studio, stack):
+    name = "n" * 60
+    stack.call("project_create", project=name, classes=["harsh", "mild"])
+    stack.call("import", project=name, items=ITEMS)
+    options = ["--url", studio.url, "--api-key", studio.key, "-n", 2, "--once"]
+    project = stack.json("label-studio", name, *options)[0]["into"]
+    annotate(studio, studio.tasks(project)[0], result("mild", from_name="label", to_name="text"))
+    stack.cartal("project", "set", name, "--classes", "harsh,mild,unclear")
+    assert stack.json("label-studio", name, *options)[0]["into"] == project
+    offered = studio("GET", f"/api/projects/{project}/")["parsed_label_config"]["label"]["labels"]
+    assert offered == ["harsh", "mild", "unclear"]
