@@ -156,6 +156,23 @@ static void note_conflicts(const transfer_t *transfer, const json_t *summary)
     }
 }
 
+static void note_ignored(const transfer_t *transfer, const json_t *summary)
+{
+    static const char *const kinds[] = {"metadata", "vectors"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autofree char *key = g_strconcat(kinds[i], "_ignored", NULL);
+        g_autofree char *note =
+            g_strdup_printf("the new %s of %" G_GINT64_FORMAT
+                            " known items %s not stored, since an import does not change "
+                            "an item; import them into a new project",
+                            kinds[i], params_int(summary, key), i ? "were" : "was");
+        if (params_int(summary, key))
+            strings_add(transfer->notes, note);
+    }
+    if (params_string(summary, "notice"))
+        strings_add(transfer->notes, params_string(summary, "notice"));
+}
+
 static json_t *commit(const import_t *self, err_t *err)
 {
     json_auto_t *params = upload_params(self), *before = transfer_status(self->transfer);
@@ -170,6 +187,7 @@ static json_t *commit(const import_t *self, err_t *err)
         if (params_flag(summary, "pending"))
             continue;
         note_conflicts(self->transfer, summary);
+        note_ignored(self->transfer, summary);
         transfer_note_changes(self->transfer, before);
         json_object_del(summary, "pending");
         json_object_set_new(summary, "skipped", json_integer((json_int_t)self->n_skipped));

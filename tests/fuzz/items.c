@@ -37,7 +37,8 @@ static GBytes *exported(const items_t *items, const char *format)
 static void check_round_trip(const items_t *items, const char *format)
 {
     g_autoptr(GBytes) file = exported(items, format);
-    read_options_t options = {format, "text", "label", "id", .content = file};
+    read_options_t options = {
+        format, "text", "label", "id", .content = file, .task = "multilabel", .mode = READ_LABELED};
     err_t err;
     OWNED(items) *back = items_read("export", &options, NULL, &err);
     if (!back)
@@ -60,6 +61,10 @@ static void read_items(const char *name, GBytes *input)
         {.encoding = "windows-1252"},
         {.no_header = true, .no_quotes = true, .text = "1,2"},
         {.missing = ""},
+        {.votes = "label"},
+        {.label = "label..year", .empty = "none"},
+        {.quote = "'", .delimiter = "|", .backslashes = true},
+        {.key = "data", .task = "multilabel"},
         {0},
     };
     size_t size = g_bytes_get_size(input);
@@ -114,6 +119,43 @@ FUZZ_TARGET(tools, NULL)
 FUZZ_TARGET(lines, NULL)
 {
     read_items("a", input);
+}
+
+/* One JSON value that holds all the rows. */
+FUZZ_TARGET(json_table, NULL)
+{
+    read_items("a.json", input);
+}
+
+FUZZ_TARGET(ris, NULL)
+{
+    read_items("a.ris", input);
+}
+
+/* Lists and mappings in a cell. Each line is one. */
+FUZZ_TARGET(label_cells, NULL)
+{
+    g_autofree char *text = fuzz_string(input);
+    g_autoptr(GString) table = g_string_new(text);
+    g_string_replace(table, "\n", "\na\t", 0);
+    g_string_prepend(table, "text\tlabel\na\t");
+    g_autoptr(GBytes) file = g_bytes_new(table->str, table->len);
+    read_items("a.tsv", file);
+}
+
+FUZZ_TARGET(folder, NULL)
+{
+    g_mkdir_with_parents(fuzz_path("texts/class"), 0700);
+    size_t size;
+    const char *bytes = g_bytes_get_data(input, &size);
+    g_file_set_contents_full(fuzz_path("texts/class/a.txt"), size ? bytes : "", (gssize)size,
+                             G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    err_t err = {0};
+    OWNED(items) *items = items_read(fuzz_path("texts"), NULL, NULL, &err);
+    if (items)
+        check_items(items);
+    else
+        fuzz_check_refusal(&err);
 }
 
 FUZZ_TARGET(libsvm, NULL)

@@ -168,3 +168,36 @@ DATA_TEST(ruddits_split_half_reliability_comes_out)
         run_json("cartal bws reliability %s --json", data_path("scaling/ruddit-judgments.csv"));
     ck_assert_double_eq_tol(row_number(rows, 0, "pearson"), 0.876, 0.005);
 }
+
+TEST(judgments_may_have_their_own_column_names)
+{
+    const char *rows = "oak,elm,ash,fir,1,4\nfir,ash,elm,oak,4,2\noak,elm,ash,yew,2,3\n";
+    write_file("series.csv",
+               test_keep(g_strconcat("Pair1,Pair2,Pair3,Pair4,Best,Worst\n", rows, NULL)));
+    run_t series = run_ok("cartal bws score series.csv -o -");
+    ck_assert_str_eq(series.out, scores);
+    assert_contains(series.err, "the items are taken from Pair1,Pair2,Pair3,Pair4");
+
+    write_file("own.csv", test_keep(g_strconcat("A,B,C,D,Top,Bottom\n", rows, NULL)));
+    assert_refused("cartal bws score own.csv", "--item-columns");
+    const char *options = "--item-columns A,B,C,D --best Top --worst Bottom -o -";
+    ck_assert_str_eq(run_ok("cartal bws score own.csv %s", options).out, scores);
+    ck_assert_str_eq(run_ok("cartal bws score %s %s", write_file("j.csv", judgments), options).out,
+                     scores);
+}
+
+TEST(tuples_and_scores_can_be_workbooks)
+{
+    write_file("items.txt", "007\n=b\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl\nm\nn\no\np\n");
+    run_ok("cartal bws tuples items.txt -o t.xlsx && cartal bws tuples items.txt -o t.csv");
+    err_t err;
+    OWNED(grid) *sheet = grid_read("t.xlsx", NULL, &err);
+    OWNED(grid) *table = grid_read("t.csv", NULL, &err);
+    ck_assert(sheet->n_rows && sheet->n_rows == table->n_rows);
+    for (size_t row = 0; row < table->n_rows; row++)
+        ck_assert_str_eq(strings_get(grid_column(sheet, "Item2"), row),
+                         strings_get(grid_column(table, "Item2"), row));
+    run_ok("cartal bws score %s -o s.xlsx", write_file("j.csv", judgments));
+    OWNED(grid) *scored = grid_read("s.xlsx", NULL, &err);
+    ck_assert_str_eq(strings_get(grid_column(scored, "label"), 0), "0.667");
+}

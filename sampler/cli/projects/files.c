@@ -59,7 +59,7 @@ static int run_import(const args_t *args, err_t *err)
     }
     json_auto_t *shown = json_object();
     for (const param_t *key = import_result; key->name; key++)
-        if (args->json || key->kind != PARAM_ARRAY)
+        if (args->json || (key->kind != PARAM_ARRAY && !g_str_equal(key->name, "notice")))
             json_object_set(shown, key->name, json_object_get(summary, key->name));
     return print_result(args, json_incref(shown));
 }

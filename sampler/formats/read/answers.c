@@ -11,6 +11,7 @@ struct answers {
     const columns_t *columns;
     label_cells_t *cells;
     bool marks_submitted; /* a table in which a row with an annotation_id is */
+    bool has_labels;      /* in the first rows */
     char *file_annotator; /* of rows that name none */
     json_t *votes;        /* the row's list or mapping of them, or NULL */
     void *next_vote;      /* in a mapping */
@@ -149,6 +150,7 @@ static int find_habits(answers_t *self, records_t *records, columns_t *columns,
         .binary = label_watch_count(cells->watch) == 1,
     };
     habits->empty_is_none = !habits->by_position && empty_is_none(records, tally);
+    self->has_labels = label_watch_count(cells->watch) > 0;
     label_cells_destroy(&self->cells);
     return 0;
 }
@@ -179,7 +181,8 @@ answers_t *answers_open(records_t *records, columns_t *columns, err_t *err)
         return NULL;
     self->cells = label_cells_new(records->parser, habits, records->parser->notes);
     /* A file of labels comes with its annotator's name or token. */
-    if (records->options.mode != READ_LABELS && (self->file_annotator = doccano_annotator(records)))
+    if (records->options.mode != READ_LABELS &&
+        (self->file_annotator = doccano_annotator(records)) && self->has_labels)
         notes_add(
             records->notes, records->source->name, 0,
             "its labels are the votes of \"%s\", since doccano names a file after its annotator",

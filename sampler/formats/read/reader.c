@@ -173,7 +173,8 @@ static bool is_full(const items_t *chunk)
 
 char *reader_hint(const reader_t *self, bool by_name)
 {
-    bool declined = self->options->label && !*self->options->label;
+    bool declined = (self->options->label && !*self->options->label) ||
+                    self->records->parser->format == &format_ris;
     g_autofree char *hint =
         self->n_labeled || declined ? NULL : guess_labels(self->columns, by_name);
     g_autofree char *file = g_utf8_make_valid(file_name(self), -1);
