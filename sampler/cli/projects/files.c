@@ -4,6 +4,7 @@
 #include "sampler/console/calls.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/file.h"
+#include "sampler/scheduler/operations/lists.h"
 #include "sampler/service/operations/lists.h"
 
 #include <signal.h>
@@ -112,31 +113,55 @@ static const param_t output_option[] = {
     {0},
 };
 
+static int open_datasheet(const args_t *args, export_options_t *options, output_t **output,
+                          err_t *err)
+{
+    const char *path = params_string(args->options, "datasheet");
+    if (!path)
+        return 0;
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    options->as_markdown = g_str_has_suffix(lower, ".md");
+    if (!options->as_markdown && !g_str_has_suffix(lower, ".html"))
+        return err_set(err, ERR_USAGE, "the datasheet's name must end in .html or .md");
+    if (!(*output = output_open(path, err)))
+        return -1;
+    options->datasheet = output_stream(*output);
+    return 0;
+}
+
 static int run_export(const args_t *args, err_t *err)
 {
     const char *path = params_string(args->options, "output");
     const char *format = params_string(args->options, "format");
     export_options_t options = {.format = format ? format : writer_format_of_path(path),
                                 .round = params_int(args->options, "round"),
-                                .labeled = params_flag(args->options, "labeled")};
+                                .labeled = params_flag(args->options, "labeled"),
+                                .complete = params_flag(args->options, "complete"),
+                                .split = params_string(args->options, "split")};
     if (params_flag(args->options, "batch") && !options.round)
         options.round = EXPORT_LATEST_ROUND;
     if (writer_check_path(path, format, err) < 0)
         return -1;
     OWNED(session) *session = session_open(args, args->operands[0], err);
     OWNED(output) *output = session ? output_open(path, err) : NULL;
-    if (!output)
+    OWNED(output) *datasheet = NULL;
+    if (!output || open_datasheet(args, &options, &datasheet, err) < 0)
         return -1;
     signal(SIGPIPE, SIG_DFL); /* `| head` is no error to report */
     if (isatty(fileno(output_stream(output))))
         session_transfer(session)->progress = NULL;
-    if (transfer_export(session_transfer(session), &options, output_stream(output), err) < 0)
+    if (transfer_export(session_transfer(session), &options, output_stream(output), err) < 0 ||
+        (datasheet && output_commit(datasheet, err) < 0))
         return -1;
     return output_commit(output, err);
 }
 
 static const param_t export_options[] = {
     {"labeled", PARAM_FLAG, NULL, "Only the items that have a label"},
+    {"complete", PARAM_FLAG, NULL,
+     "Have the model label what people have not, and add label_source and confidence"},
+    {"datasheet", PARAM_STRING, "FILE",
+     "Also describe the finished set and its certificate, as .html or .md"},
     {"batch", PARAM_FLAG, NULL, "Only the latest round's batch, with each item's rank and score"},
     {"round", PARAM_INT, "N", "Only this round's batch", .min = 1, .max = G_MAXINT32},
     {0},
@@ -150,8 +175,9 @@ const command_t export_command = {
         "The format is the one that --format names, or else that of the file's name, or else "
         "JSON Lines. A label that came from a duplicate text is marked as inherited.",
     .example = "cartal export reviews --labeled -o labels.csv\n"
+               "cartal export reviews --complete -o all.csv --datasheet datasheet.html\n"
                "cartal export reviews --batch --format label-studio -o tasks.json",
-    .options = {output_option, write_params, export_options, connection_params},
+    .options = {output_option, write_params, export_options, split_param, connection_params},
     .run = run_export,
 };
 

@@ -1,6 +1,7 @@
 #include "sampler/doors/http/files.h"
 
 #include "sampler/formats/file.h"
+#include "sampler/scheduler/operations/lists.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/transfer/transfer.h"
 
@@ -66,12 +67,17 @@ static json_t *export_items(visit_t *visit, err_t *err)
 {
     OWNED(strings) *notes = strings_new();
     transfer_t transfer = start_transfer(visit, notes);
+    const char *datasheet = params_string(visit->params, "datasheet");
     export_options_t options = {
         .format = params_string(visit->params, "format"),
         .round = params_int(visit->params, "round"),
         .labeled = params_flag(visit->params, "labeled"),
+        .complete = params_flag(visit->params, "complete"),
+        .split = params_string(visit->params, "split"),
+        .datasheet = datasheet ? visit->file : NULL,
+        .as_markdown = g_strcmp0(datasheet, "md") == 0,
     };
-    if (transfer_export(&transfer, &options, visit->file, err) < 0)
+    if (transfer_export(&transfer, &options, datasheet ? NULL : visit->file, err) < 0)
         return NULL;
     return with_notes(json_object(), notes);
 }
@@ -117,6 +123,9 @@ static const param_t export_params[] = {
     {"format", PARAM_STRING, .help = "The format", .fallback = "jsonl", .choices = WRITER_FORMATS},
     {"round", PARAM_INT, .help = "Only this round's batch", .min = 1, .max = G_MAXINT32},
     {"labeled", PARAM_FLAG, .help = "Only the items that have a label"},
+    {"complete", PARAM_FLAG, .help = "Have the model label what people have not"},
+    {"datasheet", PARAM_STRING, .help = "The finished set's datasheet, in place of its items",
+     .choices = "html|md"},
     {0},
 };
 
@@ -133,7 +142,7 @@ const file_route_t file_routes[] = {
      "label"},
     {{"export",
       "Download a project's items and labels",
-      {project_param, export_params},
+      {project_param, export_params, split_param},
       .read_only = true},
      export_items},
     {{"backup",
@@ -156,13 +165,19 @@ static void send_download(visit_t *visit)
     const char *format = params_string(visit->params, "format");
     g_autofree char *name =
         g_uri_escape_string(params_string(visit->params, "project"), NULL, FALSE);
-    g_autofree char *extension = format ? writer_extension(format) : g_strdup(".cartal");
+    const char *datasheet = params_string(visit->params, "datasheet");
+    g_autofree char *extension = datasheet ? g_strconcat("-datasheet.", datasheet, NULL)
+                                 : format  ? writer_extension(format)
+                                           : g_strdup(".cartal");
     g_autofree char *disposition =
         g_strconcat("attachment; filename*=UTF-8''", name, extension, NULL);
     g_autofree char *notes = json_dumps(json_object_get(visit->result, "notes"), JSON_ENSURE_ASCII);
     http_add_header(visit->request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
     http_add_header(visit->request, "Cartal-Notes", notes);
-    http_reply_file(visit->request, format ? writer_media_type(format) : "application/gzip",
+    http_reply_file(visit->request,
+                    datasheet ? "application/octet-stream"
+                    : format  ? writer_media_type(format)
+                              : "application/gzip",
                     visit->file);
 }
 
