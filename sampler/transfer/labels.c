@@ -57,13 +57,23 @@ static json_t *commit(const sender_t *self, size_t n_labels, bool final, err_t *
     }
 }
 
+/* The project's task decides what an empty list of classes means. */
+static items_t *read_labels(const transfer_t *self, const char *path, read_options_t options,
+                            err_t *err)
+{
+    json_auto_t *settings = remote_call(self->remote, "project_show",
+                                        json_pack("{s:s}", "project", self->project), err);
+    options.task = params_string(settings, "task");
+    return settings ? items_read(path, &options, self->notes, err) : NULL;
+}
+
 json_t *transfer_labels(const transfer_t *self, const char *path, const read_options_t *options,
                         const char *annotator, bool final, err_t *err)
 {
-    json_auto_t *before = transfer_status(self);
-    OWNED(items) *items = items_read(path, options, self->notes, err);
+    OWNED(items) *items = read_labels(self, path, *options, err);
     if (!items)
         return NULL;
+    json_auto_t *before = transfer_status(self);
     g_autofree char *upload = g_uuid_string_random();
     g_autofree char *source = g_utf8_make_valid(strcmp(path, "-") == 0 ? "stdin" : path, -1);
     json_auto_t *params =

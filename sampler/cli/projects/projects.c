@@ -2,6 +2,7 @@
 #include "sampler/cli/projects/commands.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
+#include "sampler/local/class_file.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/service/operations/round_options.h"
 #include "workers/models/encoders/encoder.h"
@@ -148,18 +149,41 @@ json_t *given_round_options(const args_t *args)
     return options;
 }
 
+static int add_class_file(json_t *params, const json_t *options, err_t *err)
+{
+    if (!params_string(options, "class_file"))
+        return 0;
+    if (json_object_get(params, "classes"))
+        return err_set(err, ERR_USAGE, "give --classes or --class-file, not both");
+    OWNED(class_file) *file = class_file_read(options, &terminal_progress, err);
+    if (!file)
+        return -1;
+    json_t *classes = json_array(), *descriptions = json_object();
+    for (size_t i = 0; i < file->labels->n; i++) {
+        const char *name = strings_get(file->labels, i);
+        json_array_append_new(classes, json_string(name));
+        if (strings_length(file->descriptions, i) > 0)
+            json_object_set_new(descriptions, name,
+                                json_string(strings_get(file->descriptions, i)));
+    }
+    return json_object_update_new(
+        params, json_pack("{s:o, s:o}", "classes", classes, "descriptions", descriptions));
+}
+
 static int send_settings(const args_t *args, const char *op, err_t *err)
 {
     bool open = params_flag(args->options, "open");
     if (open && params_flag(args->options, "closed"))
         return err_set(err, ERR_USAGE, "give --open or --closed, not both");
-    json_t *params = connection_project_params(args, setting_params);
+    json_auto_t *params = connection_project_params(args, setting_params);
     json_object_update_new(params, given_round_options(args));
     json_object_update_new(params, params_pick(unset_param, args->options));
     split_classes(json_object_get(params, "classes"));
     if (open)
         json_object_set_new(params, "closed", json_false());
-    return print_call(args, op, params, err);
+    if (add_class_file(params, args->options, err) < 0)
+        return -1;
+    return print_call(args, op, g_steal_pointer(&params), err);
 }
 
 static int run_create(const args_t *args, err_t *err)
@@ -172,7 +196,7 @@ static const command_t create_command = {
     .operands = "PROJECT",
     .summary = "Create an empty project with settings",
     .example = "cartal project create reviews --classes harsh,neutral,kind --closed --overlap 2",
-    .options = {setting_params, round_option_params, connection_params},
+    .options = {setting_params, class_file_options, round_option_params, connection_params},
     .run = run_create,
 };
 
@@ -196,7 +220,8 @@ static const command_t set_command = {
                "cartal project set reviews --retrain-every 20\n"
                "cartal project set reviews --encoder all-MiniLM-L6-v2 --strategy margin\n"
                "cartal project set reviews --unset encoder",
-    .options = {setting_params, open_option, round_option_params, unset_param, connection_params},
+    .options = {setting_params, open_option, class_file_options, round_option_params, unset_param,
+                connection_params},
     .run = run_set,
 };
 

@@ -96,6 +96,7 @@ function store.scan(command, key, cursor, visit)
   return cursor ~= '0' and tonumber(cursor) or nil
 end
 
+local may_write -- whether the call's function may
 local request_key -- of the call, or nil
 
 local notice -- what the call's result tells its caller in passing, or nil
@@ -148,7 +149,7 @@ local function load_project(name)
   if p.format ~= FORMAT then
     fail('conflict', "project '%s' is stored in format %s, and this cartal reads format %d", name,
       tostring(p.format), FORMAT)
-  elseif p.snapshots then
+  elseif p.snapshots and may_write then
     store.guard_snapshots(p)
   end
   return p
@@ -242,13 +243,13 @@ local function serve(function_name, spec, fn, argv)
     blobs)
 end
 
-local function begin_call(key)
+local function begin_call(spec, key)
   local api = redis_api()
   if not redis.call then
     setmetatable(redis, { __index = api })
   end
   redis.call = api.call
-  clock, notice, fragments, spent = nil, nil, {}, 0
+  clock, notice, fragments, spent, may_write = nil, nil, {}, 0, spec.writes
   request_key = string.match(key, '^[^\031]+') -- without the page's number
 end
 
@@ -257,7 +258,7 @@ local function define(function_name, spec, fn)
     function_name = FUNCTION_PREFIX .. function_name,
     flags = spec.writes and { spec.frees and 'allow-oom' or nil } or { 'no-writes' },
     callback = function(_, argv)
-      begin_call(argv[2])
+      begin_call(spec, argv[2])
       local ok, reply = pcall(serve, function_name, spec, fn, argv)
       if ok then
         reply[#reply + 1] = spec.writes and 1 or nil

@@ -232,42 +232,19 @@ write('release_everyone', function(p, args)
   end)
 end)
 
--- Returns whether some may be left.
-local function release_all(p, annotator)
-  return store.tidy_leases(p) or each_named(p, { annotator = annotator }, {}, function(state)
-    release(p, state, annotator)
-  end).more ~= nil
-end
-
-local function release_in(name, annotator)
-  local p = load_project(name)
-  spend(20)
-  if not p or redis.call('EXISTS', p.prefix .. 'leases') == 0 then
-    return false
-  end
-  local is_unfinished = release_all(p, annotator)
-  save_project(p)
-  return is_unfinished
-end
-
--- After a token is revoked: in the projects args.names, and with args.cursor in all others.
+-- After a token is revoked, which works even when Redis is full. args.names holds its project.
 define('release_annotator', { writes = true, frees = true }, function(_, args)
-  local names = args.names or {}
-  while has_time() do
-    if #names > 0 then
-      if not release_in(names[#names], args.annotator) then
-        table.remove(names)
-      end
-    elseif args.cursor then
-      local page = redis.call('SSCAN', PROJECTS, args.cursor, 'COUNT', 20)
-      names, args.cursor = page[2], page[1] ~= '0' and page[1] or nil
-      spend(10)
-    else
-      return {}
-    end
+  local p = args.names[1] and load_project(args.names[1])
+  if not p then
+    return {}
   end
-  args.names = names
-  return { more = args }
+  local function release_one(state)
+    release(p, state, args.annotator)
+  end
+  local is_unfinished = store.tidy_leases(p)
+    or each_named(p, { annotator = args.annotator }, {}, release_one).more ~= nil
+  save_project(p)
+  return { again = is_unfinished or nil }
 end)
 
 write('second_opinion', function(p, args)

@@ -12,10 +12,11 @@
 
 local MOST_SNAPSHOTS = 8 -- of one project. Each slows its writes, so a new one ends the oldest
 
+-- A read that is missing here costs only a needless copy.
 local READS = {
-  EXISTS = true, TYPE = true, GET = true, GETRANGE = true, STRLEN = true,
+  EXISTS = true, TYPE = true, GET = true, GETBIT = true, GETRANGE = true, STRLEN = true,
   HEXISTS = true, HGET = true, HGETALL = true, HKEYS = true, HLEN = true, HMGET = true, HSCAN = true,
-  HSTRLEN = true, HVALS = true, LINDEX = true, LLEN = true, LRANGE = true,
+  HRANDFIELD = true, HSTRLEN = true, HVALS = true, LINDEX = true, LLEN = true, LRANGE = true,
   SCARD = true, SISMEMBER = true, SMEMBERS = true, SMISMEMBER = true, SRANDMEMBER = true, SSCAN = true,
   XLEN = true, XRANGE = true, XREVRANGE = true,
   ZCARD = true, ZCOUNT = true, ZLEXCOUNT = true, ZRANGE = true, ZRANK = true, ZSCAN = true, ZSCORE = true,
