@@ -39,38 +39,51 @@
     "\\b(?:(?i:the authors?|(?:this|the|your) (?:paper|manuscript|submission)|this work|please)|" \
     "(?:This|That|It|There) (?:is|was|has)|(?<=^|[.?!] )(?:I|We|You|They|See)(?= \\p{Ll}))\\b"
 
+/* The patterns have one space where wrapped lines leave several. */
+static bool matches(GRegex **cache, const char *pattern, const char *text, size_t length)
+{
+    char squeezed[CITATION_MAX_BYTES + 1];
+    size_t n = 0;
+    g_assert(length <= CITATION_MAX_BYTES);
+    for (size_t i = 0; i < length; i++)
+        if (text[i] != ' ' || !i || text[i - 1] != ' ')
+            squeezed[n++] = text[i];
+    squeezed[n] = '\0';
+    return pattern_found(cache, pattern, squeezed, n);
+}
+
 static bool has_voice(const char *text, size_t length)
 {
     static GRegex *cache;
-    return pattern_found(&cache, VOICE, text, length);
+    return matches(&cache, VOICE, text, length);
 }
 
 static bool starts_with_authors(const char *text, size_t length)
 {
     static GRegex *cache;
-    return pattern_found(&cache, "^" MARK NO_NAME AUTHORS, text, length);
+    return matches(&cache, "^" MARK NO_NAME AUTHORS, text, length);
 }
 
 static bool starts_with_key(const char *text, size_t length)
 {
     static GRegex *cache;
-    return pattern_found(&cache, "^(?:[-*•+] ?)?" KEY, text, length);
+    return matches(&cache, "^(?:[-*•+] ?)?" KEY, text, length);
 }
 
 static bool has_imprint(const char *text, size_t length)
 {
     static GRegex *cache;
-    return pattern_found(&cache, VENUE "|" DATED "|" ADDRESS, text, length);
+    return matches(&cache, VENUE "|" DATED "|" ADDRESS, text, length);
 }
 
 /* "Rao, S., & Li, X. (2011).", after which the title is still to come. */
 static bool is_authors_alone(const char *text, size_t length)
 {
     static GRegex *cache;
-    return pattern_found(&cache,
-                         "^" MARK "(?:" NAME "|\\p{Lu}{1,3}\\b|et\\.? al\\b|and\\b|[ ,.;&-])++"
-                         "(?:\\(?" YEAR "\\)?[.:]?)?$",
-                         text, length);
+    return matches(&cache,
+                   "^" MARK "(?:" NAME "|\\p{Lu}{1,3}\\b|et\\.? al\\b|and\\b|[ ,.;&-])++"
+                   "(?:\\(?" YEAR "\\)?[.:]?)?$",
+                   text, length);
 }
 
 bool citation_may_start(const char *text, size_t length)

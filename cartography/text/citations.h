@@ -8,7 +8,7 @@ enum {
     CITATION_MAX_BYTES = 700
 };
 
-/* All take valid UTF-8 on one line. */
+/* All take valid UTF-8 on one line, and lengths and ends of at most CITATION_MAX_BYTES. */
 
 /* The length of the entry that `text` starts with, or 0. `ends` are the n ascending places where
  * a sentence could end, and the result is one of them. */

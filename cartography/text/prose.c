@@ -14,6 +14,7 @@ enum {
 #define FORM_WORD                                                                                 \
     "(?:summary|strengths?|weak(?:ness(?:es)?| points)|strong points|pros?|cons?|positives?|"     \
     "negatives?|minor|major|main|other|general|specific|detailed|additional|comments?|issues?|"   \
+    "drawbacks?|shortcomings?|flaws?|criticisms?|disadvantages?|downsides?|"                      \
     "points?|remarks?|concerns?|questions?|problems?|errors?|typos?|nits?|nitpicks?|notes?|"      \
     "suggestions?|limitations?|references?|clarity|quality|originality|novelty|significance|"     \
     "overall|review|edit|update|abstract|introduction|conclusions?|appendix|pages?|pp|pg|lines?|" \
@@ -55,10 +56,18 @@ static bool is_formula(const char *text, size_t words)
 
 static bool is_heading(const char *text, size_t length, size_t words)
 {
-    static GRegex *marked, *listed, *lone;
+    static GRegex *marked, *listed;
     return (words <= 3 && pattern_found(&marked, ":\\W*$|^#+ [^.!?]*$", text, length)) ||
-           pattern_found(&listed, "(?i)^\\PL*+(?:" FORM_WORD "(?:\\PL++|$))++$", text, length) ||
-           pattern_found(&lone, "^\\PL*+\\p{Latin}++[^\\pL.!?]*$", text, length);
+           pattern_found(&listed, "(?i)^\\PL*+(?:" FORM_WORD "(?:\\PL++|$))++$", text, length);
+}
+
+static bool is_greeting(const char *text, size_t length, size_t words)
+{
+    static GRegex *cache;
+    return words <= 4 &&
+           pattern_found(&cache,
+                         "(?i)^(?:dear [^,:.!]+|(?:\\w+ )?(?:regards|wishes|sincerely))[,:]?$",
+                         text, length);
 }
 
 /* The paper's own words, after a bullet or their place, or with what they should be. */
@@ -84,7 +93,8 @@ prose_kind_t prose_kind(const char *sentence)
     size_t words = count_words(sentence);
     if (is_formula(sentence, words))
         return PROSE_FORMULA;
-    return !words || is_heading(sentence, length, words) || is_quotation(sentence, length, words)
+    return !words || is_heading(sentence, length, words) || is_greeting(sentence, length, words) ||
+                   is_quotation(sentence, length, words)
                ? PROSE_FRAGMENT
                : PROSE_SENTENCE;
 }

@@ -7,6 +7,8 @@
 #include <unicode/uchar.h>
 #include <unicode/utext.h>
 
+#define NO_BREAK_SPACE "\u00a0"
+
 /* Editors and mail programs wrap lines between these widths, in characters. */
 enum {
     NARROWEST_WRAP = 50,
@@ -62,6 +64,8 @@ static bool is_wrapped(const char *line, const char *end, const char *next)
 static char *unwrap_lines(const char *text, size_t length)
 {
     char *copy = g_strndup(text, length);
+    for (char *at = copy; (at = strstr(at, NO_BREAK_SPACE));)
+        memset(at, ' ', strlen(NO_BREAK_SPACE));
     for (char *line = copy, *end; (end = strpbrk(line, "\r\n"));) {
         char *next = end + (g_str_has_prefix(end, "\r\n") ? 2 : 1);
         if (is_wrapped(line, end, next))

@@ -67,6 +67,8 @@ TEST(an_entry_of_a_list_of_references_is_one_citation)
                       "%s", split(line));
         ck_assert_msg(prose_kind(citations[i]) == PROSE_CITATION, "%s", citations[i]);
     }
+    ck_assert_str_eq(split("[1]\u00a0A.\u00a0Abel,\u00a0B. Brandt.  Bad \r\nideas. 2014."),
+                     "[1] A. Abel, B. Brandt. Bad ideas. 2014.");
     ck_assert_str_eq(split("[1] A. Abel. One. 2014. [2] B. Brandt. Two. 2015."),
                      "[1] A. Abel. One. 2014.|[2] B. Brandt. Two. 2015.");
 }
@@ -85,12 +87,13 @@ TEST(only_a_writers_own_sentences_are_prose)
     check_kind(PROSE_FORMULA, (const char *[]){"$\\sum_i \\log p(y_i) = 0$", "x_t = f(x_{t-1})",
                                                "loss = -log(p) + λ * |w|", NULL});
     check_kind(PROSE_FRAGMENT,
-               (const char *[]){"Weaknesses", "**Weak points**", "Cons:", "## Bad things", "3.",
-                                "Page 3, line 14.", "N/A", "No.", "- \"a terrible loss\"", "----",
-                                "p. 5: wrost -> worst", "\"is fail\" should be \"fails\"", NULL});
+               (const char *[]){"Dear editor,", "Best regards", "Weaknesses", "**Weak points**",
+                                "Cons:", "## Bad things", "3.", "Page 3, line 14.", "N/A", "No.",
+                                "- \"a terrible loss\"", "----", "p. 5: wrost -> worst",
+                                "\"is fail\" should be \"fails\"", NULL});
     check_kind(PROSE_SENTENCE,
-               (const char *[]){"Pathetic.", "utter garbage", "Weak.", "No novelty.", "写得很差。",
-                                "$x_i = y^2$ is nonsense.", "\"You are all fools.\"",
+               (const char *[]){"Pathetic.", "Garbage", "utter garbage", "Weak.", "No novelty.",
+                                "写得很差。", "$x_i = y^2$ is nonsense.", "\"You are all fools.\"",
                                 "Rao et al. (2019) did it better, and honestly.",
                                 "[1] This is garbage, as was shown at ICML 2014.",
                                 "Sloppy, Lazy work that was stale in 2010.",

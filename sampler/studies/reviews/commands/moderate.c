@@ -66,6 +66,16 @@ static int write_files(const args_t *args, const findings_t *findings, files_t f
                       : 0;
 }
 
+/* Whether every review is a row with one text. */
+static bool is_plain_table(const docket_t *docket)
+{
+    for (size_t i = 0; i < docket->entries->len; i++)
+        if (!docket_get(docket, i)->review->row_id ||
+            docket_get(docket, i)->review->fields->len > 1)
+            return false;
+    return true;
+}
+
 static const char *columns_for(const findings_t *findings, const char *unit)
 {
     if (g_str_equal(unit, "review"))
@@ -74,8 +84,10 @@ static const char *columns_for(const findings_t *findings, const char *unit)
         return "reviewer reviews flagged_reviews sentences flagged worst text";
     if (findings->docket->one_text)
         return "line flag score class text";
-    return findings->reviewers->len ? "paper reviewer field flag score class text"
-                                    : "review field line flag score class text";
+    if (findings->reviewers->len)
+        return "paper reviewer field flag score class text";
+    return is_plain_table(findings->docket) ? "id flag score class text"
+                                            : "review field line flag score class text";
 }
 
 /* Beside a file, people get the flagged reviews and not every sentence. */

@@ -86,7 +86,8 @@ static const char *reason_in_name(const char *key)
         return FORM_PRIVATE;
     if (matches(&procedure,
                 "conduct|acknowledg|complian|certif|consent|confirm|declaration|attest|agreement|"
-                "checklist|policy|knowledge_of|flag_for|llm_us",
+                "checklist|policy|knowledge_of|flag_for|llm_us|"
+                "(?:experience|review)_assessment|expertise|confidence",
                 key))
         return FORM_FIXED;
     return matches(&authors_own, "^(?:authors?_)?(?:rebuttal|response|reply)$", key)

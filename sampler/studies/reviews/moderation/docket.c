@@ -98,7 +98,7 @@ static review_corpus_t *load(const gatherer_t *self, const char *path, strings_t
 /* Whether the options ask for one column, or for a format that has no columns. */
 static bool wants_items(const read_options_t *table)
 {
-    return table->text || table->no_header ||
+    return table->text || table->no_header || (table->id && !*table->id) ||
            (table->format && !g_regex_match_simple("^(" TABLES ")$", table->format, 0, 0));
 }
 
@@ -128,8 +128,9 @@ static void name_by_subfolder(docket_t *self, const char *path, const char *fold
 static int read_other_file(gatherer_t *self, const char *path, const char *folder, err_t *err)
 {
     g_autofree char *base = g_path_get_basename(path);
+    /* "~$" starts the name of Word's and Excel's lock files. */
     bool readable = (path_has_extension(path, TABLES "|txt|text|md|docx") || !strchr(base, '.')) &&
-                    !g_regex_match_simple("^(readme|licen[cs]e|copying)\\b", base,
+                    !g_regex_match_simple("^((readme|licen[cs]e|copying)\\b|~\\$)", base,
                                           G_REGEX_CASELESS | G_REGEX_RAW, 0);
     if (!is_new(self, path))
         return 0;
@@ -180,8 +181,8 @@ static int read_file(gatherer_t *self, const char *path, err_t *err)
     }
     if (!corpus)
         return -1;
-    bool has_paper = corpus->versions->len > 0;
-    if (!add_corpus(self->docket, g_steal_pointer(&corpus)) && has_paper)
+    bool may_be_empty = !corpus->versions->len && !self->table.format;
+    if (!add_corpus(self->docket, g_steal_pointer(&corpus)) && !may_be_empty)
         strings_add(self->unread, path);
     return 0;
 }

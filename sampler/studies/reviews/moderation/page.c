@@ -4,6 +4,8 @@
 #include "sampler/studies/reviews/moderation/outputs.h"
 #include "workers/models/harshness/default_model.h"
 
+#include <math.h>
+
 ASSET(moderation_style, "sampler/studies/reviews/moderation/page.css");
 
 enum {
@@ -51,6 +53,14 @@ static int worst_excerpt_first(const void *a, const void *b, void *scale)
     return ((const tone_scale_t *)scale)->high_is_harsh ? -order : order;
 }
 
+/* Within a twentieth of the scale from the threshold, where many flags are false ones. */
+static bool is_borderline(const judge_t *judge, const json_t *row)
+{
+    const model_t *model = judge->trained->model;
+    return fabs(params_real(row, "score") - judge->moderator.scale.threshold) <
+           (model->highest - model->lowest) / 20;
+}
+
 static void append_excerpts(GString *out, const findings_t *self, const review_t *review,
                             size_t next)
 {
@@ -73,6 +83,8 @@ static void append_excerpts(GString *out, const findings_t *self, const review_t
         const excerpt_t *excerpt = &g_array_index(excerpts, excerpt_t, i);
         g_string_append_printf(out, "<div class='excerpt'><p class='about'><b>%.2f</b>",
                                params_real(excerpt->row, "score"));
+        if (is_borderline(self->judge, excerpt->row))
+            g_string_append(out, " borderline");
         append_field_name(out, "<br>", excerpt->field, "");
         g_string_append(out, "</p><p>");
         append_neighbour(out, excerpt->before, true);

@@ -24,8 +24,9 @@ int findings_write_pool(const findings_t *self, writer_t *writer, size_t *count,
         graded_add(written, text, 0);
         misses -= !params_flag(row, "flagged");
         json_auto_t *metadata =
-            json_pack("{s:O*, s:O*, s:O}", "paper", json_object_get(row, "paper"), "field",
-                      json_object_get(row, "field"), POOL_SCORE_KEY, json_object_get(row, "score"));
+            json_pack("{s:O*, s:O*, s:o}", "paper", json_object_get(row, "paper"), "field",
+                      json_object_get(row, "field"), POOL_SCORE_KEY,
+                      json_sprintf("%.2f", params_real(row, "score")));
         g_autoptr(GString) packed = g_string_new("");
         json_text_append(packed, metadata);
         /* By its text, so that a second pool adds to a project only what is new. */

@@ -1,0 +1,1 @@
+<article><body><p>See Fig. 2.</p></body><sub-article article-type='decision-letter'><body><p>Reviewer #1: Yes</p><p>*****</p><p>Reviewer #2: See Table 4 of Rao et al.</p></body></sub-article></article>
