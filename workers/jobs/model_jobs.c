@@ -3,7 +3,7 @@
 #include "proto/params.h"
 #include "workers/jobs/workbench.h"
 #include "workers/models/harshness/default_model.h"
-#include "workers/models/moderate.h"
+#include "workers/models/harshness/moderate.h"
 
 static const trained_t *model_of(const job_t *job, err_t *err)
 {

@@ -2,7 +2,7 @@
 #include "sampler/scheduler/jobs/dispatcher.h"
 #include "sampler/scheduler/operations/lists.h"
 #include "workers/jobs/model_jobs.h"
-#include "workers/models/moderate.h"
+#include "workers/models/harshness/moderate.h"
 
 enum {
     MOST_TEXTS = 1000,

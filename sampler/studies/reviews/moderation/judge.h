@@ -1,7 +1,7 @@
 /* The model of tone that the options ask for: a file, or the default with a chair's verdicts. */
 #pragma once
 
-#include "workers/models/moderate.h"
+#include "workers/models/harshness/moderate.h"
 
 /* --verdicts. A command lists moderate_params beside it. */
 extern const param_t judge_params[];

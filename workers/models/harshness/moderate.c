@@ -1,4 +1,4 @@
-#include "workers/models/moderate.h"
+#include "workers/models/harshness/moderate.h"
 
 #include "cartography/text/prose.h"
 #include "proto/params.h"
