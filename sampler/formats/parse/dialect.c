@@ -132,6 +132,14 @@ static bool is_mark(const char *text)
            !strchr("\r\n", *text);
 }
 
+static bool has_single_quoted_header(span_t head, char delimiter)
+{
+    span_t line = span_next_line(&head);
+    const char between[] = {'\'', delimiter, '\''};
+    return span_starts_with(line, "'") && span_end(line)[-1] == '\'' &&
+           memmem(line.bytes, line.length, between, sizeof between);
+}
+
 int dialect_choose(const parser_t *parser, span_t *head, bool tabs, dialect_t *dialect, err_t *err)
 {
     const char *given = parser->options->delimiter, *quote = parser->options->quote;
@@ -146,6 +154,8 @@ int dialect_choose(const parser_t *parser, span_t *head, bool tabs, dialect_t *d
     if (!delimiter)
         delimiter = given ? *given : choose_delimiter(parser, *head, tabs);
     *dialect = dialect_of(delimiter, parser->options);
+    if (!quote && dialect->quote && has_single_quoted_header(*head, delimiter))
+        dialect->quote = '\'';
     if (dialect->quote == delimiter)
         return err_set(err, ERR_USAGE, "the quote and the delimiter cannot both be %c", delimiter);
     return 0;

@@ -106,6 +106,9 @@ static bool has_even_columns(span_t object, const census_t *census)
 {
     if (census->n_arrays != census->n && census->n_objects != census->n)
         return false;
+    span_t cell = json_walk_first(json_walk_first(object));
+    if (span_starts_with(cell, "[") && span_starts_with(json_walk_first(cell), "{"))
+        return false; /* rows, a level further down */
     size_t length = count(json_walk_first(object));
     for (json_walk_t walk = json_walk(object); json_walk_next(&walk);)
         if (count(walk.value) != length)
@@ -141,7 +144,7 @@ static int find_in_object(span_t object, const read_options_t *options, json_lay
         text_rank(object, options) != NAME_UNKNOWN; /* a row's text, or a data set's description */
     bool lists_rows =
         census.n_lists && (!worded || text_rank(json_walk_first(census.list.value), options));
-    bool lists_texts = census.strings.value.length && !worded &&
+    bool lists_texts = census.strings.value.length && census.n_arrays == 1 && !worded &&
                        rank_of(census.strings.key, ROLE_TEXT, options->text);
     span_t names = census.n < MAX_LOOKED_AT ? member(object, "columns") : span_of("");
     if (span_starts_with(names, "[") && span_starts_with(member(object, "data"), "[")) {

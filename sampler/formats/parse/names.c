@@ -15,7 +15,8 @@ static const char *const usual_names[][NAME_EXACT + 1] = {
             [NAME_EXACT] = " label ",
             [NAME_USUAL] = " class classes classindex classname classlabel category categories "
                            "target sentiment intent gold cats goldlabel labelincluded ",
-            [NAME_POSSIBLE] = " score rating star tone topic tag emotion polarity stance y ",
+            [NAME_POSSIBLE] =
+                " score rating star tone topic tag emotion polarity stance annotation y ",
         },
     [ROLE_ID] =
         {

@@ -80,7 +80,9 @@ static const format_t *choose_textual(source_t *source, const format_t *named,
         return NULL;
     parser_t probe = {.source = source, .input = input, .options = options};
     span_t head = input_window(input);
-    if ((!named || named->json) && tables && format_json_table.recognizes(head, &probe))
+    if ((!named || named->json) && tables &&
+        (options->key || g_strcmp0(options->format, format_jsonl.name) != 0) &&
+        format_json_table.recognizes(head, &probe))
         return &format_json_table;
     /* People call both JSON Lines and JSON arrays by either name. */
     if (named && named->json)

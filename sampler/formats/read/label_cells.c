@@ -247,7 +247,9 @@ static json_t *parse(const label_cells_t *self, const field_t *field, const char
 {
     if (field->kind == FIELD_NESTED)
         return field_to_json(field);
-    json_t *value = field->kind == FIELD_CELL ? literal_parse(text) : NULL;
+    /* A list that went through a CSV file on its way to JSON is a string there. */
+    bool printed = field->kind == FIELD_CELL || (*text == '[' && self->parser->format->json);
+    json_t *value = printed ? literal_parse(text) : NULL;
     const char *implied =
         self->parser->options->label_separator ? NULL : self->parser->label_separator;
     if (value || *text == '[' || !(self->separator || implied) ||

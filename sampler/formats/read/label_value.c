@@ -106,11 +106,12 @@ static value_t read_list(const json_t *list, GString *label)
     return read;
 }
 
-/* Label Studio's flat exports wrap an answer in an object, and some of those in a list. */
+/* Label Studio's flat exports wrap an answer in an object, and some of those in a list. So
+ * do spaCy's pairs of text and annotations. */
 static const json_t *unwrap(const json_t *value)
 {
     const json_t *object = json_array_size(value) == 1 ? json_array_get(value, 0) : value;
-    static const char *const keys[] = {"choices", "taxonomy", "rating", "number"};
+    static const char *const keys[] = {"choices", "taxonomy", "rating", "number", "cats"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys) && json_object_size(object) == 1; i++)
         if (json_object_get(object, keys[i]))
             return json_object_get(object, keys[i]);

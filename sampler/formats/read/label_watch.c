@@ -130,7 +130,9 @@ static const char *find_list(const label_watch_t *self, const char *separator)
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t n = 0; n < self->in_order->len; n++) {
         const char *name = self->in_order->pdata[n];
-        g_auto(GStrv) parts = strstr(name, separator) ? g_strsplit(name, separator, -1) : NULL;
+        bool may_be = *separator != ' ' || !name[strspn(name, "0123456789 ")]; /* of numbers */
+        g_auto(GStrv) parts =
+            may_be && strstr(name, separator) ? g_strsplit(name, separator, -1) : NULL;
         for (size_t i = 0; parts && parts[i] && *g_strstrip(parts[i]) && *parts[1]; i++) {
             size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, parts[i]));
             if (g_hash_table_contains(self->names, parts[i]) || (place && place != i + 1))
@@ -143,7 +145,7 @@ static const char *find_list(const label_watch_t *self, const char *separator)
 
 void label_watch_note_lists(const label_watch_t *self)
 {
-    static const char *const separators[] = {"#", "|", ";", ",", "\n"};
+    static const char *const separators[] = {"#", "|", ";", ",", "\n", " "};
     for (size_t i = 0; i < G_N_ELEMENTS(separators); i++) {
         const char *name = find_list(self, separators[i]);
         if (!name)

@@ -28,8 +28,10 @@ static json_t *parse_word(const char **at)
 {
     span_t word = {*at, strcspn(*at, " \t\r\n,:)]}")};
     *at = span_end(word);
-    if (span_is_among(word, "True TRUE true False FALSE false"))
-        return json_boolean(g_ascii_tolower(*word.bytes) == 't');
+    if (span_is_among(word, "True TRUE true np.True_"))
+        return json_true();
+    if (span_is_among(word, "False FALSE false np.False_"))
+        return json_false();
     if (span_is_among(word, "None nan NA null"))
         return json_null();
     if (!span_is_number(word))
@@ -65,11 +67,21 @@ static json_t *parse_members(const char **at, char close, int depth)
     return json_incref(list);
 }
 
+/* NumPy 2 prints a scalar in a list as np.int64(1). */
+static json_t *parse_typed(const char **at, int depth)
+{
+    *at = strchr(*at, '(') + 1;
+    json_auto_t *value = depth < MAX_DEPTH ? parse_value(at, depth + 1) : NULL;
+    return value && peek(at) == ')' && ++*at ? json_incref(value) : NULL;
+}
+
 static json_t *parse_value(const char **at, int depth)
 {
     static const char opening[] = "[({", closing[] = "])}";
     if (peek(at) == '\'' || **at == '"')
         return parse_string(at);
+    if (g_str_has_prefix(*at, "np.") && (*at)[strspn(*at, "np.abcdefghijklmoqrstu_0123468")] == '(')
+        return parse_typed(at, depth);
     *at += g_str_has_prefix(*at, "c(");
     const char *open = **at ? strchr(opening, **at) : NULL;
     if (!open)
@@ -80,6 +92,8 @@ static json_t *parse_value(const char **at, int depth)
 
 json_t *literal_parse(const char *cell)
 {
+    if (g_str_equal(cell, "set()") || g_str_equal(cell, "character(0)"))
+        return json_array();
     const char *start = cell + (cell[0] == 'c' && cell[1] == '(');
     /* Numbers in parentheses or braces are more often a class's name. */
     if (*start != '[' && !((*start == '(' || *start == '{') && strpbrk(start, "'\"")))

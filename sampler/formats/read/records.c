@@ -2,6 +2,7 @@
 
 #include "sampler/formats/json_text.h"
 #include "sampler/formats/parse/json_row.h"
+#include "sampler/formats/read/literal.h"
 
 static bool says_little(const json_t *value)
 {
@@ -46,6 +47,16 @@ static void forget_pass(records_t *self)
     self->n_read = self->n_flat_taken = 0;
 }
 
+/* Its flattened records, saved through pandas. */
+static bool is_argillas_table(const records_t *self)
+{
+    const strings_t *header = self->parser->header;
+    for (size_t i = 0; header && i < header->n; i++)
+        if (g_str_has_suffix(strings_get(header, i), ".responses.users"))
+            return true;
+    return false;
+}
+
 int records_start(records_t *self, const read_options_t *options, err_t *err)
 {
     parser_destroy(&self->parser);
@@ -68,6 +79,8 @@ int records_start(records_t *self, const read_options_t *options, err_t *err)
         self->tool = named;
     else if (format->json)
         return detect_tool(self, err);
+    else if (is_argillas_table(self))
+        self->tool = &tool_argilla;
     return 0;
 }
 
@@ -129,6 +142,17 @@ static void append_members(GString *out, json_t *object)
     }
 }
 
+static void parse_lists(json_t *row)
+{
+    const char *key;
+    json_t *cell;
+    json_object_foreach (row, key, cell) {
+        json_t *list = strstr(key, ".responses") ? literal_parse(json_string_value(cell)) : NULL;
+        if (list)
+            json_object_set_new(row, key, list);
+    }
+}
+
 static void note_left(records_t *self)
 {
     const char *left = self->flat.left;
@@ -146,6 +170,8 @@ static int next_flattened(records_t *self, err_t *err)
         if (found <= 0)
             return found;
         json_auto_t *row = record_to_json(record);
+        if (self->parser->header)
+            parse_lists(row);
         json_array_clear(self->flat.rows);
         self->n_flat_taken = 0;
         self->flat.left = NULL;

@@ -102,7 +102,11 @@ static int choose_text(columns_t *self, err_t *err)
     return refuse(self,
                   g_strconcat("no text column; name it with --text",
                               headed ? ", and add --no-header if the first row is an item" : "",
-                              lone_object ? ", or the list of rows with --key" : "", NULL),
+                              lone_object ? ", or the list of rows with --key" : "",
+                              headed && self->all->len == 1
+                                  ? ", or --delimiter if this is several columns"
+                                  : "",
+                              NULL),
                   err);
 }
 

@@ -3,6 +3,7 @@
 
 #include "sampler/formats/json_text.h"
 #include "sampler/formats/label.h"
+#include "sampler/formats/read/literal.h"
 
 void append_string(writer_t *writer, const char *before, const char *value)
 {
@@ -23,7 +24,8 @@ void append_classes(writer_t *writer, const char *before, const char *label)
 void append_label(writer_t *writer, const char *before, const char *label)
 {
     double score;
-    if (label_has_several(label)) {
+    json_auto_t *like_a_list = *label == '[' ? literal_parse(label) : NULL;
+    if (label_has_several(label) || like_a_list) {
         append_classes(writer, before, label);
     } else if (!*label) {
         g_string_append(g_string_append(writer->buffer, before), "null");

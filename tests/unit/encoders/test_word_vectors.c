@@ -56,8 +56,7 @@ TEST(every_spelling_of_a_table_is_the_same_encoder)
     const char *identity = identity_of(write_file("v", GLOVE));
     const char *spellings[] = {
         "4 2\ngood 1 0 \nbad 0 -2 \nGood 8 8 \n! 3 0.5 \n",
-        "\xef\xbb\xbf"
-        "4 2\r\ngood 1.0 0\r\nbad 0 -2e0\r\n\r\nGood +8 8.\r\n! 3 .5",
+        "\ufeff4 2\r\ngood 1.0 0\r\nbad 0 -2e0\r\n\r\nGood +8 8.\r\n! 3 .5",
         "4 2\rgood 1 0\rbad 0 -2\rGood 8 8\r! 3 0.5\r",
         "good 1 0\rbad 0 -2\rGood 8 8\r! 3 0.5",
         "\ngood\t1\t0\nbad  0  -2\n Good 8 8\n! 3 0.50000000000000000000\n\n",

@@ -49,6 +49,12 @@ TEST(a_list_in_a_cell_reads_as_any_language_prints_it)
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         assert_rows(READ("a.tsv", test_keep(g_strconcat("text\tlabel\na\t", cells[i], NULL))),
                     "#|a|it's+x\n");
+    assert_rows(READ("a.tsv", "text\tlabel\na\t[np.str_('x'), np.str_('y')]\nb\tset()\n"),
+                "#|a|x+y\n#|b|[]\n");
+    assert_rows(READ("a.tsv", "text\tlabel\na\t[np.int64(0), np.True_, np.float32(0.0)]\n"),
+                "#|a|1\n");
+    assert_rows(READ("a.jsonl", "{\"text\":\"a\",\"label\":\"['x', 'y']\"}"), "#|a|x+y\n");
+    assert_contains(READ("a.csv", "text,label\na,1 0 0\nb,0 1 1\n").notes, "--label-separator ' '");
     assert_rows(READ("a.tsv", "text\tlabel\na\t(0, 5]\nb\t(1,2)\nc\t[sic]\n"),
                 "#|a|(0, 5]\n#|b|(1,2)\n#|c|[sic]\n");
 }
@@ -233,6 +239,9 @@ TEST(a_pending_argilla_record_has_no_label)
                                             "responses':{'q':[{'value':'y'}]}}]"));
     assert_rows(reading, "a|t\nb|u|y\n");
     assert_contains(reading.notes, "may be drafts");
+    assert_rows(READ("a.csv", "id,text,q.responses,q.responses.users,q.responses.status\n"
+                              "a,t,['x'],['u1'],['draft']\nb,u,['y'],['u1'],['submitted']\n"),
+                "a|t\nb|u|y||u1\n");
 }
 
 TEST(a_column_that_looks_like_labels_is_named)

@@ -52,6 +52,8 @@ TEST(several_lists_need_the_key)
 
 TEST(one_object_that_is_a_row_stays_one)
 {
+    assert_refused(read_json("{'items':['a','b'],'texts':['c','d'],'best':1}", (read_options_t){0}),
+                   ERR_INPUT, "not a text");
     assert_rows(read_json("{'review':'a','tags':['x','y']}", (read_options_t){0}),
                 "#|a||{\"tags\":[\"x\",\"y\"]}\n");
     assert_rows(read_json("{'parts':[{'text':'b'}],'text':'a'}", (read_options_t){0}),
@@ -73,6 +75,7 @@ TEST(other_delimiters_and_quotes)
         CLEAN);
     assert_rows(READ("a.csv", "text\nyes | no\nthis | that\n"), "#|yes | no\n#|this | that\n");
 
+    assert_rows(READ("a.csv", "'text','label'\n'late, again','bad'\n"), "#|late, again|bad\n");
     const char *single = "x;'won; then ''left'''\ny;a book\n";
     assert_rows(READ("a.csv", single, .no_header = true, .quote = "'", .label = "1", .text = "2"),
                 "#|won; then 'left'|x\n#|a book|y\n");
