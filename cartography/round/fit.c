@@ -39,10 +39,11 @@ static quota_t plan_quota(const fit_t *self, const round_spec_t *spec, const tar
     return (quota_t){MAX(kept, head), head, MAX(top_up, sample), sample, gauged ? GAUGE_ROWS : 0};
 }
 
-static linear_t *train_for_scan(const fit_t *self, const round_spec_t *spec, lesson_t lesson)
+static linear_t *train_for_scan(const fit_t *self, lesson_t lesson)
 {
-    if (self->strategy->train)
-        return self->strategy->train(spec, lesson.train);
+    g_autofree float *weights =
+        self->strategy->balanced ? targets_balance(lesson.train->targets) : NULL;
+    lesson.class_weights = weights ? weights : lesson.class_weights;
     lesson.averaged = lesson.keep_model = true;
     OWNED(outcome) *trained = sgd_teach(&lesson);
     return g_steal_pointer(&trained->linear);
@@ -57,7 +58,7 @@ static int train(fit_t *self, const round_spec_t *spec, const examples_t *labele
                        .seed = self->seed,
                        .class_weights = weights};
     if (!self->model)
-        self->model = train_for_scan(self, spec, lesson);
+        self->model = train_for_scan(self, lesson);
     self->outside = learner->reads_texts;
     if (spec->gauge)
         self->accuracy = gauge_accuracy(labeled, lesson.epochs, self->seed);

@@ -3,6 +3,7 @@
 
 #include "cartography/learn/outputs.h"
 #include "cartography/strategies/choose.h"
+#include "cartography/strategies/ranker.h"
 
 #include <math.h>
 
@@ -17,20 +18,45 @@ static int find_target(const round_spec_t *spec, const examples_t *labeled, fit_
     if (spec->target && target >= labeled->targets->width)
         return err_set(err, ERR_INPUT, "no item is labeled '%s' yet: label one, or use --keywords",
                        spec->target);
-    fit->extra = g_bytes_new(&target, sizeof target);
+    GByteArray *out = g_byte_array_new();
+    pack_u32(out, target);
+    if (spec->target)
+        ranker_train(labeled, target, out);
+    fit->extra = g_byte_array_free_to_bytes(out);
     return 0;
 }
 
-static uint32_t target_of(const fit_t *fit)
+typedef struct {
+    uint32_t target;
+    ranker_t *ranker; /* NULL where the round's own model ranks */
+} search_t;
+
+static void close_search(void *state)
+{
+    g_autofree search_t *search = state;
+    ranker_destroy(&search->ranker);
+}
+
+static void *open_search(const fit_t *fit, const space_t *space)
 {
     unpack_t in = fit_extra(fit);
-    uint32_t target = unpack_u32(&in);
-    return target < fit->model->width ? target : EVERY_CLASS;
+    search_t *search = g_new0(search_t, 1);
+    search->target = unpack_u32(&in);
+    search->ranker = in.left ? ranker_open(&in, space) : NULL;
+    if (unpack_require(&in, search->target < fit->model->width || search->target == EVERY_CLASS))
+        return search;
+    close_search(search);
+    return NULL;
 }
 
 static void score(const shard_view_t *view, float *keys)
 {
-    uint32_t width = view->fit->model->width, target = target_of(view->fit);
+    const search_t *search = view->state;
+    if (search->ranker) {
+        ranker_score(search->ranker, view->shard, keys);
+        return;
+    }
+    uint32_t width = view->fit->model->width, target = search->target;
     for (size_t i = 0; i < view->shard->n; i++) {
         const float *outputs = view->outputs + i * width;
         keys[i] = -choose_lead(view->fit, outputs,
@@ -64,8 +90,11 @@ const strategy_t relevance_strategy = {
     .name = "relevance",
     .summary = "The likeliest members of the --target class, or of each class in turn",
     .needs_model = true,
+    .balanced = true,
     .options = (const param_t[]){RELEVANCE_OPTIONS, {0}},
     .fit = find_target,
+    .open = open_search,
+    .close = close_search,
     .score = score,
     .head_size = head_size,
     .select = take_turns,

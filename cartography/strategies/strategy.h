@@ -49,6 +49,8 @@ struct strategy {
     bool needs_labels;
     /* Whether it can work with scores as labels. Where not, `cal` stands in. */
     bool takes_scores;
+    /* Whether its model weights the classes by their rarity without being asked to. */
+    bool balanced;
     /* Whether the bounds between the map's regions change its picks. */
     bool reads_map;
 
@@ -56,8 +58,6 @@ struct strategy {
 
     /* The options that it reads and that not every strategy does. round_params lists them too. */
     const param_t *options;
-    /* Trains the model to scan with, in place of the averaged seed classifier. */
-    linear_t *(*train)(const round_spec_t *spec, const examples_t *labeled);
     /* Adds fit->extra, and may replace the map or name a stand-in. `labeled`, and at this point
      * the map, are in order of fingerprint. */
     int (*fit)(const round_spec_t *spec, const examples_t *labeled, fit_t *fit, err_t *err);
