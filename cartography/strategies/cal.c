@@ -40,7 +40,7 @@ static size_t scaled(size_t size, size_t n_labeled)
 static size_t shortlist_size(const round_spec_t *spec, size_t n_labeled)
 {
     size_t count = (size_t)spec->count;
-    return MAX(3 * count, scaled(CLAMP(8 * count, (size_t)SHORTLIST, LONG_SHORTLIST), n_labeled));
+    return MAX(3 * count, scaled(CLAMP(8 * count, SHORTLIST, LONG_SHORTLIST), n_labeled));
 }
 
 /* Longer than the shortlist, for much of it may be barren. */

@@ -25,7 +25,7 @@ typedef struct {
 field_t *field_new(const selection_t *selection, err_t *err);
 void field_destroy(field_t **self_p);
 
-/* Whether the text is more likely barren than not. */
+/* Whether g finds the text clearly more likely barren than not. */
 static inline bool field_shuns(const field_t *self, size_t i)
 {
     return self->worths[i] < 0.35;

@@ -6,54 +6,85 @@
 
 #include <math.h>
 
-/* Writes the share of a batch that each class is owed, and returns their sum. */
-static double find_debts(const field_t *field, double *debts)
+/* A class is rare below this much of an even share of the labels. It is owed `urgency` times what
+ * it lacks of that, as a share of the batch. */
+static const double nearly_even = 0.9, urgency = 3.5;
+/* The lead in logits that is sought: just inside the border, where many texts are members and the
+ * model still has something to learn. */
+static const double sought_lead = 0.5;
+/* Guesses give every class its even share, so a rare class seems to live among off-topic texts. */
+static const double least_fertility = 0.7;
+
+/* Of the labels, without those that are probably guesses. */
+static void count_classes(const field_t *field, double *counts)
 {
     const targets_t *targets = field->selection->labeled->targets;
-    double total = 0, seen = 0, sum = 0;
+    const survey_t *survey = field->survey;
     for (size_t i = 0; i < targets->n; i++) {
-        double weight =
-            field->survey ? 1 - field->survey->is_guessed[field->survey->answered.homes[i]] : 1;
+        double weight = survey ? 1 - survey->is_guessed[survey->answered.homes[i]] : 1;
         for (uint32_t c = 0; c < targets->width; c++)
-            debts[c] += weight * targets_value(targets, i, c);
+            counts[c] += weight * targets_value(targets, i, c);
     }
-    for (uint32_t c = 0; c < targets->width; c++) {
-        total += debts[c];
-        seen += debts[c] > 0;
+}
+
+/* The share of a batch that each class is owed. One of two classes may get all of it. The more
+ * classes there are, the more other borders need labels too. Caller frees. */
+static double *find_debts(const field_t *field)
+{
+    uint32_t width = field->selection->labeled->targets->width;
+    g_autofree double *counts = g_new0(double, width);
+    count_classes(field, counts);
+    double total = 0, seen = 0, owed = 0, *debts = g_new0(double, width);
+    for (uint32_t c = 0; c < width; c++) {
+        total += counts[c];
+        seen += counts[c] > 0;
     }
-    for (uint32_t c = 0; c < targets->width; c++) {
-        double count = debts[c] + 1;
-        debts[c] = debts[c] > 0 ? 1.5 * fmax(0, 0.8 / seen - count / total) : 0;
-        sum += debts[c];
+    for (uint32_t c = 0; c < width; c++) {
+        if (counts[c] > 0)
+            debts[c] = urgency * fmax(0, nearly_even / seen - (counts[c] + 1) / total);
+        owed += debts[c];
     }
-    return sum;
+    double most = pow(2 / fmax(2, seen), 1.25);
+    for (uint32_t c = 0; owed > most && c < width; c++)
+        debts[c] *= most / owed;
+    return debts;
+}
+
+static bool is_open(const field_t *field, size_t i)
+{
+    return !field_shuns(field, i) &&
+           (!field->survey || survey_fertility(field->survey, field->homes[i]) >= least_fertility);
+}
+
+/* Writes up to `wanted` positions, and returns how many. */
+static size_t hunt_class(const field_t *field, uint32_t class, size_t wanted, uint32_t *positions)
+{
+    const fit_t *fit = field->selection->fit;
+    g_autofree double *gaps = g_new(double, field->n);
+    for (size_t i = 0; i < field->n; i++) {
+        double lead = choose_lead(fit, field->outputs + i * fit->model->width, class);
+        gaps[i] = is_open(field, i) && isfinite(lead) ? fabs(lead - sought_lead) : INFINITY;
+    }
+    g_autofree uint32_t *order = stats_order(gaps, field->n);
+    size_t n = 0;
+    for (; n < MIN(wanted, field->n) && isfinite(gaps[order[n]]); n++)
+        positions[n] = order[n];
+    return n;
 }
 
 size_t rare_hunt(const field_t *field, size_t count, rng_t *rng, uint32_t *positions)
 {
-    const fit_t *fit = field->selection->fit;
-    uint32_t width = fit->model->width;
-    if (!task_type(fit->task)->has_classes)
+    const targets_t *targets = field->selection->labeled->targets;
+    if (!task_type(targets->task)->has_classes)
         return 0;
-    g_autofree double *debts = g_new0(double, width), *gaps = g_new(double, field->n);
-    double owed = find_debts(field, debts), due = rng_uniform(rng);
-    double scale = (double)count * fmin(1, 0.6 / owed);
+    g_autofree double *debts = find_debts(field);
+    double due = rng_uniform(rng); /* rounds the shares without bias, even in a batch of one */
     size_t n = 0, dealt = 0;
-    for (uint32_t c = 0; c < width && owed > 0; c++) {
-        due += debts[c] * scale;
-        size_t wanted = (size_t)due - dealt;
+    for (uint32_t c = 0; c < targets->width; c++) {
+        due += debts[c] * (double)count;
+        size_t wanted = MIN((size_t)due, count) - dealt;
         dealt += wanted;
-        if (wanted == 0)
-            continue;
-        for (size_t i = 0; i < field->n; i++) {
-            double lead = choose_lead(fit, field->outputs + i * width, c);
-            bool bad = field_shuns(field, i) ||
-                       (field->survey && survey_fertility(field->survey, field->homes[i]) < 0.5);
-            gaps[i] = bad ? INFINITY : fabs(lead);
-        }
-        g_autofree uint32_t *order = stats_order(gaps, field->n);
-        for (size_t k = 0; k < MIN(wanted, field->n) && n < count && gaps[order[k]] < 100; k++)
-            positions[n++] = order[k];
+        n += wanted ? hunt_class(field, c, wanted, positions + n) : 0;
     }
     return n;
 }

@@ -10,6 +10,16 @@ enum {
     RESERVE = 256
 };
 
+/* A district that is known to teach may fill this many times its share of a batch. The allowance
+ * falls with this power of that probability, so the prior alone takes it to about the share. */
+static const double most_allowed = 2.5, wariness = 5;
+/* What the allowances add up to at least, so that the design has a choice. */
+static const double least_total = 1.3;
+/* Stands for what a district may have of the pool although the sample has none of it. */
+static const double unseen_share = 0.005;
+/* The most barren text is picked this often, compared with picking at random. */
+static const double least_curiosity = 0.06;
+
 static void add(shortlist_t *self, size_t position, double weight)
 {
     if (self->listed[position])
@@ -19,9 +29,8 @@ static void add(shortlist_t *self, size_t position, double weight)
     self->weights[self->n++] = weight;
 }
 
-/* A district's share of the pool, several times over once it is known to teach, and less the more
- * it is suspected. Doubt and density both draw picks to barren texts long before labels can show
- * what those are. */
+/* Doubt and density both draw picks to barren texts long before labels can show what those are, so
+ * a district has to earn more than its share. */
 static void allow(shortlist_t *self, const survey_t *survey)
 {
     if (!survey) {
@@ -30,12 +39,13 @@ static void allow(shortlist_t *self, const survey_t *survey)
     }
     double total = 0;
     for (uint32_t d = 0; d < survey->districts.n; d++) {
-        double share = survey->districts.shares[d] + 0.005;
-        self->allowances[d] = share * 2.5 * (pow(survey_fertility(survey, d), 3) + 1e-4);
+        double share = survey->districts.shares[d] + unseen_share;
+        double trust = fmax(1e-4, pow(survey_fertility(survey, d), wariness));
+        self->allowances[d] = most_allowed * share * trust;
         total += self->allowances[d];
     }
     for (uint32_t d = 0; d < survey->districts.n; d++)
-        self->allowances[d] *= fmax(1, 1.3 / total);
+        self->allowances[d] *= fmax(1, least_total / total);
 }
 
 static void add_hunted(shortlist_t *self, const field_t *field, rng_t *rng)
@@ -52,8 +62,7 @@ static void add_explored(shortlist_t *self, const field_t *field, rng_t *rng)
     size_t n = field->selection->sample->rows->n, count = choose_count(field->selection);
     for (size_t s = 0; field->survey && s < n && self->n < count; s++) {
         size_t at = field->of_sample[s];
-        double worth = field->worths[at];
-        double rate = field_shuns(field, at) ? 0.06 + worth : 0;
+        double rate = field_shuns(field, at) ? least_curiosity + field->worths[at] : 0;
         if (rng_uniform(rng) < rate * (double)count / (double)n)
             add(self, at, 1);
     }

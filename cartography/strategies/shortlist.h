@@ -1,6 +1,6 @@
 /* From the field to the candidates of the design, in four parts:
  *
- *   hunted    the likeliest members of classes that are short of labels
+ *   hunted    at the borders of classes that are short of labels
  *   explored  a random few of what g shuns, so that a wrong verdict gets corrected
  *   doubtful  the smallest margins, from each district as its allowance says
  *   reserve   some of the sample, without weight, for when the rest are all near-copies

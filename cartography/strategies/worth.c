@@ -8,6 +8,12 @@ enum {
     MAX_EXAMPLES = 1000 /* of each of g's two classes */
 };
 
+/* From this probability on, a district's labels count as guesses. */
+static const double likely = 0.6;
+/* g's decision value d gives the log odds steepness * (d + lean). Barren examples are the fewer, so
+ * without the lean their borders would be drawn too tight. */
+static const double steepness = 4, lean = 0.1;
+
 /* What g trains on: positions among the survey's answered items, and whether each is barren. */
 typedef struct {
     uint32_t *items;
@@ -31,7 +37,7 @@ static void list_lessons(lessons_t *self, const round_spec_t *spec, const survey
         add_lesson(self, i, true);
     for (size_t i = 0; i < survey->n_labeled; i++) {
         region_t region = survey->held_out ? survey->held_out->points[i].region : REGION_AMBIGUOUS;
-        bool guessed = survey->is_guessed[survey->answered.homes[i]] > 0.7;
+        bool guessed = survey->is_guessed[survey->answered.homes[i]] > likely;
         if (region != REGION_EASY || !(guessed || spec->without_easy))
             add_lesson(self, i, guessed);
     }
@@ -88,7 +94,6 @@ void worth_estimate(const selection_t *selection, const survey_t *survey, const 
     }
     g_autofree float *outputs = g_new(float, 2 * rows->n);
     train_and_apply(selection, survey, &lessons, rows, located->places, outputs);
-    double steep = 4, shift = 0.1;
     for (size_t i = 0; i < rows->n; i++)
-        worths[i] = 1 / (1 + exp(steep * (outputs[2 * i + 1] - outputs[2 * i] + shift)));
+        worths[i] = 1 / (1 + exp(steepness * (outputs[2 * i + 1] - outputs[2 * i] + lean)));
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Picks shy away from a district on a suspicion. People are told only what is nearly certain. */
-static const double sure = 0.9;
+static const double sure = 0.9, standard_errors = 2.75;
 
 enum {
     FEWEST_SKIPS = 3,
@@ -45,7 +45,7 @@ static size_t list_members(barren_t *self, const survey_t *survey, uint32_t dist
 {
     const located_t *sample = &survey->sample;
     float middle[PLACE_AXES] = {0};
-    uint32_t members[BARREN_ROWS];
+    uint32_t members[BARREN_ROWS] = {0};
     size_t inside = 0;
     for (uint32_t i = 0; i < sample->places->rows; i++) {
         if (within(districts, sample->homes[i])) {
@@ -76,12 +76,28 @@ static uint32_t barren_districts(const survey_t *survey, barren_cause_t cause)
     return districts;
 }
 
-static bool is_worth_telling(const barren_t *self)
+/* Whether the region is nearer to chance than to the other labels, and falls short of those by
+ * more than the luck of trying many regions explains. On a hard task, much is near chance. */
+static bool stands_out(const barren_t *self, const survey_t *survey)
+{
+    double inside = self->labeled, outside = (double)survey->n_labeled - inside, sum = 0;
+    for (size_t i = 0; i < survey->n_labeled; i++)
+        sum += survey->held_out->points[i].correctness;
+    double overall = sum / (inside + outside);
+    double elsewhere = (sum - inside * self->correctness) / outside;
+    double error = sqrt(overall * (1 - overall) * (1 / inside + 1 / outside));
+    return self->correctness < (self->chance + elsewhere) / 2 &&
+           elsewhere - self->correctness > standard_errors * error;
+}
+
+static bool is_worth_telling(const barren_t *self, const survey_t *survey)
 {
     if (self->n_members == 0)
         return false;
-    return self->cause == BARREN_SKIPPED ? self->skipped >= FEWEST_SKIPS
-                                         : self->labeled >= FEWEST_LABELS;
+    if (self->cause == BARREN_SKIPPED)
+        return self->skipped >= FEWEST_SKIPS;
+    return self->labeled >= FEWEST_LABELS && self->labeled + FEWEST_LABELS <= survey->n_labeled &&
+           stands_out(self, survey);
 }
 
 static int larger_first(const void *a, const void *b)
@@ -110,7 +126,7 @@ barren_list_t barren_find(const survey_t *survey, const uint32_t *rows, size_t p
                            (double)survey->sample.places->rows;
             region.share = (float)share;
             region.size = (uint32_t)lround(share * (double)population);
-            if (is_worth_telling(&region))
+            if (is_worth_telling(&region, survey))
                 found[n++] = region;
         }
     }

@@ -9,8 +9,9 @@ enum {
     FEWEST_PLACES = 8, /* for each district, on average */
 };
 
-/* The prior probability that a node's two halves need not be alike. */
-static const double split_chance = 0.5;
+/* The prior probability that a node's two halves need not be alike, and that of a node too large
+ * to have the fault throughout. */
+static const double split_chance = 0.5, large_split_chance = 0.8;
 
 static uint32_t nearest(const districts_t *self, const float *place)
 {
@@ -90,7 +91,7 @@ static void join_nearest(districts_t *self, mass_t *masses, bool *joined)
 
 districts_t districts_find(const dense_t *places, size_t n_uniform, uint64_t seed)
 {
-    districts_t self = {.n = CLAMP(places->rows / FEWEST_PLACES, 1, (size_t)MAX_DISTRICTS)};
+    districts_t self = {.n = CLAMP(places->rows / FEWEST_PLACES, 1, MAX_DISTRICTS)};
     mass_t masses[MAX_NODES] = {0};
     seed_centers(&self, places, seed);
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
@@ -124,10 +125,9 @@ double districts_infer(const districts_t *self, suspicion_t prior, const double 
     for (size_t node = 0; node < self->n_nodes; node++) {
         const uint32_t *pair = self->children[node];
         bool is_district = node < self->n;
-        double splits = is_district ? 0 : split_chance;
-        double chance = self->shares[node] <= prior.most ? prior.chance : 0;
-        if (!is_district && chance == 0)
-            splits = 0.8;
+        bool is_large = self->shares[node] > prior.most;
+        double splits = is_district ? 0 : is_large ? large_split_chance : split_chance;
+        double chance = is_large ? 0 : prior.chance;
         summed[node] = is_district ? evidence[node] : summed[pair[0]] + summed[pair[1]];
         faulty[node] = log((1 - splits) * chance) + summed[node];
         split[node] = is_district ? -INFINITY : log(splits) + total[pair[0]] + total[pair[1]];

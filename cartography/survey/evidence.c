@@ -8,7 +8,9 @@
 #include <math.h>
 
 enum {
-    MAX_ACCOUNTS = 16
+    MAX_ACCOUNTS = 12,
+    /* A class with fewer labels is new, and no model could have predicted it. */
+    FEWEST_OF_CLASS = 3,
 };
 
 /* The log likelihoods of each district's answers. */
@@ -66,12 +68,16 @@ static void add_item(account_t *account, uint32_t district, double learned, doub
     account->barren[district] += top + log(stray_share * a + (1 - stray_share) * b);
 }
 
-static double log_softmax(const float *outputs, uint32_t width, uint32_t label, float sharpness)
+/* The log probability of the label under the model. The less that is trusted, the more the classes'
+ * frequencies count, so that a weak model is never worse than they are. */
+static double log_chance(const float *outputs, const float *log_shares, uint32_t width,
+                         uint32_t label, float trust)
 {
-    float top = outputs[outputs_best(outputs, width)], sum = 0;
+    float distrust = fmaxf(0, 1 - trust), top = trust * outputs[outputs_best(outputs, width)];
+    float sum = 0;
     for (uint32_t k = 0; k < width; k++)
-        sum += expf(sharpness * (outputs[k] - top));
-    return sharpness * (outputs[label] - top) - logf(sum);
+        sum += expf(trust * outputs[k] - top + distrust * log_shares[k]);
+    return trust * outputs[label] - top + distrust * log_shares[label] - logf(sum);
 }
 
 /* The unknowns are how far to trust the model, and whether guesses fall on all classes alike or
@@ -79,21 +85,24 @@ static double log_softmax(const float *outputs, uint32_t width, uint32_t label, 
 static size_t account_for_classes(const targets_t *targets, const float *held_out,
                                   const uint32_t *homes, account_t *accounts)
 {
-    static const float sharpnesses[] = {0.7f, 1, 1.4f, 2, 2.8f, 4};
+    static const float trusts[] = {0.2f, 0.4f, 0.65f, 1, 1.5f, 2.3f};
     uint32_t width = targets->width, seen = 0;
-    g_autofree double *counts = g_new0(double, width);
+    g_autofree float *counts = g_new0(float, width), *log_shares = g_new(float, width);
     for (size_t i = 0; i < targets->n; i++)
         seen += counts[targets->classes[i]]++ == 0;
+    for (uint32_t k = 0; k < width; k++)
+        log_shares[k] = logf(fmaxf(counts[k], 1e-3f) / (float)targets->n);
     for (size_t i = 0; i < targets->n; i++) {
         uint32_t label = targets->classes[i];
-        double evenly = -log(seen), by_frequency = log(counts[label] / (double)targets->n);
-        for (size_t s = 0; s < G_N_ELEMENTS(sharpnesses); s++) {
-            double learned = log_softmax(held_out + i * width, width, label, sharpnesses[s]);
-            add_item(&accounts[2 * s], homes[i], learned, evenly);
-            add_item(&accounts[2 * s + 1], homes[i], learned, by_frequency);
+        if (counts[label] < FEWEST_OF_CLASS)
+            continue;
+        for (size_t t = 0; t < G_N_ELEMENTS(trusts); t++) {
+            double learned = log_chance(held_out + i * width, log_shares, width, label, trusts[t]);
+            add_item(&accounts[2 * t], homes[i], learned, -log(seen));
+            add_item(&accounts[2 * t + 1], homes[i], learned, log_shares[label]);
         }
     }
-    return 2 * G_N_ELEMENTS(sharpnesses);
+    return 2 * G_N_ELEMENTS(trusts);
 }
 
 /* For scores and several labels: normal errors around the prediction, or around the mean. */
@@ -131,6 +140,6 @@ void evidence_of_guesses(const districts_t *districts, const targets_t *targets,
     account_t accounts[MAX_ACCOUNTS] = {0};
     size_t n = targets->classes ? account_for_classes(targets, held_out, homes, accounts)
                                 : account_for_values(targets, held_out, homes, accounts);
-    suspicion_t prior = {.chance = 0.25, .most = 0.6};
+    suspicion_t prior = {.chance = 0.3, .most = 0.8};
     conclude(districts, prior, accounts, n, posterior);
 }

@@ -43,7 +43,7 @@ static void divide(survey_t *self, const survey_input_t *input)
     OWNED(rows) *basis = rows_select(answered, NULL, 0);
     if (sample)
         rows_append(basis, sample);
-    size_t spread = MIN(answered->n, sample ? (size_t)BASIS_ANSWERED : BASIS_WITHOUT_SAMPLE);
+    size_t spread = MIN(answered->n, sample ? BASIS_ANSWERED : BASIS_WITHOUT_SAMPLE);
     for (size_t i = 0; i < spread; i++)
         rows_add(basis, rows_get(answered, i * answered->n / spread));
 
@@ -81,9 +81,9 @@ static int hold_out(survey_t *self, const survey_input_t *input, err_t *err)
     const targets_t *targets = input->labeled->targets;
     OWNED(rows) *joined = places_join(input->labeled->rows, self->answered.places->values);
     examples_t placed = *input->labeled;
-    placed.rows = joined;
-    OWNED(out_of_fold) *dynamics = out_of_fold_new(input->learner, &placed, NULL, (uint32_t)FOLDS,
-                                                   FOLD_EPOCHS, input->seed, err);
+    placed.rows = joined; /* so that a district whose labels agree is learned from a few */
+    OWNED(out_of_fold) *dynamics =
+        out_of_fold_new(input->learner, &placed, NULL, FOLDS, FOLD_EPOCHS, input->seed, err);
     if (!dynamics)
         return -1;
     size_t size = targets->n * targets->width;

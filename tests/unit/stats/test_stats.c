@@ -8,6 +8,15 @@
 
 static const double a[] = {.71, .74, .69, .75, .73, .70}, b[] = {.70, .71, .69, .72, .74, .66};
 
+TEST(welchs_test_matches_a_worked_example)
+{
+    /* The variances are 1 and 4, so t = -3 / sqrt(5 / 3) with 50 / 17 degrees of freedom. */
+    interval_t difference;
+    double p = stats_welch_test((double[]){1, 2, 3}, (double[]){3, 5, 7}, 3, &difference);
+    ck_assert_double_eq_tol(p, 0.1044789, 1e-6);
+    ck_assert_double_eq_tol(difference.high, 1.155400, 1e-5);
+}
+
 TEST(summaries_match_scipy)
 {
     ck_assert_double_eq_tol(stats_deviation(a, 6), 0.0236643191, 1e-9);
