@@ -69,6 +69,10 @@ int protocol_check(const protocol_t *self, const testbed_t *testbed, const char 
     const task_type_t *type = task_type(testbed->train.targets->task);
     if (type->several && g_str_equal(self->judge, "libsvm"))
         return err_set(err, ERR_USAGE, "--judge libsvm takes one label for each item, not several");
+    if (testbed->names && (!type->has_classes || type->several))
+        return err_set(err, ERR_USAGE, "--class-file needs one class for each item");
+    if (testbed->names && g_str_equal(self->judge, "libsvm"))
+        return err_set(err, ERR_USAGE, "with --class-file, the model that it starts is the judge");
     if (self->cover_classes && !type->has_classes)
         return err_set(err, ERR_USAGE, "--cover-classes needs classes, and the labels are scores");
     g_autofree size_t *counts = testbed_count_classes(testbed);

@@ -28,6 +28,7 @@ void testbed_destroy(testbed_t **self_p)
     split_clear(&self->test);
     pool_destroy(&self->pool);
     examples_destroy(&self->held_out);
+    vectors_destroy(&self->names);
 }
 
 static void split_pack(const split_t *self, GByteArray *out)
@@ -45,6 +46,8 @@ void testbed_pack(const testbed_t *self, GByteArray *out)
     strings_pack(self->classes, out);
     split_pack(&self->train, out);
     split_pack(&self->test, out);
+    if (self->names)
+        vectors_pack(self->names, out);
 }
 
 static split_t split_unpack(unpack_t *in, const strings_t *classes)
@@ -79,9 +82,14 @@ testbed_t *testbed_unpack(unpack_t *in)
     if (!in->failed)
         unpack_require(in, train.targets->task == test.targets->task &&
                                test.targets->n == test.texts->n);
+    OWNED(vectors) *names = in->left && !in->failed ? vectors_unpack(in) : NULL;
+    unpack_require(in, !names || (names->n == classes->n && names->dim == dense_dim(&train)));
     if (unpack_require(in, sparse <= SPARSE_PAIRS && dense_dim(&train) == dense_dim(&test) &&
-                               (sparse != SPARSE_NONE || dense_dim(&train))))
-        return testbed_new(g_steal_pointer(&classes), train, test, sparse);
+                               (sparse != SPARSE_NONE || dense_dim(&train)))) {
+        testbed_t *self = testbed_new(g_steal_pointer(&classes), train, test, sparse);
+        self->names = g_steal_pointer(&names);
+        return self;
+    }
     split_clear(&train);
     split_clear(&test);
     return NULL;

@@ -19,13 +19,14 @@ typedef struct {
     sparse_kind_t sparse;
     pool_t *pool;         /* the features of `train` */
     examples_t *held_out; /* those of `test`, in the pool's space */
+    vectors_t *names;     /* of the classes, or NULL. Owned; the caller may set it. */
 } testbed_t;
 
 /* Takes `classes` and the splits' parts. The train texts have distinct fingerprints. */
 testbed_t *testbed_new(strings_t *classes, split_t train, split_t test, sparse_kind_t sparse);
 void testbed_destroy(testbed_t **self_p);
 
-/* Texts, vectors and labels. Unpacking computes the features again. */
+/* Texts, vectors and labels, and last any names. Unpacking computes the features again. */
 void testbed_pack(const testbed_t *self, GByteArray *out);
 testbed_t *testbed_unpack(unpack_t *in);
 

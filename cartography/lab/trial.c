@@ -2,6 +2,7 @@
 
 #include "cartography/base/rng.h"
 #include "cartography/lab/annotator.h"
+#include "cartography/model/predictor.h"
 
 #include <math.h>
 
@@ -57,6 +58,30 @@ static annotator_t *hire(const trial_plan_t *plan)
                          plan->learner && plan->learner->reads_texts);
 }
 
+/* All of the pool where the classes have names, which it helps to place. Otherwise NULL. */
+static examples_t *pool_for_names(const testbed_t *testbed)
+{
+    return testbed->names ? examples_from_pool(testbed->pool, NULL, testbed->pool->n, NULL) : NULL;
+}
+
+/* With names, one model is both the judge and the round's, as it would be in a project. */
+static int learn_from_names(const trial_plan_t *plan, const examples_t *pool,
+                            const examples_t *labeled, predictor_t **predictor, round_spec_t *spec,
+                            err_t *err)
+{
+    if (!pool)
+        return 0;
+    training_t training = {.balanced = spec->balanced,
+                           .seed = plan->seed,
+                           .names = plan->testbed->names,
+                           .pool = pool,
+                           .beyond_pool = 1};
+    if (!(*predictor = predictor_train(&training, labeled, NULL, err)))
+        return -1;
+    spec->model = predictor_linear(*predictor);
+    return 0;
+}
+
 static const char *text_of(const void *texts, size_t row)
 {
     return strings_get(texts, row);
@@ -95,6 +120,7 @@ trial_t *trial_run(const trial_plan_t *plan, err_t *err)
 {
     OWNED(trial) *self = trial_new(plan);
     OWNED(annotator) *annotator = hire(plan);
+    OWNED(examples) *pool = pool_for_names(plan->testbed);
     self->picks = annotator_choose_start(annotator);
     self->n_picks = labels_after(plan, 0);
     for (size_t round = 0;; round++) {
@@ -102,6 +128,9 @@ trial_t *trial_run(const trial_plan_t *plan, err_t *err)
                         self->n_verdicts);
         annotator_catch_up(annotator, self->picks, self->n_picks);
         round_spec_t spec = plan->spec;
+        OWNED(predictor) *named = NULL;
+        if (learn_from_names(plan, pool, annotator->labeled, &named, &spec, err) < 0)
+            return NULL;
         if (round < self->n_verdicts)
             self->verdicts[round] =
                 judge_labels(plan->testbed, &plan->protocol, &spec, annotator->labeled);
@@ -115,18 +144,23 @@ trial_t *trial_run(const trial_plan_t *plan, err_t *err)
     }
 }
 
-trial_t *trial_replay(const trial_plan_t *plan, const uint32_t *picks, size_t n)
+trial_t *trial_replay(const trial_plan_t *plan, const uint32_t *picks, size_t n, err_t *err)
 {
-    trial_t *self = trial_new(plan);
+    OWNED(trial) *self = trial_new(plan);
     self->picks = g_memdup2(picks, n * sizeof *picks);
     self->n_picks = n;
     OWNED(annotator) *annotator = hire(plan);
+    OWNED(examples) *pool = pool_for_names(plan->testbed);
     for (size_t round = 0; round < self->n_verdicts; round++) {
         annotator_catch_up(annotator, picks, labels_after(plan, round));
+        round_spec_t spec = plan->spec;
+        OWNED(predictor) *named = NULL;
+        if (learn_from_names(plan, pool, annotator->labeled, &named, &spec, err) < 0)
+            return NULL;
         self->verdicts[round] =
-            judge_labels(plan->testbed, &plan->protocol, &plan->spec, annotator->labeled);
+            judge_labels(plan->testbed, &plan->protocol, &spec, annotator->labeled);
     }
-    return self;
+    return g_steal_pointer(&self);
 }
 
 void trial_pack(const trial_t *self, const trial_plan_t *plan, GByteArray *out)

@@ -31,7 +31,7 @@ trial_t *trial_run(const trial_plan_t *plan, err_t *err);
  * too few. */
 size_t trial_length(const trial_plan_t *plan, const uint32_t *picks, size_t n);
 /* Judges picks made elsewhere: n distinct rows, as many as trial_length says. */
-trial_t *trial_replay(const trial_plan_t *plan, const uint32_t *picks, size_t n);
+trial_t *trial_replay(const trial_plan_t *plan, const uint32_t *picks, size_t n, err_t *err);
 void trial_destroy(trial_t **self_p);
 
 /* How many of the n picks are read until the protocol's recall is reached, or n + 1. */

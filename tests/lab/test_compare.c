@@ -71,6 +71,102 @@ TEST(a_noisy_annotator_costs_accuracy_and_relevance_finds_its_target)
                         row_number(clean, 0, "rare_found") + 0.1);
 }
 
+TEST(a_replay_from_other_labels_is_not_called_paired)
+{
+    corpus_write("train.jsonl", "t", 200, 3, 0);
+    const char *call = SMALL "--seeds 2 --strategies";
+    run_ok("%s margin --picks picks.csv", call);
+    assert_contains(run_ok("%s random --replay picks.csv", call).err, "2 paired seeds");
+    run_ok(
+        "sed -i 's/^margin,0/margin,2/; s/^margin,1/margin,0/; s/^margin,2/margin,1/' picks.csv");
+    run_t swapped = run_ok("%s random --replay picks.csv --json", call);
+    assert_contains(swapped.out, "\"paired\": false");
+    ck_assert_ptr_null(strstr(swapped.err, "paired"));
+}
+
+typedef enum {
+    CLASSES,
+    SCORES,
+    SEVERAL
+} labels_kind_t;
+
+/* Of 300 items, every 15th is rare and says so. */
+static void write_labeled(labels_kind_t kind)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (int i = 0; i < 300; i++) {
+        g_string_append_printf(rows, "{\"text\": \"a%d b%d c%d %s\", \"label\": ", i % 2, i % 7,
+                               i % 31, i % 15 ? "usual" : "odd");
+        if (kind == CLASSES)
+            g_string_append(rows, i % 15 ? "\"common\"}\n" : "\"rare\"}\n");
+        else if (kind == SCORES)
+            g_string_append_printf(rows, "%d.%d}\n", i % 2, i % 7);
+        else
+            g_string_append_printf(rows, "[\"a%d\", \"b%d\"]}\n", i % 2, i % 7 < 3);
+    }
+    write_file("train.jsonl", rows->str);
+}
+
+TEST(off_topic_texts_are_skipped_or_guessed_at_and_counted)
+{
+    corpus_write("train.jsonl", "t", 250, 3, 0);
+    run_ok("seq 200 | sed 's/.*/please unsubscribe me from list &/' > junk.txt");
+    const char *call = SMALL "--seeds 2 --strategies cal,random --off-topic junk.txt --json";
+    json_t *skipped = run_json("%s --picks picks.csv", call);
+    json_t *guessed = run_json("%s --off-topic-answer guess", call);
+    ck_assert_double_eq_tol(row_number(skipped, 1, "wasted"), 0.5, 0.2);
+    ck_assert_double_lt(row_number(skipped, 0, "wasted"), 0.25);
+    ck_assert_double_ne(row_number(guessed, 1, "area"), row_number(skipped, 1, "area"));
+    assert_contains(read_file("picks.csv"), ",off-topic:");
+}
+
+TEST(the_metric_drives_the_area_and_reading_goes_on_to_the_recall)
+{
+    write_labeled(CLASSES);
+    const char *call = SMALL "--test train.jsonl --cover-classes --seeds 2 --target rare --json";
+    json_t *rows = run_json("%s --strategies cal,random --metric rare-found", call);
+    ck_assert_double_eq(row_number(rows, 0, "final"), row_number(rows, 0, "rare_found"));
+    ck_assert_double_gt(row_number(rows, 0, "final"), 0.5);
+    rows = run_json("%s --strategies random --metric macro-f1", call);
+    ck_assert_double_eq(row_number(rows, 0, "final"), row_number(rows, 0, "macro_f1"));
+
+    call = SMALL "--test train.jsonl --cover-classes --seeds 2 --target rare --json "
+                 "--metric reading-saved --strategies";
+    rows = run_json("%s relevance,random --picks picks.csv", call);
+    ck_assert_double_lt(row_number(rows, 0, "read"), 45);
+    ck_assert_double_gt(row_number(rows, 1, "read"), 200);
+    ck_assert_double_eq_tol(row_number(rows, 1, "area"), 0.95 - row_number(rows, 1, "read") / 300,
+                            1e-5);
+    json_t *again = run_json("%s margin --replay picks.csv", call);
+    ck_assert_double_eq(row_number(again, 2, "read"), row_number(rows, 1, "read"));
+    assert_contains(run("head -n -1 picks.csv | %s margin --replay -", call).err, "recall of 0.95");
+}
+
+TEST(scores_and_several_labels_have_metrics_of_their_own)
+{
+    write_labeled(SCORES);
+    json_t *rows = run_json(SMALL "--seeds 2 --noise 0.05 --json --report report.html");
+    ck_assert_str_eq(row_string(rows, 0, "metric"), "correlation");
+    ck_assert_double_gt(row_number(rows, 0, "final"), 0.5);
+    assert_contains(run(SMALL "--metric macro-f1").err, "does not suit these labels");
+    write_labeled(SEVERAL);
+    rows = run_json(SMALL "--seeds 2 --json");
+    ck_assert_str_eq(row_string(rows, 0, "metric"), "micro-f1");
+    ck_assert_double_gt(row_number(rows, 0, "final"), 0.7);
+}
+
+TEST(the_plot_and_the_table_are_written_alone_with_names_kept_as_text)
+{
+    corpus_write("train.jsonl", "t", 100, 2, 0);
+    run_ok(SMALL "--seeds 2 --strategies random --picks picks.csv --plot curves.svg");
+    ck_assert(g_str_has_prefix(read_file("curves.svg"), "<svg"));
+    run_ok("sed -i 's/^random/a_b|\\&%%/' picks.csv");
+    run_ok(SMALL "--seeds 2 --strategies random --replay picks.csv --table t.tex");
+    assert_contains(read_file("t.tex"), "\na\\_b\\textbar{}\\&\\% & 0.");
+    run_ok(SMALL "--seeds 2 --strategies random --replay picks.csv --table t.md");
+    assert_contains(read_file("t.md"), "\n| a\\_b\\|\\&% | 0.");
+}
+
 TEST(random_against_random_is_significant_one_time_in_twenty)
 {
     enum {
@@ -120,6 +216,9 @@ TEST(wrong_calls_and_unsuitable_data_are_named)
         {"--strategies cal:g=deep", "linear", 2},
         {"--baseline entropy", "is not in --strategies", 2},
         {"--target c9", "no class 'c9'", 1},
+        {"--table t.docx", "LaTeX or Markdown", 2},
+        {"--metric reading-saved", "needs a --target", 2},
+        {"--cover-classes --initial 2", "--initial 3 or more", 2},
         {"--initial 100", "leaves nothing to pick", 1},
         {"--report missing/report.html", "missing/report.html", 1},
     };

@@ -4,6 +4,7 @@
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/formats/read/reader.h"
+#include "sampler/local/class_file.h"
 #include "workers/models/feature_choice.h"
 
 static client_t *connect_to_server(const void *args, err_t *err)
@@ -39,6 +40,7 @@ const command_t compare_command = {
                "the same labels. With --server, the runs go to that service's workers.",
     .example = "cartal compare --train train.csv --test test.csv --strategies cal,margin,random "
                "--report report.html",
-    .options = {compare_params, protocol_params, feature_options, read_params, connection_params},
+    .options = {compare_params, protocol_params, class_file_options, feature_options, read_params,
+                connection_params},
     .run = run_compare,
 };

@@ -3,7 +3,8 @@
 
 #include "sampler/local/compare/tournament.h"
 
-/* Beside these, the options hold protocol_params, feature_options and read_params. */
+/* Beside these, the options hold protocol_params, class_file_options, feature_options and
+ * read_params. */
 extern const param_t compare_params[];
 
 /* Loads the files, runs every trial, and writes the files that the options name. Borrows what the

@@ -2,9 +2,11 @@
 #include "cartography/base/rng.h"
 #include "cartography/text/fold.h"
 #include "sampler/formats/targets.h"
+#include "sampler/local/class_file.h"
 #include "sampler/local/compare/tournament.h"
 #include "sampler/local/gold.h"
 #include "sampler/local/item_file.h"
+#include "workers/models/class_vectors.h"
 
 enum {
     HELD_OUT_ONE_IN = 5,
@@ -195,6 +197,28 @@ static int make_split(gold_t *from, size_t n, const mold_t *mold, split_t *split
                                                 mold->progress, &split->vectors, err);
 }
 
+/* Adds the classes of --class-file, and sets `*names` to the vectors of all, where there are any.
+ */
+static int name_classes(const tournament_t *self, const featurizer_t *featurizer,
+                        strings_t **classes, vectors_t **names, err_t *err)
+{
+    if (!params_string(self->options, "class_file"))
+        return 0;
+    OWNED(class_file) *file = class_file_read(self->options, self->progress, err);
+    if (!file)
+        return -1;
+    if (!featurizer->encoder) {
+        progress_note(self->progress, "--class-file has no effect without --encoder");
+        return 0;
+    }
+    if ((*classes)->n == 0)
+        return err_set(err, ERR_USAGE, "--class-file needs classes, and the labels are scores");
+    OWNED(strings) *used = g_steal_pointer(classes);
+    *classes = class_file_classes(file, used, self->progress);
+    OWNED(strings) *phrases = class_file_phrases(file, *classes);
+    return class_vectors(featurizer, phrases, names, err);
+}
+
 static int build_testbed(tournament_t *self, sources_t *sources, err_t *err)
 {
     gold_t *train = sources->train, *test = sources->test;
@@ -206,9 +230,12 @@ static int build_testbed(tournament_t *self, sources_t *sources, err_t *err)
         return -1;
     OWNED(featurizer) *featurizer = featurizer_open(
         self->options, train->vectors != NULL, train->items->sparse_pairs, self->progress, err);
+    OWNED(vectors) *names = NULL;
+    if (!featurizer || name_classes(self, featurizer, &classes, &names, err) < 0)
+        return -1;
     mold_t mold = {task, classes, featurizer, self->progress};
     split_t pool = {0}, held_out = {0};
-    if (!featurizer || make_split(train, sources->n_on_topic, &mold, &pool, err) < 0 ||
+    if (make_split(train, sources->n_on_topic, &mold, &pool, err) < 0 ||
         make_split(test, test->items->n, &mold, &held_out, err) < 0) {
         split_clear(&pool);
         split_clear(&held_out);
@@ -216,6 +243,7 @@ static int build_testbed(tournament_t *self, sources_t *sources, err_t *err)
     }
     self->ids = g_steal_pointer(&train->items->ids);
     self->testbed = testbed_new(g_steal_pointer(&classes), pool, held_out, featurizer->sparse);
+    self->testbed->names = g_steal_pointer(&names);
     return 0;
 }
 

@@ -121,13 +121,13 @@ static page_t *open_page(const tournament_t *tournament)
     const json_t *options = tournament->options;
     const testbed_t *testbed = tournament->testbed;
     g_autofree char *train = g_filename_display_name(params_string(options, "train"));
-    g_autofree char *subtitle =
-        g_strdup_printf("Simulated annotation of %s, judged by %s on %s, with %g%% of labels wrong",
-                        train, tournament->protocol.judge,
-                        !testbed->train.vectors          ? "sparse features"
-                        : testbed->sparse == SPARSE_NONE ? "dense features"
-                                                         : "dense and sparse features",
-                        100 * tournament->protocol.noise);
+    g_autofree char *subtitle = g_strdup_printf(
+        "Simulated annotation of %s, judged by %s on %s, with %g%% of labels wrong", train,
+        testbed->names ? "a model that starts from the class names" : tournament->protocol.judge,
+        !testbed->train.vectors          ? "sparse features"
+        : testbed->sparse == SPARSE_NONE ? "dense features"
+                                         : "dense and sparse features",
+        100 * tournament->protocol.noise);
     page_t *page = page_new("Strategy comparison", subtitle);
     json_auto_t *facts = json_pack(
         "{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "pool", (json_int_t)testbed->pool->n, "test items",

@@ -59,7 +59,7 @@ static void run_trial(runner_t *self, size_t trial)
         const GArray *picks = entrant->replayed->pdata[trial % tournament->n_seeds];
         const uint32_t *rows = (const uint32_t *)picks->data;
         tournament->trials[trial] =
-            trial_replay(&plan, rows, trial_length(&plan, rows, picks->len));
+            trial_replay(&plan, rows, trial_length(&plan, rows, picks->len), &err);
     } else {
         tournament->trials[trial] =
             self->frames ? run_as_job(self, trial, &plan, &err) : trial_run(&plan, &err);
