@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     err_t err = {.message = "usage: scan LABELED POOL"};
     json_auto_t *options =
         argc == 3 ? json_pack("{s[s] ss}", "labeled", argv[1], "pool", argv[2]) : NULL;
-    OWNED(dataset) *dataset = options ? dataset_load(options, &err) : NULL;
+    OWNED(dataset) *dataset = options ? dataset_load(options, NULL, &err) : NULL;
     if (dataset && time_steps(dataset, &err) == 0)
         return 0;
     fprintf(stderr, "%s\n", err.message);

@@ -4,70 +4,36 @@ Other tools' picks and the encoder's vectors do not depend on cartal's strategie
 computed once and kept among the benchmark inputs.
 """
 
-import json
 import os
 import resource
 import statistics
-import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from harness import CARTAL, DATA, INPUTS, print_header, print_row, require_data
+import real_pools
+from harness import print_header, print_row, require_data
+from simulation import (
+    FIVE_SETS,
+    Protocol,
+    compare,
+    kept,
+    low_budget,
+    output_of,
+    paired_gain,
+    split,
+    vector_options,
+)
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2:int8"
-FIVE_SETS = ["trec", "agnews", "disapere", "subj", "offensive"]
 SMALL_TEXT = ["small-text/margin", "small-text/least-confidence"]
 ACTIVE_ML = [f"scikit-activeml/{name}" for name in ("margin", "falcun", "badge", "clue")]
 IN_BOTH = [["random", "margin", "least-confidence", "entropy"], ["dal", "contrastive"]]
 
 
-@dataclass
-class Protocol:
-    name: str
-    initial: int
-    batch: int
-    rounds: int
-    seeds: int
-
-
-def low_budget(data):
-    return Protocol(f"{data}-low", 25, 25, 19, 10)
-
-
 def paper(data):
     initial, seeds = 1000 if data == "agnews" else 500, 3 if data == "banking77" else 5
     return Protocol(f"{data}-paper", initial, 50, 30, seeds)
-
-
-def output_of(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    if done.returncode != 0:
-        sys.exit(f"failed: {' '.join(map(str, command))}\n{done.stderr}")
-    return done.stdout
-
-
-def split(data, name):
-    return DATA / "suite" / data / f"{name}.jsonl"
-
-
-def compare(data, protocol, strategies, *options):
-    lines = output_of(
-        *(CARTAL, "compare", "--train", split(data, "train"), "--test", split(data, "test")),
-        *("--initial", protocol.initial, "--batch", protocol.batch, "--rounds", protocol.rounds),
-        *("--seeds", protocol.seeds, "--strategies", ",".join(strategies), "--json", *options),
-    )
-    return {row["strategy"]: row for row in map(json.loads, lines.splitlines())}
-
-
-def kept(name, make):
-    path = INPUTS / "strategies" / name.replace("/", "-")
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        make(partial := path.with_name(f"partial-{path.name}"))
-        partial.rename(path)
-    return path
 
 
 def run_peer(peer, data, protocol, *options):
@@ -97,28 +63,6 @@ def compare_with_peers(data, protocol, strategies, peers):
         picks.writelines(peer_picks(peer, data, protocol) for peer in peers)
         picks.flush()
         return compare(data, protocol, strategies, "--replay", picks.name)
-
-
-def vector_options(data):
-    def vectors(name):
-        return kept(
-            f"{data}-{name}.npy",
-            lambda path: output_of(
-                CARTAL, "embed", split(data, name), "--encoder", ENCODER, "-o", path
-            ),
-        )
-
-    return "--vectors", vectors("train"), "--test-vectors", vectors("test")
-
-
-def paired_gain(results, strategy, baseline):
-    """In points, over all sets, with a 95% interval from the seeds' differences within each."""
-    by_set = [
-        [100 * (a - b) for a, b in zip(r[strategy]["areas"], r[baseline]["areas"], strict=True)]
-        for r in results.values()
-    ]
-    error = sum(statistics.variance(gains) / len(gains) for gains in by_set) ** 0.5 / len(by_set)
-    return f"{statistics.mean(map(statistics.mean, by_set)):+.2f} ± {2 * error:.2f}"
 
 
 def print_results(title, results):
@@ -161,12 +105,12 @@ def bench_trec():
 
 
 def bench_noise():
-    results = on_five_sets(["cal", "cal:g=none", "margin", "random"], lambda _: ("--noise", 0.2))
+    results = on_five_sets(["cal", "margin", "random"], lambda _: ("--noise", 0.2))
     print_results("Low budget, 20% of labels wrong", results)
 
 
 def bench_vectors():
-    strategies = ["cal", "cal:g=none", "margin", "random"]
+    strategies = ["cal", "margin", "random"]
     print_results("Low budget, the encoder's vectors", on_five_sets(strategies, vector_options))
 
 
@@ -216,6 +160,7 @@ PARTS = {
     "cal-paper": bench_cal_paper,
     "both": bench_both,
     "speed": bench_speed,
+    **real_pools.PARTS,
 }
 
 if __name__ == "__main__":
