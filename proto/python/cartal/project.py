@@ -120,5 +120,26 @@ class Project:
             yield from page["items"]
             cursor = page.get("cursor")
 
+    def export_complete(self, *, split: str | None = None) -> Iterator[Json]:
+        """Every item with a person's label or else the model's, its source and its confidence."""
+        cursor: int | None = 0
+        certificates = set()
+        while cursor is not None:
+            page = self.call("export_complete", cursor=cursor, split=split)
+            if page["items"]:
+                certificates.add(page["certificate"])
+            if len(certificates) > 1:
+                raise CartalError("conflict", "the certificate changed during the export")
+            yield from page["items"]
+            cursor = page.get("cursor")
+
+    def label_errors(self, n: int = 100) -> list[Json]:
+        """The labels that are likely wrong, the most doubtful first, each with a `suggested` one."""
+        return list(self.call("label_errors", count=n)["items"])
+
+    def configure(self, **settings: Any) -> Json:
+        """Change settings, such as `classes`, `descriptions`, `encoder` and `goal`."""
+        return self.call("project_set", **settings)
+
     def status(self) -> Json:
         return self.call("status")

@@ -19,8 +19,10 @@ ASSET(web_kit_routes, "sampler/doors/web/kit/routes.js");
 ASSET(web_kit_session, "sampler/doors/web/kit/session.js");
 ASSET(web_kit_widgets, "sampler/doors/web/kit/widgets.js");
 ASSET(web_owner_agreement, "sampler/doors/web/owner/agreement.js");
+ASSET(web_owner_barren, "sampler/doors/web/owner/barren.js");
 ASSET(web_owner_data, "sampler/doors/web/owner/data.js");
 ASSET(web_owner_fix, "sampler/doors/web/owner/fix.js");
+ASSET(web_owner_goal, "sampler/doors/web/owner/goal.js");
 ASSET(web_owner_map, "sampler/doors/web/owner/map.js");
 ASSET(web_owner_overview, "sampler/doors/web/owner/overview.js");
 ASSET(web_owner_people, "sampler/doors/web/owner/people.js");
@@ -48,8 +50,10 @@ const http_page_t web_pages[] = {
     {"/kit/session.js", JS, web_kit_session},
     {"/kit/widgets.js", JS, web_kit_widgets},
     {"/owner/agreement.js", JS, web_owner_agreement},
+    {"/owner/barren.js", JS, web_owner_barren},
     {"/owner/data.js", JS, web_owner_data},
     {"/owner/fix.js", JS, web_owner_fix},
+    {"/owner/goal.js", JS, web_owner_goal},
     {"/owner/map.js", JS, web_owner_map},
     {"/owner/overview.js", JS, web_owner_overview},
     {"/owner/people.js", JS, web_owner_people},

@@ -8,12 +8,16 @@ export function classQuestion({item, settings, answer, previous}) {
   const several = settings.task === 'multilabel';
   const classes = [...new Set([...settings.classes, ...previous])];
   const chosen = new Set(previous);
+  const descriptions = new Map(Object.entries(settings.descriptions || {}));
   const list = h('div.choices', {role: 'group', 'aria-label': 'Classes'});
   const prompt = settings.closed ? 'Find a class' : 'Find or add a class';
   const finder = h('input', {placeholder: prompt, 'aria-label': prompt, autocomplete: 'off',
     autofocus: classes.length === 0, oninput: draw, onkeydown: pressInFinder});
   const submit = () => chosen.size > 0 && answer({label: [...chosen]}, [...chosen].join(', '));
   const submitButton = h('button.primary', {type: 'button', onclick: submit}, 'Save', h('kbd', 'Enter'));
+
+  const answerNone = () => answer({label: []}, 'none applies');
+  const noneButton = h('button', {type: 'button', onclick: answerNone}, 'None applies', h('kbd', 'N'));
 
   // The best match first, and last whatever was typed, as a new class.
   function offered() {
@@ -42,7 +46,8 @@ export function classQuestion({item, settings, answer, previous}) {
   function draw() {
     const keyOf = (i) => (finder.value.trim() ? i === 0 && 'Enter' : DIGITS[i]);
     fill(list, offered().map((name, i) =>
-      h('button.choice', {type: 'button', onclick: () => choose(name), 'aria-pressed': chosen.has(name)},
+      h('button.choice', {type: 'button', onclick: () => choose(name), 'aria-pressed': chosen.has(name),
+        title: descriptions.get(name) || ''},
         keyOf(i) && h('kbd', keyOf(i)), quote('span', name), !classes.includes(name) && h('small', 'new'))));
     submitButton.disabled = chosen.size === 0;
   }
@@ -59,10 +64,10 @@ export function classQuestion({item, settings, answer, previous}) {
 
   draw();
   const searchable = !settings.closed || classes.length > DIGITS.length;
-  const keys = {'/': () => finder.focus(), ...(several && {enter: submit})};
+  const keys = {'/': () => finder.focus(), ...(several && {enter: submit, n: answerNone})};
   DIGITS.forEach((digit, i) => {
     keys[digit] = () => i < offered().length && choose(offered()[i]);
   });
-  const footer = h('div.row', searchable && h('label.finder', h('kbd', '/'), finder), several && submitButton);
+  const footer = h('div.row', searchable && h('label.finder', h('kbd', '/'), finder), several && [noneButton, submitButton]);
   return {content: [quote('p.item', item.text), list, footer], keys};
 }

@@ -22,6 +22,7 @@ const TASKS = {
 const WITHOUT_ITEMS = {
   leased: ['Others have the rest for now', 'If an item comes back, it will appear here.'],
   exhausted: ['All done', 'There is nothing left for you. Thank you!'],
+  met: ['The goal is met', 'No more answers are needed. Thank you!'],
   excluded: ['This task is closed to you', 'Your answers did not match its test questions. Its owner can let you back in.'],
 };
 const LONGEST_WAIT_SECONDS = 15;
@@ -149,7 +150,7 @@ class Desk {
       this.ask(batch.items[0], []);
       return;
     }
-    const [title, reason] = WITHOUT_ITEMS[batch.status];
+    const [title, reason] = WITHOUT_ITEMS[batch.goal_met ? 'met' : batch.status];
     this.present(null, {content: empty(title, hint(reason)), keys: {}});
     const seconds = Math.min(batch.retry_after || Infinity, LONGEST_WAIT_SECONDS);
     this.later(seconds, () => this.step(() => this.advance()));

@@ -3,18 +3,21 @@ import {call, choicesOf, download} from '../kit/api.js';
 import {fill, h} from '../kit/dom.js';
 import {sentence} from '../kit/format.js';
 import {address, go} from '../kit/routes.js';
-import {card, checkbox, field, form, hint, select} from '../kit/widgets.js';
+import {button, card, checkbox, field, form, hint, select} from '../kit/widgets.js';
 import {uploadForm} from './upload.js';
 
-async function exportCard(project) {
+async function exportCard(project, hasGoal) {
   const notes = h('div.stack', {role: 'status'});
-  const save = async ({format, labeled}) => {
-    const lost = await download('export', {project, format, labeled: Boolean(labeled)});
-    fill(notes, lost.map((note) => hint(sentence(note))));
+  const save = async (params) => {
+    const told = await download('export', {project, ...params});
+    fill(notes, told.map((note) => hint(sentence(note))));
   };
+  const saveItems = ({format, labeled, complete}) => save({format, labeled: Boolean(labeled), complete: Boolean(complete)});
   const formats = select({name: 'format'}, await choicesOf('export', 'format'));
   return card('Export',
-    form('row', 'Download', save, field('Format', formats), checkbox('Only labeled items', 'labeled')), notes);
+    form('row', 'Download', saveItems, field('Format', formats), checkbox('Only labeled items', 'labeled'),
+      checkbox('Let the model label the rest', 'complete', hasGoal)),
+    h('div.row', button('Datasheet', () => save({complete: true, datasheet: 'html'}), 'quiet')), notes);
 }
 
 function scalingCard(project) {
@@ -36,10 +39,10 @@ function scalingCard(project) {
       checkbox('Spend judgments where the ranking is least sure', 'adaptive')));
 }
 
-export async function dataPage({project, caller}) {
+export async function dataPage({project, settings, caller}) {
   const fields = h('input', {type: 'hidden', name: 'project', value: project});
   return h('div.columns.even',
     card('Add items', hint('Labels and leases stay as they are. If the file does not parse, nothing is added.'),
       uploadForm({submitLabel: 'Upload', fields})),
-    h('div.stack', await exportCard(project), !caller.project && scalingCard(project)));
+    h('div.stack', await exportCard(project, Boolean(settings.goal)), !caller.project && scalingCard(project)));
 }

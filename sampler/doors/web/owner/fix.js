@@ -15,7 +15,7 @@ function control({task, classes}, label) {
   const options = [...new Set([...classes, ...given])].map((name) =>
     h('option', {value: name, defaultSelected: given.includes(name)}, name));
   const prompt = !multiple && given.length === 0 && h('option', {value: ''}, 'Choose…');
-  return h('select', {...properties, multiple}, prompt, options);
+  return h('select', {...properties, multiple, required: !multiple}, prompt, options);
 }
 
 export function fixForm(settings, item, onFixed) {

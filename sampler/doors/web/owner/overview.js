@@ -3,6 +3,8 @@ import {call} from '../kit/api.js';
 import {fill, h, quote} from '../kit/dom.js';
 import {ago, count, decimal, percent, plural, sentence} from '../kit/format.js';
 import {badge, button, card, dialog, field, figures, form, hint, live, meter, select, table} from '../kit/widgets.js';
+import {barrenCard} from './barren.js';
+import {goalCard} from './goal.js';
 
 const ROUNDS_SHOWN = 8;
 const CLASSES_SHOWN = 12;
@@ -71,7 +73,8 @@ function roundTable(project, rounds, refresh) {
 }
 
 export async function overviewPage({project, settings, caller, signal}) {
-  const parts = {status: h('div.stack'), rounds: h('div'), classes: h('div.stack'), workers: h('div')};
+  const parts = {status: h('div.stack'), rounds: h('div'), classes: h('div.stack'), workers: h('div'),
+    barren: h('div.stack')};
   // Workers serve all projects, so one project's admin does not see them.
   const seesWorkers = !caller.project;
   const load = () => Promise.all([
@@ -81,7 +84,9 @@ export async function overviewPage({project, settings, caller, signal}) {
   ]);
   const refresh = await live(signal, load, ([status, {rounds}, {workers}]) => {
     fill(parts.status, statusFigures(status),
-      status.advice && h('p.outcome', h('b', 'Label more? '), `${sentence(status.advice)}.`));
+      status.goal ? goalCard(project, status.goal) :
+        Boolean(status.advice) && h('p.outcome', h('b', 'Label more? '), `${sentence(status.advice)}.`));
+    fill(parts.barren, barrenCard(rounds.find(({round}) => round === status.round)));
     fill(parts.rounds, roundTable(project, rounds, () => refresh()));
     fill(parts.classes, classBars(status));
     fill(parts.workers, workerList(workers));
@@ -89,14 +94,15 @@ export async function overviewPage({project, settings, caller, signal}) {
 
   const {strategies} = await call('strategies');
   const queue = (values) =>
-    call('round_start', {project, strategy: values.strategy, count: Number(values.count)}).then(refresh);
+    call('round_start', {project, keep_options: true, strategy: values.strategy, count: Number(values.count)})
+      .then(refresh);
   const queueForm = form('row', 'Queue a round', queue,
-    field('Strategy', select({name: 'strategy'}, strategies.map(({name}) => name))),
-    field('Items to pick', h('input', {name: 'count', type: 'number', min: 1, value: 20, required: true})));
+    field('Strategy', select({name: 'strategy', value: settings.strategy}, strategies.map(({name}) => name))),
+    field('Items to pick', h('input', {name: 'count', type: 'number', min: 1, value: settings.count, required: true})));
   return [
     parts.status,
     h('div.columns', card('Rounds', queueForm, parts.rounds),
       h('div.stack', settings.task !== 'regress' && card('Classes', parts.classes),
-        seesWorkers && card('Workers', parts.workers))),
+        parts.barren, seesWorkers && card('Workers', parts.workers))),
   ];
 }

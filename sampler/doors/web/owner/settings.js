@@ -17,12 +17,43 @@ function confirmDeletion(project) {
     form('row', 'Delete for good', remove, field('Type its name', name)));
 }
 
+// An encoder or a class to find is sent only where it was changed.
+function learningChanges(settings, {encoder, kind, share, target}) {
+  const changes = {};
+  if (encoder.trim() !== (settings.encoder || '')) {
+    changes.encoder = encoder.trim() || 'none';
+  }
+  if (kind) {
+    changes.goal = kind === 'none' ? kind : `${kind}=${share}%`;
+  }
+  if (kind === 'recall' && target) {
+    changes.target = target;
+  }
+  settings.encoder = encoder.trim();
+  return changes;
+}
+
+function goalFields(settings) {
+  const [kind, wanted = 0.95] = (settings.goal || 'none').split('=');
+  const share = field('At least, in %', h('input', {type: 'number', name: 'share', min: 1, max: 100, step: 'any',
+    value: Number((100 * wanted).toPrecision(6)), required: true}));
+  const target = field('Class to find', select({name: 'target', value: settings.target || ''}, settings.classes));
+  const show = (chosen) => {
+    share.hidden = chosen === 'none';
+    target.hidden = chosen !== 'recall';
+  };
+  show(kind);
+  const kinds = [['none', 'None'], ['accuracy', 'Accuracy'], ['recall', 'Recall']];
+  const choice = select({name: 'kind', value: kind, onchange: () => show(choice.value)}, kinds);
+  return h('div.row.top', field('Goal', choice, 'When labeling is done'), share, target);
+}
+
 export async function settingsPage({project, settings}) {
   const {task} = settings;
   const hasClasses = task === 'classify' || task === 'multilabel';
   const trains = task !== 'scaling';
   const save = async (values) => {
-    await call('project_set', {
+    const {notice} = await call('project_set', {
       project,
       guidelines: values.guidelines.replace(/\r/g, ''),
       consensus: values.consensus,
@@ -30,8 +61,9 @@ export async function settingsPage({project, settings}) {
       lease_ttl: Number(values.lease_ttl),
       ...(trains && {retrain_every: Number(values.retrain_every)}),
       ...(hasClasses && {classes: lines(values.classes), closed: Boolean(values.closed)}),
+      ...(trains && learningChanges(settings, values)),
     });
-    toast('Saved');
+    toast(notice || 'Saved');
   };
   const rules = [['majority', 'Majority'], ['dawid-skene', 'Dawid-Skene']];
   const fields = [
@@ -41,7 +73,10 @@ export async function settingsPage({project, settings}) {
       field('Classes', h('textarea', {name: 'classes', rows: 5, value: settings.classes.join('\n')}),
         'One a line. The first ten get the number keys.'),
       checkbox('Allow no other classes', 'closed', settings.closed),
+      goalFields(settings),
     ],
+    trains && field('Encoder', h('input', {name: 'encoder', value: settings.encoder || '', placeholder: 'all-MiniLM-L6-v2'}),
+      'A pretrained model, which saves many labels. Empty for n-grams.'),
     h('div.row.top',
       field('Overlap', number('overlap', settings.overlap, 1), 'People for each item'),
       task === 'classify' &&
