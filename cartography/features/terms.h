@@ -5,7 +5,8 @@
  * and a row costs about 40 entries rather than 150. */
 #pragma once
 
-#include "cartography/features/features.h"
+#include "cartography/base/strings.h"
+#include "cartography/features/space.h"
 #include "cartography/kernels/kernels.h"
 
 /* n lists of entries (see kernels.h), each in order of first occurrence. They are stored by length,
@@ -22,13 +23,13 @@ typedef struct {
     float words, grams;
 } row_scale_t;
 
-struct terms {
+typedef struct terms {
     segments_t words;       /* of each row: indices into the vocabulary */
     segments_t pairs;       /* of each row: columns */
     segments_t grams;       /* of each word of the vocabulary: columns */
     uint32_t *word_columns; /* of each word of the vocabulary */
     row_scale_t *scales;    /* of each row, in the space last prepared for */
-};
+} terms_t;
 
 static inline size_t segments_total(const segments_t *self)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/base/strings.h"
-#include "sampler/report/plot.h"
+#include "sampler/report/frame.h"
 
 typedef enum {
     LAYER_LINE,

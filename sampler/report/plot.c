@@ -1,3 +1,4 @@
+#include "sampler/report/plot.h"
 #include "sampler/report/layers.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 /* Draws plots. Styles are attributes, so that a plot looks the same alone and inside a page. */
 #include "sampler/report/layers.h"
 #include "sampler/report/markup.h"
+#include "sampler/report/plot.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "workers/models/encoders/architecture.h"
 
-#include "workers/models/encoders/encoder.h"
+#include "workers/models/encoders/limits.h"
 #include "workers/models/encoders/model_files.h"
 
 enum {

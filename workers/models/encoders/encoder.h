@@ -9,10 +9,6 @@
     "A sentence encoder: a Hugging Face name such as all-MiniLM-L6-v2, or a model's folder; " \
     "add :int8 for speed. Or a word2vec, GloVe or fastText file"
 
-enum {
-    ENCODER_MAX_DIMENSION = 4096
-};
-
 /* Does not change once open, so threads may share one. */
 typedef struct encoder encoder_t;
 

@@ -1,6 +1,6 @@
 #include "workers/models/encoders/fasttext.h"
 
-#include "workers/models/encoders/encoder.h"
+#include "workers/models/encoders/limits.h"
 
 enum {
     OLDEST_VERSION = 11,

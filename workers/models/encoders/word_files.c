@@ -1,7 +1,7 @@
 #include "workers/models/encoders/word_files.h"
 
-#include "workers/models/encoders/encoder.h"
 #include "workers/models/encoders/fasttext.h"
+#include "workers/models/encoders/limits.h"
 
 #include <float.h>
 #include <math.h>
