@@ -36,7 +36,7 @@ $(VENVS)/%/ready: tests/requirements/%.txt | $(BUILD)/packages/test
 	@cp $< $@
 
 # Files below tests/slow have targets of their own.
-pytest: $(BUILD)/cartal $(VENVS)/test/ready
+pytest: $(BUILD)/cartal $(BUILD)/libcartal.so.0 $(VENVS)/test/ready
 	$(VENVS)/test/bin/pytest -c tests/pytest.ini $(filter-out tests/slow/%,$(PYTEST_FILES))
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -53,6 +53,7 @@ when = $(if $(strip $(2)),$(1) $(2))
 lint: $(addprefix tidy/,$(filter %.c,$(FILES))) $(VENVS)/test/ready | $(BUILD)/packages/lint
 	@$(call when,clang-format --dry-run -Werror,$(C_FILES))
 	@$(call when,shellcheck -x,$(SCRIPTS))
+	@$(call when,luacheck -q --no-color,$(filter %.lua,$(FILES)))
 	@$(call when,NODE_PATH=/usr/share/nodejs eslint -f unix,$(filter %.js,$(FILES)))
 	@$(call when,$(VENVS)/test/bin/ruff check -q,$(filter %.py,$(FILES)))
 	@$(call when,$(VENVS)/test/bin/ruff format -q --check,$(filter %.py,$(FILES)))
