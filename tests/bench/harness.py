@@ -41,18 +41,27 @@ def _generate(name, *arguments):
         INPUTS.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}")
         with partial.open("w") as out:
-            tool = DATA.parent / "tools/make-pool"
+            tool = Path(__file__).with_name("make_pool.py")
             subprocess.run([sys.executable, tool, *map(str, arguments)], stdout=out, check=True)
         partial.rename(path)
     return path
 
 
 def generated(rows, classes):
-    source = ["--source", SOURCE_OF_CLASSES[classes]]
+    source = ["--source", DATA / "suite" / SOURCE_OF_CLASSES[classes]]
     return Workload(
         f"{rows:,} generated texts, {classes} classes",
         _generate(f"labeled-{classes}.jsonl", N_LABELS, "--seed", 1, *source),
         _generate(f"pool-{classes}-{rows}.jsonl", rows, "--unlabeled", *source),
+    )
+
+
+def from_wordnet(rows):
+    """Needs none of the data sets."""
+    return Workload(
+        f"{rows:,} texts from WordNet, 4 classes",
+        _generate("labeled-wordnet.jsonl", N_LABELS, "--seed", 1),
+        _generate(f"pool-wordnet-{rows}.jsonl", rows, "--unlabeled"),
     )
 
 

@@ -2,7 +2,7 @@
 .PHONY: bench-sample bench-scan
 bench: bench-sample bench-scan
 
-bench-sample: $(BUILD)/cartal $(VENVS)/peers/ready
+bench-sample: $(BUILD)/cartal $(VENVS)/peers/ready | $(BUILD)/packages/demo
 	$(VENVS)/peers/bin/python tests/bench/sample.py
 
 # The floor must be as fast as this CPU can read.

@@ -33,11 +33,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     args = parser.parse_args()
-    harness.require_data()
 
     scikit_learn = ["scikit-learn"]
     others = [["scikit-learn", "--processes", 1], ["small-text"], ["modAL"]]
     harness.print_header("Pool", "Tool", "Seconds", "Peak MB", "Times cartal's time")
+    compare(harness.from_wordnet(args.rows), [scikit_learn])
+    harness.require_data()
     compare(harness.generated(args.rows, 4), [scikit_learn, *others])
     compare(harness.generated(args.rows, 2), [scikit_learn])
     compare(harness.generated(args.rows, 77), [scikit_learn])
