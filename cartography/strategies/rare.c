@@ -12,8 +12,10 @@ static const double nearly_even = 0.9, urgency = 3.5;
 /* The lead in logits that is sought: just inside the border, where many texts are members and the
  * model still has something to learn. */
 static const double sought_lead = 0.5;
-/* Guesses give every class its even share, so a rare class seems to live among off-topic texts. */
-static const double least_fertility = 0.7;
+/* Guesses give every class its even share, so a rare class seems to live among off-topic texts.
+ * But the true home of a very rare class looks the same until it is learned, so a class that is
+ * owed nearly the whole batch is sought in suspected districts too. */
+static const double least_fertility = 0.7, pressing_debt = 0.8;
 
 /* Of the labels, without those that are probably guesses. */
 static void count_classes(const field_t *field, double *counts)
@@ -50,20 +52,23 @@ static double *find_debts(const field_t *field)
     return debts;
 }
 
-static bool is_open(const field_t *field, size_t i)
+static bool is_open(const field_t *field, size_t i, double debt)
 {
-    return !field_shuns(field, i) &&
-           (!field->survey || survey_fertility(field->survey, field->homes[i]) >= least_fertility);
+    if (field_shuns(field, i))
+        return false;
+    return !field->survey || debt >= pressing_debt ||
+           survey_fertility(field->survey, field->homes[i]) >= least_fertility;
 }
 
 /* Writes up to `wanted` positions, and returns how many. */
-static size_t hunt_class(const field_t *field, uint32_t class, size_t wanted, uint32_t *positions)
+static size_t hunt_class(const field_t *field, uint32_t class, double debt, size_t wanted,
+                         uint32_t *positions)
 {
     const fit_t *fit = field->selection->fit;
     g_autofree double *gaps = g_new(double, field->n);
     for (size_t i = 0; i < field->n; i++) {
         double lead = choose_lead(fit, field->outputs + i * fit->model->width, class);
-        gaps[i] = is_open(field, i) && isfinite(lead) ? fabs(lead - sought_lead) : INFINITY;
+        gaps[i] = is_open(field, i, debt) && isfinite(lead) ? fabs(lead - sought_lead) : INFINITY;
     }
     g_autofree uint32_t *order = stats_order(gaps, field->n);
     size_t n = 0;
@@ -84,7 +89,7 @@ size_t rare_hunt(const field_t *field, size_t count, rng_t *rng, uint32_t *posit
         due += debts[c] * (double)count;
         size_t wanted = MIN((size_t)due, count) - dealt;
         dealt += wanted;
-        n += wanted ? hunt_class(field, c, wanted, positions + n) : 0;
+        n += wanted ? hunt_class(field, c, debts[c], wanted, positions + n) : 0;
     }
     return n;
 }
