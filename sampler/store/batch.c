@@ -91,10 +91,12 @@ static int check_all(check_t *self, size_t *refused, err_t *err)
     return -1;
 }
 
-static json_t *read_status(const upload_t *upload, const char *digest, err_t *err)
+static json_t *read_status(const upload_t *upload, const batch_t *batch, err_t *err)
 {
-    OWNED(store_reply) *reply =
-        upload_call(upload, "batch_status", json_pack("{s:s}", "digest", digest), NULL, err);
+    OWNED(store_reply) *reply = upload_call(
+        upload, "batch_status",
+        json_pack("{s:s*, s:b}", "digest", batch->digest, "own_checks", batch->find_rows != NULL),
+        NULL, err);
     return reply ? g_steal_pointer(&reply->result) : NULL;
 }
 
@@ -102,7 +104,7 @@ int batch_check(store_t *store, const char *project, const items_t *items, size_
                 err_t *err)
 {
     *refused = items->n;
-    json_auto_t *status = read_status(&(upload_t){store, project, ""}, "", err);
+    json_auto_t *status = read_status(&(upload_t){store, project, ""}, &(batch_t){0}, err);
     if (!status)
         return -1;
     g_autoptr(GByteArray) rows = g_byte_array_new();
@@ -141,7 +143,9 @@ static int try_batch(const upload_t *upload, const batch_t *batch, const json_t 
     check_t check = {upload->store, upload->project, params_string(status, "task"), items,
                      .rows = rows};
     size_t refused = items->n;
-    if (check_all(&check, &refused, err) == 0)
+    int checked = batch->find_rows ? batch->find_rows(batch->context, rows, err)
+                                   : check_all(&check, &refused, err);
+    if (checked == 0)
         return publish(upload, batch, &check, params_string(status, "rules"), err);
     if (refused == items->n || !batch->source)
         return -1;
@@ -155,7 +159,7 @@ json_t *batch_record(const upload_t *upload, const batch_t *batch, err_t *err)
                            ? g_get_monotonic_time() + (int64_t)(batch->patience * G_USEC_PER_SEC)
                            : G_MAXINT64;
     for (bool failed = false;;) {
-        json_auto_t *status = read_status(upload, batch->digest, err);
+        json_auto_t *status = read_status(upload, batch, err);
         json_t *summary = json_object_get(status, "summary");
         /* An attempt also fails where a repeated call has published the batch under it. */
         if (!status || (failed && !summary))

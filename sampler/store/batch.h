@@ -9,6 +9,8 @@ typedef struct {
     /* Gives ids, labels and annotators, where "" is the import. Not called for a batch that is
      * published already. */
     items_t *(*load)(void *context, err_t *err);
+    /* NULL for labels. For other votes: checks them, and adds a u32 row for each. */
+    int (*find_rows)(void *context, GByteArray *rows, err_t *err);
     void *context;
     const char *source; /* the file's name, to place a refusal by its line; or NULL */
     const char *digest; /* tells this batch from another that is sent under the same upload */

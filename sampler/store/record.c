@@ -5,12 +5,15 @@
 #include "sampler/store/shard.h"
 
 enum {
-    FORMAT = 1, /* as in core.lua */
     MAX_BYTES = 64 << 10,
     MAX_SHARDS = (1 << 20) - 1,
     MAX_RUNS = 64,
     MAX_QUESTIONS = 400,
 };
+
+/* As in core.lua. */
+#define FORMAT 1
+#define EXTENDED_FORMAT 1.1
 
 #define MAX_ROWS 4294967296.
 #define MAX_COUNT 1e14 /* Lua writes larger ones with an exponent */
@@ -169,7 +172,8 @@ int record_check(GBytes *text, err_t *err)
         return err_set(err, ERR_INPUT, "the backup is damaged: its record has over %d KB",
                        MAX_BYTES >> 10);
     json_auto_t *record = json_loadb(bytes, size, JSON_REJECT_DUPLICATES, NULL);
-    if (params_int(record, "format") != FORMAT)
+    double format = params_real(record, "format");
+    if (format != FORMAT && format != EXTENDED_FORMAT)
         return err_set(err, ERR_INPUT,
                        "the backup is not in store format %d, which this cartal reads", FORMAT);
     if (check_contents(record, err) == 0)

@@ -18,6 +18,7 @@ from rounds import running
 PAGE = 1000  # ids or labels in one operation
 ALLOWED_LABELS = 20  # no call may take longer than this many plain labels
 SLOW_MICROSECONDS = 1000
+NO_BACKUPS = ("--backup-size", 0)  # but those that are measured
 
 
 class Bench:
@@ -293,7 +294,7 @@ def plain_label_microseconds(bench):
 
 
 def limits():
-    with running() as stack:
+    with running(*NO_BACKUPS) as stack:
         bench = Bench(stack)
         label, fsync = plain_label_microseconds(bench), fsync_microseconds(bench)
         unit = label + fsync
@@ -364,7 +365,7 @@ def times_during(bench, probe, command, least):
 
 def neighbours(least=500):
     print_header("Another project runs", "p99 of `next`", "Quiet", "Ratio")
-    with running() as stack:
+    with running(*NO_BACKUPS) as stack:
         bench = Bench(stack)
         bench.project("small", 1000)
         commands = {
@@ -392,7 +393,7 @@ def growth():
     for axis, n in sizes.items():
         seconds = []
         for size in (n, 10 * n):
-            with running(workers=0) as stack:
+            with running(*NO_BACKUPS, workers=0) as stack:
                 bench = Bench(stack)
                 bench.call("projects")
                 axis(bench, size)

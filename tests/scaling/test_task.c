@@ -186,6 +186,26 @@ TEST(a_check_is_hidden_in_every_run_of_tuples)
     ck_assert_double_eq(row_number(run_json("cartal status p --json"), 0, "leased"), 50);
 }
 
+TEST(many_judgments_at_once_are_all_or_none_and_are_marked)
+{
+    create(50, "--checks checks.csv --check-every 10");
+    json_t *tuples = tuples_of(next("ana", 60));
+    json_auto_t *judgments = json_array();
+    for (size_t t = 0; t <= 60; t++)
+        json_array_append_new(judgments, json_pack("{s:s, s:i, s:i}", "id",
+                                                   t < 60 ? row_string(tuples, t, "id") : "absent",
+                                                   "best", 0, "worst", 1));
+    err_t err;
+    ck_assert(!stack_try(&err, "bws_judge", "{'project': 'p', 'annotator': 'ana', 'judgments': %s}",
+                         test_keep(json_dumps(judgments, 0))));
+    assert_contains(err.message, "no tuple 'absent'");
+    ck_assert_int_eq(params_int(status(), "judgments"), 0);
+
+    judge("ana", tuples, true);
+    ck_assert_double_eq(row_number(json_object_get(status(), "annotators"), 0, "judgments"), 54);
+    ck_assert_str_eq(standing(0), "excluded");
+}
+
 TEST(failed_checks_exclude_an_annotator_and_reopen_their_tuples)
 {
     create(50, "--annotators 1 --checks checks.csv --check-every 10");

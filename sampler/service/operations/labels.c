@@ -5,9 +5,7 @@
 #include "sampler/store/label_rules.h"
 
 enum {
-    /* What one call into Redis takes: labels, and bytes of more than one. */
-    FEW_LABELS = 32,
-    FEW_BYTES = 4096,
+    FEW_BYTES = 4096 /* of several labels in one call into Redis */
 };
 
 static const param_t labels_param[] = {
@@ -75,20 +73,23 @@ static items_t *items_of_call(void *call, err_t *err G_GNUC_UNUSED)
 }
 
 /* The request key names the upload, so that a retry finds the batch. */
-static json_t *record_many(call_t *call, err_t *err)
+json_t *record_batch(const call_t *call, batch_t batch, err_t *err)
 {
+    const char *annotator = params_string(call->params, "annotator");
     g_autofree char *name =
-        call->key
-            ? g_strjoin("\x1f", "label", params_string(call->params, "annotator"), call->key, NULL)
-            : g_uuid_string_random();
+        call->key ? g_strjoin("\x1f", "label", annotator, call->key, NULL) : g_uuid_string_random();
     g_autofree char *request = json_dumps(call->params, JSON_COMPACT | JSON_SORT_KEYS);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, request, -1);
-    batch_t batch = {.load = items_of_call,
-                     .context = call,
-                     .digest = digest,
-                     .key = call->key,
-                     .final = params_flag(call->params, "final")};
+    batch.digest = digest;
+    batch.key = call->key;
     return batch_record(&(upload_t){call->store, call->project, name}, &batch, err);
+}
+
+static json_t *record_many(call_t *call, err_t *err)
+{
+    bool final = params_flag(call->params, "final");
+    return record_batch(call, (batch_t){.load = items_of_call, .context = call, .final = final},
+                        err);
 }
 
 static bool are_few(const json_t *entries)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sampler/service/operation.h"
+#include "sampler/store/batch.h"
 
 extern const operation_t *const project_operations[];
 extern const operation_t *const import_operations[];
@@ -40,6 +41,8 @@ extern const param_t import_result[];
 /* Refuses "guidelines" that are too long. */
 int check_guidelines(const json_t *params, err_t *err);
 
+/* Records the votes of a call that has more than FEW_LABELS. Blocks. */
+json_t *record_batch(const call_t *call, batch_t batch, err_t *err);
 /* Refuses "final" unless the caller is an admin. */
 int check_final(const call_t *call, err_t *err);
 /* Adds the operator's caps to the parameters of a Lua function that grants leases. */
@@ -68,5 +71,6 @@ void add_lease_caps(call_t *call);
 #define CURSOR_HELP "For the next page; absent after the last"
 
 enum {
-    LABELS_PER_CALL = 1000 /* and ids, and items of `next` */
+    LABELS_PER_CALL = 1000, /* and ids, and items of `next` */
+    FEW_LABELS = 32,        /* that Redis records in one call */
 };

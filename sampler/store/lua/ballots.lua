@@ -105,6 +105,7 @@ end
 local function change_crowd(p, state, row, copy, vote, change)
   local member = table.concat({ state.group, vote.by, row, vote.value }, '\0')
   if change > 0 then
+    store.extend_format(p)
     redis.call('ZADD', p.prefix .. 'crowd', 0, member)
   else
     redis.call('ZREM', p.prefix .. 'crowd', member)
@@ -139,6 +140,9 @@ local function remove_vote(p, state, row, copy, vote)
 end
 
 local function add_vote(p, state, row, copy, vote)
+  if vote.by == store.IMPORT and vote.source ~= 'import' then
+    store.extend_format(p)
+  end
   if vote.source == 'person' and #state.votes >= IN_STATE then
     return change_crowd(p, state, row, copy, vote, 1)
   end
@@ -231,6 +235,7 @@ function store.set_mark(p, state, kind, annotator, mark, must_stay)
     if not (must_stay and must_stay(each)) then
       redis.call('HSET', p.prefix .. 'marks', mark_name(state, kind, name), tonumber(each) or 1)
       count_marks(state, kind, 1)
+      store.extend_format(p)
       marks[name] = nil
     end
   end

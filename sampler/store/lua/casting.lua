@@ -154,7 +154,9 @@ end
 
 -- What a batch is checked against, and once it is published, how it went.
 read('batch_status', function(p, args)
-  store.refuse_scaling(p, 'judge')
+  if not args.own_checks then
+    store.refuse_scaling(p, 'judge')
+  end
   local id = batch_id(p, args)
   local fields = redis.call('HMGET', store.summary_key(p.name, id), 'digest', 'notice', 'added', 'changed',
     'unchanged', 'late')

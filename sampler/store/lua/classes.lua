@@ -16,9 +16,8 @@ function store.classes_in(label)
   return string.gmatch(label, '[^\031]+')
 end
 
--- Lua's own `<` follows the locale that Redis was started in. This finds the common start by
--- halving, since names may share a long one.
-function store.in_byte_order(a, b)
+-- Finds the common start by halving, since names may share a long one.
+local function in_byte_order(a, b)
   local same, most = 0, math.min(#a, #b)
   while same < most do
     local middle = math.ceil((same + most) / 2)
@@ -29,6 +28,18 @@ function store.in_byte_order(a, b)
     end
   end
   return (string.byte(a, same + 1) or -1) < (string.byte(b, same + 1) or -1)
+end
+
+-- In byte order. Lua's own `<` is far quicker, but follows the locale that Redis was started in.
+function store.sort_classes(names)
+  table.sort(names)
+  for i = 2, #names do
+    if not in_byte_order(names[i - 1], names[i]) then
+      table.sort(names, in_byte_order)
+      break
+    end
+  end
+  spend(5 * #names)
 end
 
 -- Why the class cannot be taken, or nil; and whether it is not yet in use. `fresh` counts the

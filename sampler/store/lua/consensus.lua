@@ -101,8 +101,7 @@ function COMBINE.multilabel(tally)
   for name, count in pairs(tally.classes) do
     kept[#kept + 1] = count > tally.n / 2 and name or nil
   end
-  table.sort(kept, store.in_byte_order)
-  spend(20 * #kept)
+  store.sort_classes(kept)
   return table.concat(kept, '\031')
 end
 

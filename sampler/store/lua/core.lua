@@ -9,6 +9,7 @@
 --   more = ARGS   call it, or the function ARGS.fn, with these, and add that result to this one
 
 local FORMAT = 1
+local EXTENDED_FORMAT = 1.1
 local PROJECTS = 'cartal:projects'
 local TRASH = 'cartal:trash'
 local IMPORTING = 'cartal:importing'
@@ -120,14 +121,26 @@ local function list(values)
   return #values > 0 and values or raw('[]')
 end
 
+-- By plain search, because a pattern would take longer than the encoding.
 local function encode(result)
   local json = cjson.encode(result)
   if #fragments == 0 then
     return json
   end
-  return (string.gsub(json, '"\\u0000(%d+)"', function(i)
-    return fragments[tonumber(i)]
-  end))
+  local parts, at = {}, 1
+  while true do
+    local first, last = string.find(json, '"\\u0000', at, true)
+    if not first then
+      break
+    end
+    local number, after = string.match(json, '^(%d+)"()', last + 1)
+    local fragment = number and fragments[tonumber(number)]
+    parts[#parts + 1] = string.sub(json, at, fragment and first - 1 or last)
+    parts[#parts + 1] = fragment
+    at = fragment and after or last + 1
+  end
+  parts[#parts + 1] = string.sub(json, at)
+  return table.concat(parts)
 end
 
 local function project_key(name)
@@ -146,13 +159,19 @@ local function load_project(name)
   -- The caller may change it and then fail, so it serves only once.
   local p = stored == last_bytes and last_saved or cmsgpack.unpack(stored)
   last_saved, last_bytes = nil, nil
-  if p.format ~= FORMAT then
+  if p.format ~= FORMAT and p.format ~= EXTENDED_FORMAT then
     fail('conflict', "project '%s' is stored in format %s, and this cartal reads format %d", name,
       tostring(p.format), FORMAT)
   elseif p.snapshots and may_write then
     store.guard_snapshots(p)
   end
   return p
+end
+
+-- Before storing what the first release would miscount. It then refuses this project, and goes on
+-- serving the others.
+function store.extend_format(p)
+  p.format = EXTENDED_FORMAT
 end
 
 local function need_project(name)

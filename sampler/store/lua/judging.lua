@@ -104,12 +104,14 @@ local function review_checks(p, annotator)
 end
 
 -- Leases the first question in those rows that is new to the annotator, and returns it; or nil.
+-- args.question is where the request's next one starts.
 local function lease_question(p, first, after, args)
-  for row = first, after - 1 do
-    local item = not store.holds(p, store.state(p, row), args.annotator)
-      and store.lease(p, row, args)
-    if item then
-      return item
+  for row = math.max(first, args.question or 0), after - 1 do
+    args.question = row + 1
+    local state = store.state(p, row)
+    if not store.holds(p, state, args.annotator) and not store.has_answered(p, state, args.annotator) then
+      store.grant(p, state, args)
+      return store.shown(p, row)
     end
   end
 end
@@ -171,7 +173,10 @@ write('bws_next', function(p, args)
   elseif reopen(p) or store.tidy_leases(p) then
     return { again = true }
   end
-  local standing, left = review_test(p, args.annotator)
+  local standing, left = store.standing(p, args.annotator) or 'testing'
+  if not args.bytes then
+    standing, left = review_test(p, args.annotator)
+  end
   local result = store.is_barred(standing) and { status = 'excluded' }
     or deal(p, args, standing == 'testing')
   if result.again then
@@ -203,18 +208,41 @@ local function check_judgments(p, args)
   return rows
 end
 
+local function has_check(p, rows)
+  for _, row in ipairs(rows) do
+    if row >= p.scaling.tests and row < p.reserved then
+      return true
+    end
+  end
+end
+
+local function review(p, annotator, saw_check)
+  if review_test(p, annotator) == 'active' and saw_check then
+    review_checks(p, annotator)
+  end
+end
+
+-- A few judgments.
 write('bws_judge', function(p, args)
   store.need_scaling(p)
-  local result, saw_check = store.new_vote_counts(), false
-  for i, row in ipairs(check_judgments(p, args)) do
-    local judgment = args.judgments[i]
-    store.count_vote(result, store.vote(p, row, args.annotator, judgment.best .. ',' .. judgment.worst))
-    saw_check = saw_check or row >= p.scaling.tests and row < p.reserved
+  local counts, rows = store.new_vote_counts(), check_judgments(p, args)
+  for i, judgment in ipairs(args.judgments) do
+    store.count_vote(counts, store.vote(p, rows[i], args.annotator, judgment.best .. ',' .. judgment.worst))
   end
-  if review_test(p, args.annotator) == 'active' and saw_check then
-    review_checks(p, args.annotator)
-  end
-  return result
+  review(p, args.annotator, has_check(p, rows))
+  return counts
+end)
+
+-- More come as a batch (casting.lua), between these two.
+read('bws_check', function(p, args)
+  store.need_scaling(p)
+  local rows = check_judgments(p, args)
+  return { rows = list(rows), saw_check = has_check(p, rows) }
+end)
+
+write('bws_review', function(p, args)
+  store.need_scaling(p)
+  review(p, args.annotator, args.saw_check)
 end)
 
 write('bws_admit', function(p, args)

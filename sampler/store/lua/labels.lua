@@ -73,7 +73,7 @@ end
 
 -- Counts labels that answered leases, and asks for a round when the project's policy says so.
 function store.answered(p, n)
-  if n == 0 or p.retrain_every == 0 then
+  if n == 0 or p.retrain_every == 0 or p.scaling then
     return
   end
   p.answered = p.answered + n

@@ -79,7 +79,10 @@ local function logged_events(p, group, args)
   local events, number = {}, args.cursor
   repeat
     local entries = redis.call('XRANGE', p.prefix .. 'log', number + 1, '+', 'COUNT', 10)
-    for _, entry in ipairs(entries) do
+    for i, entry in ipairs(entries) do
+      if i > 1 and not has_time() then
+        break
+      end
       local event = cmsgpack.unpack(entry[2][2])
       number = tonumber(string.match(entry[1], '^%d+')) -- a damaged store's log has gaps
       spend(5, #entry[2][2])

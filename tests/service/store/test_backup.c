@@ -223,5 +223,5 @@ TEST(a_backup_of_version_1_keeps_opening)
            write_file("more.csv", "id,text\na,A clear paper.\nk,a CLEAR paper.\n"));
     ck_assert_str_eq(project_labels(),
                      "a=kind b=harsh c=harsh* d=harsh e=kind f= g= h=harsh i=kind j= k=kind*");
-    ck_assert_uint_eq(json_array_size(run_json("cartal round p -n 9 --json")), 3);
+    ck_assert_uint_eq(json_array_size(run_json("cartal round p -n 9 --json")), 2); /* less a skip */
 }

@@ -56,6 +56,8 @@ PROPERTY_TEST(a_crowd_on_one_text_is_counted_like_a_few, 2)
     run_ok("cartal project set p --retrain-every 0 --overlap %zu", standing + 1);
     ck_assert_str_eq(project_next("new", 1), "a");
     ck_assert_str_eq(project_next("newer", 1), "");
+    run_ok("cartal backup p | cartal restore - --as copy");
+    ck_assert_uint_eq(json_array_size(run_json("cartal votes copy --json")), standing);
 }
 
 TEST(a_state_does_not_grow_with_those_who_score_skip_or_abandon_it)

@@ -85,33 +85,6 @@ static const operation_t next = {
     .work = lease_tuples,
 };
 
-static int check_judgments(const json_t *judgments, err_t *err)
-{
-    for (size_t i = 0; i < json_array_size(judgments); i++) {
-        const char *id;
-        json_int_t best, worst;
-        if (json_unpack(json_array_get(judgments, i), "{s:s, s:I, s:I}", "id", &id, "best", &best,
-                        "worst", &worst) < 0 ||
-            best < 0 || worst < 0)
-            return err_set(err, ERR_USAGE,
-                           "judgments[%zu] must have a string \"id\", and \"best\" and \"worst\" "
-                           "as positions from 0",
-                           i);
-        if (best == worst)
-            return err_set(err, ERR_INPUT, "one item of tuple '%.100s' is both best and worst", id);
-    }
-    return 0;
-}
-
-static void forward_judgments(call_t *call)
-{
-    err_t err;
-    if (check_judgments(json_object_get(call->params, "judgments"), &err) < 0)
-        call_fail(call, &err);
-    else
-        call_forward(call, "bws_judge");
-}
-
 static const param_t judgments_param[] = {
     {"judgments", PARAM_ARRAY, "JSON", "Of {id, best, worst}; the picks are positions from 0",
      .required = true, .max = LABELS_PER_CALL},
@@ -124,7 +97,7 @@ static const operation_t judge = {
     .params = {project_param, annotator_param, judgments_param},
     .result = label_result,
     .roles = ROLE_ANNOTATOR,
-    .start = forward_judgments,
+    .start = scaling_judge,
 };
 
 static const param_t admit_result[] = {
