@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Picks shy away from a district on a suspicion. People are told only what is nearly certain. */
-static const double sure = 0.9, standard_errors = 2.75;
+static const double likely = 0.5, sure = 0.9, standard_errors = 2.75;
 
 enum {
     FEWEST_SKIPS = 3,
@@ -53,7 +53,7 @@ static size_t list_members(barren_t *self, const survey_t *survey, uint32_t dist
             if (inside++ < BARREN_ROWS)
                 members[self->n_members++] = i;
         } else if (self->n_others < BARREN_ROWS &&
-                   survey_fertility(survey, sample->homes[i]) > 1 - sure) {
+                   survey_fertility(survey, sample->homes[i]) > likely) {
             self->others[self->n_others++] = rows[i];
         }
     }
@@ -66,12 +66,13 @@ static size_t list_members(barren_t *self, const survey_t *survey, uint32_t dist
     return inside;
 }
 
-static uint32_t barren_districts(const survey_t *survey, barren_cause_t cause)
+static uint32_t barren_districts(const survey_t *survey, barren_cause_t cause, double least)
 {
     uint32_t districts = 0;
     for (uint32_t d = 0; d < survey->districts.n; d++) {
-        bool skipped = survey->is_skipped[d] > sure, guessed = survey->is_guessed[d] > sure;
-        districts |= (uint32_t)(cause == BARREN_SKIPPED ? skipped : guessed && !skipped) << d;
+        bool skipped = survey->is_skipped[d] > least;
+        bool guessed = survey->is_guessed[d] > least && survey->is_skipped[d] <= likely;
+        districts |= (uint32_t)(cause == BARREN_SKIPPED ? skipped : guessed) << d;
     }
     return districts;
 }
@@ -108,16 +109,18 @@ static int larger_first(const void *a, const void *b)
     return (x->members[0] > y->members[0]) - (x->members[0] < y->members[0]);
 }
 
-/* A region is a node of the tree whose districts are all barren, and whose parent's are not. */
+/* A region is a node of the tree whose districts are all likely barren, and one of them surely,
+ * where that does not hold for its parent. */
 barren_list_t barren_find(const survey_t *survey, const uint32_t *rows, size_t population)
 {
     barren_t found[MAX_DISTRICTS];
     size_t n = 0;
     for (barren_cause_t cause = BARREN_SKIPPED; cause <= BARREN_CHANCE; cause++) {
-        uint32_t untold = barren_districts(survey, cause);
+        uint32_t untold = barren_districts(survey, cause, likely);
+        uint32_t certain = barren_districts(survey, cause, sure);
         for (size_t node = survey->districts.n_nodes; node-- > 0;) {
             uint32_t districts = survey->districts.members[node];
-            if (districts & ~untold)
+            if (districts & ~untold || !(districts & certain))
                 continue;
             untold &= ~districts;
             barren_t region = {.cause = cause};

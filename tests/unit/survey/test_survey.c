@@ -96,10 +96,8 @@ PROPERTY_TEST(skips_or_guesses_keep_off_topic_texts_out_and_the_round_says_so, 4
     ck_assert_uint_le(count_off_topic(ranking, 300), 15);
     ck_assert_uint_eq(blind->barren.n, 0);
 
-    float share = 0;
-    for (size_t r = 0; r < ranking->barren.n; r++)
-        share += ranking->barren.regions[r].share;
-    ck_assert(share > 0.15f && share < 0.33f);
+    ck_assert_uint_eq(ranking->barren.n, 1);
+    ck_assert_float_eq_tol(ranking->barren.regions[0].share, 0.3f, 0.03f);
     const barren_t *region = ranking->barren.regions;
     ck_assert_str_eq(barren_cause_name(region->cause), skips ? "skipped" : "chance");
     for (size_t m = 0; m < BARREN_ROWS; m++)
