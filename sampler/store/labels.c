@@ -2,6 +2,7 @@
 
 #include "proto/message.h"
 #include "proto/params.h"
+#include "sampler/formats/targets.h"
 #include "sampler/store/opinions.h"
 
 enum {
@@ -40,6 +41,24 @@ static void set_skipped(labels_t *self, const strings_t *fields)
     }
 }
 
+/* The first release took scores that no model can, so this says which item has one. */
+static int check_scores(const labels_t *self, store_t *store, const char *project, err_t *err)
+{
+    task_t task = task_parse(self->task);
+    for (size_t i = 0; !task_type(task)->has_classes && i < self->n; i++) {
+        if (label_check(strings_get(self->labels, i), task, err) == 0)
+            continue;
+        OWNED(shard) *row = store_read_rows(store, project, &self->groups[i], 1, false, err);
+        if (!row)
+            return -1;
+        return err_set(
+            err, ERR_INPUT,
+            "no model can train on the score %.60s of item '%.200s': label it again, or retract it",
+            strings_get(self->labels, i), strings_get(row->ids, 0));
+    }
+    return 0;
+}
+
 labels_t *store_read_labels(store_t *store, const char *project, err_t *err)
 {
     json_auto_t *status = store_update_consensus(store, project, err);
@@ -54,7 +73,7 @@ labels_t *store_read_labels(store_t *store, const char *project, err_t *err)
                                strings_get(fields, 2 * i + 1)};
     qsort(entries, n, sizeof *entries, compare_groups);
 
-    labels_t *self = g_new0(labels_t, 1);
+    OWNED(labels) *self = g_new0(labels_t, 1);
     g_strlcpy(self->task, params_string(status, "task"), sizeof self->task);
     self->groups = g_new(uint32_t, n + 1);
     self->tied = g_new(uint32_t, n + 1);
@@ -70,7 +89,7 @@ labels_t *store_read_labels(store_t *store, const char *project, err_t *err)
         }
     }
     set_skipped(self, skipped);
-    return self;
+    return check_scores(self, store, project, err) < 0 ? NULL : g_steal_pointer(&self);
 }
 
 void labels_destroy(labels_t **self_p)

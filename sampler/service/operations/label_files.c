@@ -7,7 +7,7 @@
 #include "sampler/store/batch.h"
 
 enum {
-    MAX_PARTS = 100000,
+    MAX_PARTS = 10000,
     MAX_PART_BYTES = 2 << 20,
     MAX_FILE_BYTES = 512 << 20, /* in all parts, which the server holds while it checks them */
     PATIENCE_SECONDS = 5,       /* before the sender hears that there is more to do */

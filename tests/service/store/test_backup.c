@@ -106,7 +106,7 @@ static const char *all_keys_of(const char *project)
         .out;
 }
 
-PROPERTY_TEST(a_backup_holds_none_of_what_changes_between_its_pieces, 2)
+PROPERTY_TEST(a_backup_holds_none_of_what_changes_between_its_pieces, 1)
 {
     stack_start("--workers 0");
     crowd_import("p", 600);

@@ -50,6 +50,16 @@ TEST(every_way_in_holds_a_label_to_the_same_rules)
     assert_refused_everywhere("2", "not one of the project's classes");
 }
 
+TEST(a_score_from_before_the_rule_is_exported_and_named)
+{
+    stack_start("--workers 1");
+    run_ok("cartal import p %s --task regress",
+           write_file("items.csv", "id,text,label\na,first,1\nb,second,2\n"));
+    run_ok("r='redis-cli -s %s'; $r HSET $($r KEYS '*:labels') 1 1e39", stack_redis_socket());
+    assert_contains(run_ok("cartal export p").out, "1e39");
+    assert_contains(run("cartal round p").err, "the score 1e39 of item 'b'");
+}
+
 TEST(no_class_applies_is_an_answer_where_a_label_has_several)
 {
     project_start("id,text\na,first\n");

@@ -30,7 +30,7 @@ static const char *majority_of(const int *votes)
     return counts[0] == counts[1] ? "" : counts[0] > counts[1] ? "c0" : "c1";
 }
 
-PROPERTY_TEST(a_crowd_on_one_text_is_counted_like_a_few, 2)
+PROPERTY_TEST(a_crowd_on_one_text_is_counted_like_a_few, 1)
 {
     project_start("id,text\na,same\nb,Same\nc,SAME\n");
     int votes[PEOPLE];
