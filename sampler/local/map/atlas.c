@@ -59,17 +59,34 @@ static int read_answered(const void *context, const uint32_t *rows, size_t n, it
     return 0;
 }
 
-static int find_barren(atlas_t *self, const examples_t *labeled, const items_t *skipped,
-                       const featurizer_t *featurizer, space_t *space, uint64_t seed, err_t *err)
+/* In a space of all the answered texts: in that of the labeled ones, a skipped text of another
+ * kind would have no known word. */
+static int find_barren(atlas_t *self, const examples_t *labeled, const vectors_t *vectors,
+                       const items_t *skipped, const featurizer_t *featurizer, uint64_t seed,
+                       err_t *err)
 {
-    if (skipped->n > 0 && featurizer->dense && !featurizer->encoder)
+    answered_t answered = {self->items, skipped};
+    if (skipped->n == 0) {
+        barren_list_t found = barren_among(labeled, NULL, seed);
+        self->barren = barren_describe(&found, read_answered, &answered, err);
+        return 0;
+    }
+    if (featurizer->dense && !featurizer->encoder)
         return err_set(err, ERR_USAGE, "--vectors has no rows for the items of --skipped");
-    OWNED(examples) *passed_over = NULL;
-    if (skipped->n > 0 &&
-        !(passed_over = featurizer_examples(featurizer, skipped->texts, NULL, &space, NULL, err)))
+    OWNED(vectors) *of_skipped = NULL;
+    if (featurizer_vectors(featurizer, skipped->texts, NULL, NULL, &of_skipped, err) < 0)
         return -1;
-    barren_list_t found = barren_among(labeled, passed_over, seed);
-    self->barren = barren_describe(&found, read_answered, &(answered_t){self->items, skipped}, err);
+    OWNED(pool) *pool = pool_featurize(self->items->texts, vectors, featurizer->sparse);
+    OWNED(pool) *more = pool_featurize(skipped->texts, of_skipped, featurizer->sparse);
+    for (size_t s = 0; s < more->n_shards; s++)
+        pool_add(pool, g_steal_pointer(&more->shards[s]));
+    pool_finish(pool, featurizer->sparse, labeled->rows->dense_dim);
+    OWNED(examples) *with_labels =
+        examples_from_pool(pool, NULL, self->items->n, targets_copy(self->targets));
+    OWNED(examples) *passed_over =
+        examples_from_texts(pool->space, skipped->texts, of_skipped, NULL);
+    barren_list_t found = barren_among(with_labels, passed_over, seed);
+    self->barren = barren_describe(&found, read_answered, &answered, err);
     return 0;
 }
 
@@ -94,11 +111,14 @@ atlas_t *atlas_learn(gold_t *gold, const items_t *skipped, const char *task, con
     OWNED(featurizer) *featurizer = learner ? featurizer_open(options, gold->vectors != NULL,
                                                               items->sparse_pairs, progress, err)
                                             : NULL;
+    OWNED(vectors) *vectors = NULL;
+    if (!featurizer ||
+        featurizer_vectors(featurizer, items->texts, gold->vectors, progress, &vectors, err) < 0)
+        return NULL;
+    const featurizer_t embedded = {.sparse = featurizer->sparse, .dense = featurizer->dense};
     OWNED(space) *space = NULL;
     OWNED(examples) *features =
-        featurizer
-            ? featurizer_examples(featurizer, items->texts, gold->vectors, &space, progress, err)
-            : NULL;
+        featurizer_examples(&embedded, items->texts, vectors, &space, NULL, err);
     if (!features)
         return NULL;
     examples_t train = {features->rows, features->fingerprints, self->targets, items->texts};
@@ -109,7 +129,7 @@ atlas_t *atlas_learn(gold_t *gold, const items_t *skipped, const char *task, con
         return NULL;
     self->outputs = g_steal_pointer(&outcome->train_outputs);
     atlas_survey(self, outcome->epochs, features->rows, options);
-    if (skipped && find_barren(self, &train, skipped, featurizer, space, lesson.seed, err) < 0)
+    if (skipped && find_barren(self, &train, vectors, skipped, featurizer, lesson.seed, err) < 0)
         return NULL;
     return g_steal_pointer(&self);
 }
