@@ -6,7 +6,6 @@ A text is two runs of words from sources of one class. It says nothing about acc
 import argparse
 import json
 import random
-
 from pathlib import Path
 
 WORDNET = Path("/usr/share/wordnet/data.noun")

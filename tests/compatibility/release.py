@@ -1,6 +1,6 @@
 """What a release stored and offered, and how to ask any release the same questions.
 
-`CARTAL_BIN=OLD python -m tests.compatibility.release FOLDER` records a release. Its texts are made up.
+`CARTAL_BIN=OLD python -m tests.compatibility.release FOLDER` records one, on made-up texts.
 """
 
 import json

@@ -134,7 +134,7 @@ class Project:
             cursor = page.get("cursor")
 
     def label_errors(self, n: int = 100) -> list[Json]:
-        """The labels that are likely wrong, the most doubtful first, each with a `suggested` one."""
+        """Labels that are likely wrong, the most doubtful first, each with a `suggested` one."""
         return list(self.call("label_errors", count=n)["items"])
 
     def configure(self, **settings: Any) -> Json:
