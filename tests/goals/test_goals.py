@@ -124,3 +124,9 @@ def test_a_goal_that_cannot_be_is_refused(shared_stack):
         refused = shared_stack.run("project", "set", project, *options)
         assert refused.returncode == 2 and words in refused.stderr
         assert "goal" not in shared_stack.call("status", project=project)
+
+
+def test_a_goal_says_why_its_rounds_fail(study, tmp_path):
+    run = study(30, settings={"encoder": str(tmp_path), **ACCURACY})
+    run.settle()
+    assert "the last one failed" in run.call("status")["advice"]

@@ -239,9 +239,12 @@ on('published', function(p, _, args, blobs)
   end
 end)
 
-local function advise(shown, state)
+local function advise(p, shown, state)
+  local last = store.round(p, p.rounds)
   if shown.met then
     return string.format('stop: the goal is met, with %s of at least %.4g', shown.kind, shown.low)
+  elseif last and last.state == 'failed' then
+    return 'mend this first, since the goal needs rounds and the last one failed: ' .. last.error.message
   elseif shown.phase == 'auditing' and (state.owed or 0) > 0 then
     return string.format('go on: the audit waits for %d withdrawn or tied answers', state.owed)
   elseif not state.remaining then
@@ -264,5 +267,5 @@ on('status', function(p, result)
     audits = p.audits or 0, audited = has_audit and state.audited or nil,
     misses = has_audit and state.misses or nil, curve = list(state.curve or {}),
   }
-  result.advice = advise(result.goal, state)
+  result.advice = advise(p, result.goal, state)
 end)

@@ -31,6 +31,8 @@ function learningCurve({curve, wanted, kind}) {
 }
 
 export function goalCard(project, goal) {
+  // Before there is a model, there is nothing to estimate.
+  const curve = goal.curve.filter((point) => point.estimate > 0);
   const audit = goal.audited !== undefined && `${count(goal.audited)} drawn, ${count(goal.misses)} missed`;
   return h('section.card.goal',
     h('header', h('h2', `Goal: ${share(goal.wanted)} ${goal.kind}`), badge(...PHASES[goal.phase])),
@@ -39,7 +41,7 @@ export function goalCard(project, goal) {
       ['At least', share(goal.low), `with ${Math.round(100 * goal.confidence)}% confidence`],
       ['Answers to go', goal.remaining === undefined ? '–' : count(goal.remaining), !goal.met && 'roughly'],
       ['Audits', count(goal.audits), audit]),
-    goal.curve.length > 1 && learningCurve(goal),
+    curve.length > 1 && learningCurve({...goal, curve}),
     goal.note && hint(`${sentence(goal.note)}.`),
     goal.met && h('p.outcome', 'Labeling is done. ', h('a', {href: address(project, 'data')}, 'Export the finished set'), '.'));
 }
