@@ -42,3 +42,13 @@ def test_without_a_record_a_cut_is_repaired_with_a_warning(copy_of, tmp_path):
     edit(home.increment(), lambda data: data[:-5])
     with home.up() as started:
         assert started.returncode == 0 and "labels may be missing" in started.stderr
+
+
+def test_what_follows_the_snapshot_of_a_rewritten_log_costs_nothing(copy_of, tmp_path):
+    home = copy_of("rewritten", tmp_path / "home")
+    (base,) = home.log.glob("*.base.rdb")
+    edit(base, lambda data: data + bytes(512))
+    with home.up() as started:
+        assert "nothing acknowledged is missing" in started.stderr
+    edit(base, lambda data: data + b"garbage")
+    assert home.recover(tmp_path / "copy")[2] == home.acknowledged

@@ -124,16 +124,12 @@ def test_damage_is_harmless_or_named(copy_of, tmp_path, outcomes, seed):
     damage = DAMAGES[seed % len(DAMAGES)]
     hit = apply_damage(home, damage, rng)
     before = home.digests()
-    damaged = {path: path.read_bytes() for path in home.log.glob("*.aof")}
+    damaged = {path: path.read_bytes() for path in home.log.glob("appendonly.aof.[0-9]*")}
     with home.up() as started:
         if started.returncode == 0:
             outcomes[check_start(home, damaged)] += 1
     if started.returncode != 0:
-        assert not (
-            hit == home.log / hit.name
-            and "incr" in hit.name
-            and damage in (zeros_after, torn_write)
-        )
+        assert not (hit in damaged and damage in (zeros_after, torn_write))
         assert "damaged" in started.stderr and "cartal recover" in started.stderr
         assert home.digests() == before
         outcomes[check_recovery(home, Home(tmp_path / "copy"))] += 1

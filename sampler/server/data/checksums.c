@@ -96,6 +96,7 @@ audit_report_t checksums_audit(const char *record_path, int file)
         }
         report.length = index * STRIPE + stripe.filled;
         report.covered = report.is_flawed ? report.covered : report.length;
+        report.is_uneven = stripe.filled < STRIPE;
         report.time = stripe.time;
         read_patiently(file, bytes, stripe.filled, index * STRIPE);
         for (size_t block = 0; block * BLOCK < stripe.filled; block++)

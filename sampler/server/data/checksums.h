@@ -18,6 +18,9 @@ typedef struct {
     uint64_t covered; /* the part of that before the record's first flaw */
     bool exists;
     bool is_flawed; /* the record itself is damaged */
+    /* `length` ends within a stripe. A base is recorded in whole stripes until its end, so this
+     * shows that all of it was. */
+    bool is_uneven;
     int64_t time;   /* of its last change, in seconds since 1970 */
     uint64_t sound; /* where the first bad block starts; `length` if none does */
 } audit_report_t;

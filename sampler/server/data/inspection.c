@@ -112,7 +112,8 @@ static int cut_with_copy(const char *home, const log_file_t *file, const remains
                          size_t length, err_t *err)
 {
     g_autofree char *folder = g_build_filename(home, BEFORE_REPAIR_FOLDER, NULL);
-    g_autofree char *copy = g_build_filename(folder, "appendonly.aof", NULL);
+    g_autofree char *copy =
+        g_build_filename(folder, file->is_base ? "base" : "appendonly.aof", NULL);
     g_autofree char *path = log_path(home, file);
     mkdir(folder, 0700);
     if (file_write(copy, content->bytes, content->size, err) < 0)
@@ -131,22 +132,24 @@ static char *describe_repair(const char *home, size_t n_cut, bool is_vouched_for
         home);
 }
 
-/* For an increment with bytes that no record vouches for. */
+/* For a file with bytes that no record vouches for. Redis reads those after a base as commands. */
 static int check_syntax(const char *home, const log_file_t *file, const audit_report_t *report,
                         bool is_last, char **note, err_t *err)
 {
     g_autofree char *path = log_path(home, file);
     OWNED(remains) *content = remains_read(NULL, path);
-    size_t end = 0;
-    while (transaction_read(content->bytes, content->size, &end) == TRANSACTION_WHOLE)
+    size_t end = file->is_base ? report->length : 0;
+    while (!file->is_base &&
+           transaction_read(content->bytes, content->size, &end) == TRANSACTION_WHOLE)
         continue;
     if (end == content->size)
         return 0;
-    if (!is_last || end < report->length ||
+    if (!(is_last || file->is_base) || end < report->length ||
         !transaction_is_unfinished(content->bytes + end, content->size - end))
         return err_set(err, ERR_INPUT, "%s is garbled after byte %zu", file->name, end);
     if (cut_with_copy(home, file, content, end, err) < 0)
         return -1;
+    g_free(*note);
     *note = describe_repair(home, content->size - end, report->exists && !report->is_flawed);
     return 0;
 }
@@ -160,7 +163,9 @@ static int inspect_files(const char *home, const GArray *files, ledger_t *ledger
     for (unsigned i = 0; i < files->len; i++) {
         if (audit(home, &file[i], &reports[i], err) < 0)
             return -1;
-        bool is_unvouched = !file[i].is_base && reports[i].covered < file_size(home, &file[i]);
+        uint64_t size = file_size(home, &file[i]);
+        bool is_unvouched = file[i].is_base ? reports[i].is_uneven && reports[i].length < size
+                                            : reports[i].covered < size;
         if (is_unvouched &&
             check_syntax(home, &file[i], &reports[i], i + 1 == files->len, note, err) < 0)
             return -1;
@@ -191,7 +196,8 @@ int inspect_log(const char *home, ledger_t *ledger, char **note, err_t *err)
     g_autofree char *settings = g_build_filename(home, "redis", "redis.conf", NULL);
     if (files && files->len == 0 && g_file_test(settings, G_FILE_TEST_EXISTS))
         *note = g_strdup_printf("%s has been used before, but has no log and no record of one: it "
-                                "starts empty, and any projects that it had are missing", home);
+                                "starts empty, and any projects that it had are missing",
+                                home);
     if (files && inspect_files(home, files, ledger, note, err) == 0)
         return 0;
     if (err->code != ERR_INPUT)

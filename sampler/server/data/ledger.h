@@ -22,7 +22,8 @@ void ledger_reset(ledger_t *self);
 /* The two steps of a store_witness_t. */
 void ledger_look(void *ledger);
 void ledger_confirm(void *ledger);
-/* Records up to `budget` bytes of a new base, which is too much for one step. */
+/* Records up to `budget` bytes, a whole number of MiB, of a new base, which is too much for one
+ * step. */
 void ledger_catch_up(ledger_t *self, uint64_t budget);
 /* Records everything. Only while Redis is writing nothing. */
 void ledger_seal(ledger_t *self);

@@ -97,15 +97,16 @@ static void keep(const outputs_t *outputs, const uint8_t *bytes, size_t size, sa
     out->has_later = out->n_gaps > 0;
 }
 
-static void copy_transactions(const remains_t *remains, unsigned number, const strings_t *unknown, const outputs_t *outputs,
-                              salvage_t *out)
+static void copy_transactions(const remains_t *remains, unsigned number, const strings_t *unknown,
+                              const outputs_t *outputs, salvage_t *out)
 {
     unsigned next_hole = 0;
     size_t kept_to = 0;
     for (size_t start = 0; start < remains->size;) {
         size_t end = start;
         if (transaction_read(remains->bytes, remains->size, &end) != TRANSACTION_WHOLE ||
-            has_hole(remains, &next_hole, start, end) || has_any(unknown, remains->bytes + start, end - start)) {
+            has_hole(remains, &next_hole, start, end) ||
+            has_any(unknown, remains->bytes + start, end - start)) {
             start = transaction_find(remains->bytes, remains->size, start + 1);
             continue;
         }
@@ -144,7 +145,8 @@ static int finish_log(const char *home, const log_file_t *base, const remains_t 
     return manifest_write(home, files, err);
 }
 
-int salvage_log(const char *home, const char *sound, const char *later, const strings_t *unknown, salvage_t *out, err_t *err)
+int salvage_log(const char *home, const char *sound, const char *later, const strings_t *unknown,
+                salvage_t *out, err_t *err)
 {
     *out = (salvage_t){0};
     g_autoptr(GArray) files = inspect_manifest(home, err);
@@ -160,6 +162,8 @@ int salvage_log(const char *home, const char *sound, const char *later, const st
     const log_file_t *base = file < end && file->is_base ? file++ : NULL;
     bool needs_base = base ? base->number > 1 : file == end || file->number > 1;
     OWNED(remains) *snapshot = base && needs_base ? read_remains(home, base, out) : NULL;
+    if (snapshot && snapshot->was.is_uneven)
+        snapshot->size = snapshot->was.length; /* a base never grows */
     if (needs_base && !(snapshot && is_sound_snapshot(home, base, snapshot))) {
         note_gap(out, (log_position_t){0}, snapshot ? snapshot->size : 0);
         remains_destroy(&snapshot);
