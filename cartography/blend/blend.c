@@ -2,7 +2,7 @@
 
 #include "cartography/base/parallel.h"
 #include "cartography/base/rng.h"
-#include "cartography/blend/expert.h"
+#include "cartography/blend/shares.h"
 #include "cartography/blend/trust.h"
 #include "cartography/learn/task.h"
 #include "cartography/names/names.h"
@@ -127,39 +127,15 @@ static bool plays_pool(const work_t *self, size_t row)
     return rng_uniform(&rng) < (1 - self->plan->beyond_pool) * material->sampled;
 }
 
-/* Each row's label where the run has it, and otherwise the teachers' probabilities. */
-static dense_t *guess_shares(const work_t *self, size_t index)
+static part_t *cast_rows(const work_t *self, size_t index)
 {
-    const material_t *material = self->material;
-    const targets_t *targets = material->targets;
-    OWNED(expert) *teacher = sum_experts(self, &self->runs[index], N_TEACHERS);
-    dense_t *shares = dense_new(material->n, targets->width);
-    for (size_t i = 0; i < material->n; i++) {
-        float *share = dense_row(shares, i);
-        if (i < targets->n && !is_held_out(self, index, i)) {
-            targets_add_to(targets, i, 1, share);
-        } else if (i >= targets->n || plays_pool(self, i)) {
-            expert_apply(teacher, material, i, share);
-            task_type(targets->task)->activate(share, targets->width, share);
-        }
-    }
-    return shares;
-}
-
-/* The log of each class's share or, with several labels, of its odds. */
-static expert_t *expert_sizes(const material_t *material, const dense_t *shares)
-{
-    expert_t *self = expert_new(material, false);
-    bool several = task_type(material->targets->task)->several;
-    for (size_t c = 0; c < self->width; c++) {
-        float size = 0;
-        for (size_t i = 0; i < material->n; i++)
-            size += dense_row(shares, i)[c];
-        float others =
-            several ? (float)material->n - size : (float)material->n / (float)self->width;
-        self->dense->offsets[c] = logf((size + 0.5f) / (MAX(others, 0) + 0.5f));
-    }
-    return self;
+    part_t *parts = g_new(part_t, self->material->n + 1);
+    for (size_t i = 0; i < self->material->n; i++)
+        parts[i] = i >= self->material->targets->n ? PART_GUESSED
+                   : !is_held_out(self, index, i)  ? PART_LABELED
+                   : plays_pool(self, i)           ? PART_GUESSED
+                                                   : PART_ABSENT;
+    return parts;
 }
 
 static void clear_run(run_t *run)
@@ -174,13 +150,17 @@ static void train_students(void *context, size_t index, unsigned lane G_GNUC_UNU
     const work_t *self = context;
     const material_t *material = self->material;
     run_t *run = &self->runs[index];
-    OWNED(dense) *shares = guess_shares(self, index);
-    OWNED(centroids) *centroids = centroids_fit(material->targets->task, material->dense, shares,
-                                                self->names ? self->names->anchors : NULL);
+    const dense_t *anchors = self->names ? self->names->anchors : NULL;
+    OWNED(expert) *teacher = sum_experts(self, run, N_TEACHERS);
+    g_autofree part_t *parts = cast_rows(self, index);
+    OWNED(dense) *shares = shares_guess(material, parts, teacher, anchors);
+    expert_destroy(&teacher);
+    OWNED(centroids) *centroids =
+        centroids_fit(material->targets->task, material->dense, shares, anchors);
     run->experts[CENTROIDS] = expert_new(material, false);
     centroids_add(run->experts[CENTROIDS]->dense, 1, centroids);
     run->experts[TERM_ODDS] = expert_term_odds(material, shares);
-    run->experts[SIZES] = expert_sizes(material, shares);
+    run->experts[SIZES] = expert_sizes(material, parts, shares);
     test_experts(self, run, N_TEACHERS, N_EXPERTS);
     if (index < self->n_folds)
         clear_run(run);
@@ -195,7 +175,8 @@ static void weigh(work_t *self, role_t n, blend_t *result)
         [NAMES] = {.usual = all ? 0.2 : 0.4, .spread = 0.2},
         [SHIFT] = {.usual = 0, .spread = 2, .any_sign = true},
         [CENTROIDS] = {.usual = 0.1, .spread = 0.1},
-        [TERM_ODDS] = {.usual = 0.05, .spread = 0.1},
+        /* The vaguer the guesses, the smaller the odds, which may still point the right way. */
+        [TERM_ODDS] = {.usual = 0.05, .spread = 1},
         [SIZES] = {.usual = 0.3, .spread = 0.5},
     };
     for (role_t role = 0; role < n; role++)
@@ -203,6 +184,40 @@ static void weigh(work_t *self, role_t n, blend_t *result)
     trust_weigh(result->tested, witnesses, n, self->weights);
     trust_sum(witnesses, n, self->weights, 0, self->n_tested * result->tested->width,
               result->held_out);
+}
+
+static void mute_row(float *weights, const bool *known, uint32_t width, float share)
+{
+    float mean = 0;
+    for (size_t c = 0; c < width; c++)
+        mean += known[c] ? weights[c] * share : 0;
+    for (size_t c = 0; c < width; c++)
+        weights[c] = known[c] ? weights[c] : mean;
+}
+
+/* A class with neither an example nor a name never wins, but keeps some probability: its logit is
+ * just below the mean of the others or, with several labels, that of a class too rare to be seen.
+ */
+static void mute_unknown(linear_t *model, const targets_t *targets, const names_t *names)
+{
+    bool several = task_type(targets->task)->several;
+    g_autofree float *counts = g_new0(float, model->width);
+    for (size_t i = 0; i < targets->n; i++)
+        targets_add_to(targets, i, 1, counts);
+    g_autofree bool *known = g_new(bool, model->width);
+    uint32_t n_known = 0;
+    for (size_t c = 0; c < model->width; c++)
+        n_known += known[c] = counts[c] > 0 || (names && names->named[c]);
+    if (n_known == model->width)
+        return;
+    float share = several ? 0 : 1 / (float)MAX(n_known, 1);
+    for (size_t slot = 0; slot < model->n_slots; slot++)
+        mute_row(model->sparse_weights + slot * model->stride, known, model->width, share);
+    for (size_t j = 0; j < model->dense_dim; j++)
+        mute_row(model->dense_weights + j * model->stride, known, model->width, share);
+    mute_row(model->bias, known, model->width, share);
+    for (size_t c = 0; c < model->width; c++)
+        model->bias[c] -= known[c] ? 0 : several ? logf((float)targets->n + 2) : 0.1f;
 }
 
 blend_t *blend_train(const blend_plan_t *plan)
@@ -226,12 +241,13 @@ blend_t *blend_train(const blend_plan_t *plan)
     OWNED(expert) *sum = sum_experts(&work, whole, N_EXPERTS);
     clear_run(whole);
     self->model = expert_to_linear(sum, material, plan->labeled->rows->sparse_dim);
+    mute_unknown(self->model, targets, work.names);
 
     names_destroy(&work.names);
     expert_destroy(&work.of_names);
     expert_destroy(&work.shift);
     g_free(work.runs);
-    g_free(work.tested);
+    self->rows = work.tested;
     g_free(work.logits);
     return self;
 }
@@ -244,4 +260,5 @@ void blend_destroy(blend_t **self_p)
     linear_destroy(&self->model);
     targets_destroy(&self->tested);
     g_free(self->held_out);
+    g_free(self->rows);
 }

@@ -35,6 +35,7 @@ typedef struct {
     linear_t *model;
     targets_t *tested; /* the labels that were held out: all, or some thousands */
     float *held_out;   /* their outputs */
+    uint32_t *rows;    /* their places among the labeled examples */
 } blend_t;
 
 /* Uses all cores. */

@@ -14,29 +14,26 @@ static double doubt_of(const float *activated, uint32_t width)
     return doubt;
 }
 
-/* The likeliest power, by bisection on the slope. A few made-up items hold it near 1. */
+/* The power at which the confidences add up to the items that are right. A few made-up items hold
+ * it near 1. */
 static float fit_power(const targets_t *targets, const float *held_out)
 {
     const task_type_t *type = task_type(targets->task);
-    const double made_up = 5;
+    const double made_up = 10;
     g_autofree float *chances = g_new(float, targets->width);
-    g_autofree double *of_wrong = g_new(double, targets->n + 1);
-    double of_right = made_up, low = 0.01, high = 100;
-    size_t n_wrong = 0;
+    g_autofree double *doubts = g_new(double, targets->n + 1);
+    double right = made_up / 2, low = 0.01, high = 100;
     for (size_t i = 0; i < targets->n; i++) {
         const float *outputs = held_out + i * targets->width;
         type->activate(outputs, targets->width, chances);
-        double doubt = doubt_of(chances, targets->width) + 1e-9;
-        if (type->judge(targets, i, outputs, chances, 0).correct)
-            of_right += doubt;
-        else
-            of_wrong[n_wrong++] = doubt;
+        doubts[i] = doubt_of(chances, targets->width);
+        right += type->judge(targets, i, outputs, chances, 0).correct;
     }
     while (high > low * 1.001) {
-        double power = sqrt(low * high), slope = made_up / power - of_right;
-        for (size_t i = 0; i < n_wrong; i++)
-            slope += of_wrong[i] / expm1(power * of_wrong[i]);
-        if (slope > 0)
+        double power = sqrt(low * high), expected = made_up * exp2(-power);
+        for (size_t i = 0; i < targets->n; i++)
+            expected += exp(-power * doubts[i]);
+        if (expected > right)
             low = power;
         else
             high = power;
@@ -64,15 +61,46 @@ static void multiply(float *values, size_t n, float factor)
         values[i] *= factor;
 }
 
-void calibration_scale(linear_t *model, const targets_t *targets, float *held_out)
+static void scale(linear_t *model, const targets_t *targets, float *held_out, float factor)
 {
-    float factor;
-    trust_weigh(targets, &(witness_t){.logits = held_out, .usual = 1, .spread = 1}, 1, &factor);
-    factor = MAX(factor, 0.01f);
     multiply(held_out, targets->n * targets->width, factor);
     multiply(model->sparse_weights, (size_t)model->n_slots * model->stride, factor);
     multiply(model->dense_weights, (size_t)model->dense_dim * model->stride, factor);
     multiply(model->bias, model->stride, factor);
+}
+
+static double mean_confidence(const targets_t *targets, const float *held_out, float factor)
+{
+    uint32_t width = targets->width;
+    g_autofree float *chances = g_new(float, width);
+    double sum = 0;
+    for (size_t i = 0; i < targets->n; i++) {
+        memcpy(chances, held_out + i * width, width * sizeof *chances);
+        multiply(chances, width, factor);
+        task_classify.activate(chances, width, chances);
+        sum += chances[outputs_best(chances, width)];
+    }
+    return sum / (double)targets->n;
+}
+
+void calibration_sharpen(linear_t *model, const targets_t *targets, float *held_out)
+{
+    if (task_type(targets->task)->several || !targets->n)
+        return;
+    double accuracy = metric_value(METRIC_ACCURACY, targets, held_out);
+    double surely = accuracy - 0.5 / sqrt((double)targets->n);
+    float factor = 1;
+    while (factor < 2 && mean_confidence(targets, held_out, factor) < surely)
+        factor *= 1.04f;
+    scale(model, targets, held_out, factor);
+}
+
+void calibration_scale(linear_t *model, const targets_t *targets, float *held_out)
+{
+    float factor;
+    trust_weigh(targets, &(witness_t){.logits = held_out, .usual = 1, .spread = 1}, 1, &factor);
+    scale(model, targets, held_out, MAX(factor, 0.01f));
+    calibration_sharpen(model, targets, held_out);
 }
 
 float calibration_decide(const calibration_t *self, const float *activated, targets_t *out,

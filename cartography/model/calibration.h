@@ -21,6 +21,9 @@ typedef struct {
 calibration_t calibration_measure(const targets_t *targets, const float *held_out);
 /* Temperature scaling, of the model and of `held_out`. No decision changes. */
 void calibration_scale(linear_t *model, const targets_t *targets, float *held_out);
+/* Its last step alone. A few labels that are simply wrong make the likeliest temperature too timid
+ * for all other items, so this raises the confidence to within a standard error of the accuracy. */
+void calibration_sharpen(linear_t *model, const targets_t *targets, float *held_out);
 
 /* The task's `decide`, but returns the chance that the whole label is right. `self` may be NULL. */
 float calibration_decide(const calibration_t *self, const float *activated, targets_t *out,

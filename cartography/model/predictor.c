@@ -1,16 +1,9 @@
+#include "cartography/model/predictor.h"
+
 #include "cartography/learn/outputs.h"
 #include "cartography/model/predictor_parts.h"
 
 #include <math.h>
-
-predictor_t *predictor_new(form_t form, const targets_t *targets)
-{
-    predictor_t *self = g_new(predictor_t, 1);
-    *self = (predictor_t){form, targets->width, -G_MAXFLOAT, G_MAXFLOAT};
-    if (targets->task == TASK_REGRESS)
-        targets_range(targets, &self->lowest, &self->highest);
-    return self;
-}
 
 void predictor_destroy(predictor_t **self_p)
 {

@@ -27,6 +27,8 @@ typedef struct {
     const vectors_t *names;
     const examples_t *pool;
     float beyond_pool;
+    /* Or NULL. A blend writes `width` outputs here for each example that it held out. */
+    float *held_out;
 } training_t;
 
 bool training_blends(const training_t *training, task_t task);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cartography/learn/solvers.h"
-#include "cartography/model/predictor.h"
+#include "cartography/model/calibration.h"
 
 /* Stored in model files. */
 typedef enum {
@@ -22,4 +22,12 @@ struct predictor {
     calibration_t calibration;
 };
 
-predictor_t *predictor_new(form_t form, const targets_t *targets);
+static inline struct predictor *predictor_new(form_t form, const targets_t *targets)
+{
+    struct predictor *self = g_new(struct predictor, 1);
+    *self = (struct predictor){
+        .form = form, .width = targets->width, .lowest = -G_MAXFLOAT, .highest = G_MAXFLOAT};
+    if (!task_type(targets->task)->has_classes)
+        targets_range(targets, &self->lowest, &self->highest);
+    return self;
+}

@@ -2,6 +2,7 @@
 #include "cartography/base/parallel.h"
 #include "cartography/blend/blend.h"
 #include "cartography/model/folds.h"
+#include "cartography/model/predictor.h"
 #include "cartography/model/predictor_parts.h"
 #include "cartography/model/quality.h"
 
@@ -241,6 +242,11 @@ static predictor_t *train_blend(const training_t *training, const examples_t *ex
                                                       .n_folds = folds ? n_folds : 0,
                                                       .balanced = training->balanced,
                                                       .seed = training->seed});
+    calibration_sharpen(blend->model, blend->tested, blend->held_out);
+    size_t width = examples->targets->width;
+    for (size_t k = 0; training->held_out && k < blend->tested->n; k++)
+        memcpy(training->held_out + order[blend->rows[k]] * width, blend->held_out + k * width,
+               width * sizeof(float));
     predictor_t *self = predictor_new(FORM_LINEAR, examples->targets);
     self->linear = g_steal_pointer(&blend->model);
     self->calibration = calibration_measure(blend->tested, blend->held_out);
