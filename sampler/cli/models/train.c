@@ -3,8 +3,8 @@
 #include "sampler/console/terminal.h"
 #include "sampler/formats/file.h"
 #include "sampler/formats/read/reader.h"
-#include "sampler/local/train/labeled.h"
-#include "sampler/local/train/trainer.h"
+#include "sampler/local/class_file.h"
+#include "sampler/local/train/train_files.h"
 
 #include <unistd.h>
 
@@ -13,26 +13,16 @@ static const param_t options[] = {
     {0},
 };
 
-static GBytes *train(const labeled_files_t *labeled, const json_t *values, err_t *err)
+static void describe(const args_t *args, const train_result_t *result, size_t size)
 {
-    OWNED(trainer) *trainer =
-        trainer_open(values, labeled->items->sparse_pairs, &terminal_progress, err);
-    OWNED(vectors) *given = NULL;
-    if (!trainer || labeled_vectors(values, labeled, NULL, &given, NULL, err) < 0)
-        return NULL;
-    OWNED(model) *model = trainer_train(trainer, labeled->items->texts, given, labeled->targets,
-                                        labeled->classes, NULL, err);
-    return model ? model_pack(model) : NULL;
-}
-
-static void describe(const args_t *args, const labeled_files_t *labeled, size_t size)
-{
-    const targets_t *targets = labeled->targets;
+    const model_t *model = result->model;
+    bool has_pool = params_string(args->options, "pool");
     json_auto_t *record = json_pack(
-        "{s:s, s:s, s:s, s:I, s:o*, s:I}", "model", params_string(args->options, "output"), "task",
-        task_name(targets->task), "learner", params_string(args->options, "learner"), "items",
-        (json_int_t)targets->n, "classes",
-        targets->task == TASK_REGRESS ? NULL : json_integer(targets->width), "bytes",
+        "{s:s, s:s, s:s, s:I, s:o*, s:o*, s:I}", "model", params_string(args->options, "output"),
+        "task", task_name(model->task), "learner", params_string(args->options, "learner"), "items",
+        (json_int_t)result->labeled, "unlabeled",
+        has_pool ? json_integer((json_int_t)result->unlabeled) : NULL, "classes",
+        task_type(model->task)->has_classes ? json_integer(model_width(model)) : NULL, "bytes",
         (json_int_t)size);
     table_print_record(args->json, record);
 }
@@ -43,12 +33,13 @@ static int run(const args_t *args, err_t *err)
     bool to_stdout = g_str_equal(path, "-");
     if (to_stdout && isatty(STDOUT_FILENO))
         return err_set(err, ERR_USAGE, "a model is not text: give -o a file");
-    OWNED(labeled_files) *labeled = labeled_read(args->options, &terminal_progress, err);
     /* Opened first, so that a wrong path is not found out after an hour of training. */
-    OWNED(output) *output = labeled ? output_open(path, err) : NULL;
-    g_autoptr(GBytes) file = output ? train(labeled, args->options, err) : NULL;
-    if (!file)
+    OWNED(output) *output = output_open(path, err);
+    OWNED(train_result) *result =
+        output ? train_files(args->options, &terminal_progress, err) : NULL;
+    if (!result)
         return -1;
+    g_autoptr(GBytes) file = model_pack(result->model);
     size_t size = g_bytes_get_size(file);
     if (size > MODEL_MAX_BYTES)
         return err_set(err, ERR_LIMIT, "the model is larger than %d MB", MODEL_MAX_BYTES >> 20);
@@ -56,15 +47,18 @@ static int run(const args_t *args, err_t *err)
     if (output_commit(output, err) < 0)
         return -1;
     if (!to_stdout)
-        describe(args, labeled, size);
+        describe(args, result, size);
     return 0;
 }
 
 const command_t train_command = {
     .name = "train",
-    .summary = "Train a model on labeled items and save it",
+    .summary = "Train a model on labeled items or class names, and save it",
     .example = "cartal train --labeled seed.csv -o topics.model --encoder all-MiniLM-L6-v2\n"
+               "cartal train --class-file classes.csv --pool pool.csv -o topics.model --encoder "
+               "all-MiniLM-L6-v2\n"
                "cartal train --labeled scores.jsonl -o harshness.model --task regress",
-    .options = {labeled_options, options, trainer_options, feature_options, read_params},
+    .options = {train_files_options, class_file_options, options, trainer_options, feature_options,
+                read_params},
     .run = run,
 };

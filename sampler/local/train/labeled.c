@@ -7,29 +7,30 @@
 
 const param_t labeled_options[] = {
     {"labeled", PARAM_STRINGS, "FILE", "Items with labels; may be repeated", .required = true},
-    {"task", PARAM_STRING, "TASK",
-     "What the labels are; by default scores if some are fractions, and otherwise classes",
-     .choices = TASK_CHOICES},
-    {"vectors", PARAM_STRINGS, "FILE",
-     "A .npy file with a row for each item that is read; or one for each file, in order"},
+    LABELED_TASK_OPTION,
+    LABELED_VECTORS_OPTION,
     {0},
 };
+
+int labeled_check(const labeled_files_t *self, err_t *err)
+{
+    if (targets_vary(self->targets))
+        return 0;
+    return err_set(err, ERR_INPUT, "--labeled: %s, so there is nothing to learn",
+                   self->items->n ? "every item has the same label" : "no item has a label");
+}
 
 labeled_files_t *labeled_read(const json_t *options, const progress_t *progress, err_t *err)
 {
     OWNED(labeled_files) *self =
         labeled_files_read(json_object_get(options, "labeled"), options, progress, err);
-    if (self)
-        labeled_files_merge_votes(self, progress);
-    if (self && !targets_vary(self->targets)) {
-        err_set(err, ERR_INPUT, "--labeled: %s, so there is nothing to learn",
-                self->items->n ? "every item has the same label" : "no item has a label");
+    if (!self)
         return NULL;
-    }
-    return g_steal_pointer(&self);
+    labeled_files_merge_votes(self, progress);
+    return labeled_check(self, err) < 0 ? NULL : g_steal_pointer(&self);
 }
 
-static int use_classes(labeled_files_t *self, const strings_t *names, err_t *err)
+int labeled_use_classes(labeled_files_t *self, const strings_t *names, err_t *err)
 {
     task_t task = self->targets->task;
     strings_destroy(&self->classes);
@@ -37,6 +38,24 @@ static int use_classes(labeled_files_t *self, const strings_t *names, err_t *err
     self->classes = labels_classes(names);
     self->targets = labels_to_targets(self->items->labels, NULL, task, self->classes, err);
     return self->targets ? 0 : -1;
+}
+
+static void note_unseen(const strings_t *known, const strings_t *tested, const progress_t *progress)
+{
+    size_t unseen = 0, first = 0;
+    for (size_t c = tested->n; c-- > 0;) {
+        if (classes_find(known, strings_get(tested, c)) < 0) {
+            unseen++;
+            first = c;
+        }
+    }
+    if (unseen && known->n)
+        progress_note(
+            progress,
+            "--test has classes that no training item has: %zu, such as \"%.200s\", while "
+            "--labeled has such as \"%.200s\". Their items count as wrong; --label names "
+            "another column",
+            unseen, strings_get(tested, first), strings_get(known, 0));
 }
 
 labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train,
@@ -57,10 +76,12 @@ labeled_files_t *labeled_read_test(const json_t *options, labeled_files_t *train
         err_set(err, ERR_INPUT, "one of --labeled and --test has LIBSVM rows, and the other texts");
         return NULL;
     }
+    if (task_type(train->targets->task)->has_classes)
+        note_unseen(train->classes, test->classes, progress);
     OWNED(strings) *names = strings_copy(train->classes);
     for (size_t i = 0; i < test->classes->n; i++)
         strings_add(names, strings_get(test->classes, i));
-    if (use_classes(train, names, err) < 0 || use_classes(test, names, err) < 0)
+    if (labeled_use_classes(train, names, err) < 0 || labeled_use_classes(test, names, err) < 0)
         return NULL;
     return g_steal_pointer(&test);
 }

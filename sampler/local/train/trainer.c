@@ -4,11 +4,12 @@
 
 const param_t trainer_options[] = {
     {"learner", PARAM_STRING, "NAME",
-     "linear (liblinear), rbf (libsvm) or sgd; or, through the PyTorch worker, a Hugging Face "
+     "linear, rbf (libsvm) or sgd; or, through the PyTorch worker, a Hugging Face "
      "encoder to fine-tune (a name or a folder) or bilstm:WORD_VECTORS",
      "linear"},
-    {"cost", PARAM_REAL, "C", "The C of linear and rbf; by default, chosen by cross-validation",
-     .min = 1e-6, .max = 1e6},
+    {"cost", PARAM_REAL, "C",
+     "The C of rbf, or of a plain liblinear model; by default, held-out labels decide", .min = 1e-6,
+     .max = 1e6},
     {"epochs", PARAM_INT, "N",
      "Passes over the items; by default 10 for sgd, 4 to fine-tune and "
      "15 for bilstm",
@@ -103,15 +104,4 @@ int trainer_finish(const trainer_t *self, model_t *model, const examples_t *exam
         model->encoder_identity = g_strdup(encoder_identity(self->featurizer->encoder));
     }
     return 0;
-}
-
-model_t *trainer_train(const trainer_t *self, const strings_t *texts, const vectors_t *given,
-                       const targets_t *targets, const strings_t *classes, const uint32_t *groups,
-                       err_t *err)
-{
-    OWNED(model) *model = model_new(targets, classes);
-    OWNED(examples) *examples = trainer_examples(self, texts, given, targets, &model->space, err);
-    if (!examples || trainer_finish(self, model, examples, groups, err) < 0)
-        return NULL;
-    return g_steal_pointer(&model);
 }

@@ -28,10 +28,6 @@ void trainer_destroy(trainer_t **self_p);
 examples_t *trainer_examples(const trainer_t *self, const strings_t *texts, const vectors_t *given,
                              const targets_t *targets, space_t **space, err_t *err);
 
-/* A whole model, ready for model_pack. `groups` is as for predictor_train. */
-model_t *trainer_train(const trainer_t *self, const strings_t *texts, const vectors_t *given,
-                       const targets_t *targets, const strings_t *classes, const uint32_t *groups,
-                       err_t *err);
-/* Its last step, for a model that has only its space and examples that were made elsewhere. */
+/* Trains a model that has only its space, for model_pack. `groups` is as for predictor_train. */
 int trainer_finish(const trainer_t *self, model_t *model, const examples_t *examples,
                    const uint32_t *groups, err_t *err);
