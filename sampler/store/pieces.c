@@ -8,6 +8,8 @@ enum {
     PIECE_BYTES = 16 << 10,
     CALL_PIECES = 256,
     CALL_BYTES = 256 << 10,
+    PROBE_EVERY = 16, /* calls that cast */
+    MAX_EFFORT = 10,
 };
 
 struct pieces {
@@ -91,13 +93,25 @@ int64_t pieces_finish(pieces_t *self, err_t *err)
     return self->unsent->len > 0 && send_pieces(self, err) < 0 ? -1 : self->n;
 }
 
+/* A slow disk makes every caller wait for an fsync, so there a call may work as long as one takes.
+ * Now and then a call that casts a single vote measures that, and the quickest counts. */
 int pieces_cast(const upload_t *upload, const char *function, int64_t deadline, err_t *err)
 {
-    for (;;) {
-        OWNED(store_reply) *reply = upload_call(upload, function, NULL, NULL, err);
+    double effort = 1;
+    int64_t quickest = G_MAXINT64;
+    for (unsigned n = 1;; n++) {
+        bool is_probe = n % PROBE_EVERY == 0;
+        int64_t started = g_get_monotonic_time();
+        json_t *args = json_pack("{s:f}", "effort", is_probe ? 0 : effort);
+        OWNED(store_reply) *reply = upload_call(upload, function, args, NULL, err);
+        int64_t ended = g_get_monotonic_time();
         if (!reply)
             return -1;
-        if (!params_flag(reply->result, "pending") || g_get_monotonic_time() > deadline)
+        if (!params_flag(reply->result, "pending") || ended > deadline)
             return 0;
+        if (is_probe)
+            quickest = MIN(quickest, ended - started);
+        if (n >= 3 * PROBE_EVERY)
+            effort = CLAMP((double)quickest / G_TIME_SPAN_MILLISECOND, 1, MAX_EFFORT);
     }
 }

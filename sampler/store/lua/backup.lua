@@ -16,7 +16,7 @@ local function put(piece, ...)
   for _, value in ipairs({ ... }) do
     piece[#piece + 1] = struct.pack('<I4', #value)
     piece[#piece + 1] = value
-    spend(3, 2 * #value)
+    spend(1.5, 2 * #value)
   end
 end
 

@@ -117,7 +117,8 @@ local function cast_pending(p)
   return is_unfinished
 end
 
-write('import_cast', function(p)
+write('import_cast', function(p, args)
+  store.set_effort(args.effort)
   p.cast_at = now()
   return { pending = cast_pending(p) }
 end)
@@ -196,6 +197,7 @@ write('batch_publish', function(p, args)
 end)
 
 write('batch_cast', function(p, args)
+  store.set_effort(args.effort)
   p.cast_at = now()
   local is_unfinished = cast_batch(p, batch_id(p, args))
   end_casting_if_done(p)

@@ -82,6 +82,11 @@ local function has_time()
   return spent < BUDGET
 end
 
+-- Gives the call this many times the usual budget.
+function store.set_effort(effort)
+  spent = BUDGET * (1 - effort)
+end
+
 -- Calls visit(member, value) for some of a hash, a set or a sorted set, as far as there is time.
 -- Returns the cursor from which to go on, or nil at the end.
 function store.scan(command, key, cursor, visit)
