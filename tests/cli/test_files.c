@@ -112,3 +112,11 @@ TEST(no_class_is_an_answer_in_a_project_and_comes_back)
     ck_assert(json_is_array(none) && !json_array_size(none));
     ck_assert(json_is_null(json_object_get(json_array_get(rows, 2), "label")));
 }
+
+TEST(a_batch_of_references_keeps_their_tags)
+{
+    write_seed_and_pool();
+    write_file("pool.ris", "TY  - JOUR\nTI  - Pumps\nAB  - We ran ten.\nDO  - 10.1/x\nER  - \n");
+    run_ok("cartal sample --labeled seed.csv --pool pool.ris -o batch.ris");
+    assert_contains(read_file("batch.ris"), "TI  - Pumps\r\nAB  - We ran ten.\r\nDO  - 10.1/x\r\n");
+}

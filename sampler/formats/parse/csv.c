@@ -6,7 +6,7 @@
 typedef struct {
     dialect_t dialect;
     size_t header_line;
-    bool noted_short_row, noted_swallowed_rows, noted_quotes;
+    bool noted_short_row, noted_swallowed_rows, noted_quotes, noted_backslashes;
 } csv_t;
 
 /* Whether the header reads "id, text, label". */
@@ -112,14 +112,32 @@ static bool looks_like_rows(const parser_t *parser, const record_t *cells)
     return tabs >= lines * (parser->header->n - 1);
 }
 
+static void note_backslashes(parser_t *parser, size_t line, span_t cell)
+{
+    csv_t *self = parser->state;
+    if (self->noted_backslashes || !self->dialect.quote || span_end(cell)[-1] != '"' ||
+        !memmem(cell.bytes, cell.length, "\\\"", 2))
+        return;
+    self->noted_backslashes = true;
+    notes_add(parser->notes, parser->source->name, line,
+              "a cell is kept with its quotes and its \\\"; if R or the like wrote it, add "
+              "--backslashes");
+}
+
 /* Between tabs, many never quote, and then a text in quotes loses them. A writer that does quote
  * shows it by a cell that needs it, or by quoting the header. */
 static void note_quotes(parser_t *parser, const record_t *cells)
 {
     csv_t *self = parser->state;
-    for (size_t i = 0; i < cells->n && !self->noted_quotes; i++) {
+    for (size_t i = 0; i < cells->n; i++) {
         span_t cell = cells->fields[i].value;
-        if (!cells->fields[i].quoted)
+        if (!cells->fields[i].quoted && !span_starts_with(cell, "\""))
+            continue;
+        if (!cells->fields[i].quoted) {
+            note_backslashes(parser, cells->line, cell);
+            continue;
+        }
+        if (self->noted_quotes)
             continue;
         self->noted_quotes = true;
         const char *special = span_find_special(cell, cell.bytes, '"', '"');

@@ -40,12 +40,22 @@ static inline bool escapes(const dialect_t *dialect, const char *at, char follow
                                        : backslash && following == '\\';
 }
 
+static span_t undouble_quotes(scan_t *s, span_t cell)
+{
+    const char *start = s->out;
+    for (const char *quote; (quote = memchr(cell.bytes, s->dialect->quote, cell.length));) {
+        s->out = mempcpy(s->out, cell.bytes, (size_t)(quote + 1 - cell.bytes));
+        cell = span_between(quote + 2, span_end(cell));
+    }
+    s->out = mempcpy(s->out, cell.bytes, cell.length);
+    return span_between(start, s->out);
+}
+
 static span_t unescape(scan_t *s, span_t cell)
 {
     const char *start = s->out, *end = span_end(cell);
-    char quote = s->dialect->quote, other = s->dialect->backslashes ? '\\' : quote;
     for (const char *at = cell.bytes, *stop; at < end; at = stop + 1) {
-        stop = span_find_special(cell, at, quote, other);
+        stop = span_find_special(cell, at, s->dialect->quote, '\\');
         s->out = mempcpy(s->out, at, (size_t)(stop - at));
         if (stop == end)
             break;
@@ -69,7 +79,7 @@ static csv_result_t scan_quoted(scan_t *s, const char *start, span_t *cell)
         if (at == s->end)
             return CSV_UNCLOSED_QUOTE;
         char following = at + 1 < s->end ? at[1] : '\0';
-        bool escape = escapes(s->dialect, at, following);
+        bool escape = *at == quote ? following == quote : escapes(s->dialect, at, following);
         if (*at == quote && !escape)
             break;
         lines += *at == '\n' || (*at == '\r' && following != '\n');
@@ -79,7 +89,9 @@ static csv_result_t scan_quoted(scan_t *s, const char *start, span_t *cell)
     const char *after = s->dialect->delimiter == ' ' ? at + 1 : skip_spaces(s, at + 1);
     if (!ends_cell(s, after))
         return CSV_TEXT_AFTER_QUOTE;
-    *cell = escaped ? unescape(s, span_between(start, at)) : span_between(start, at);
+    *cell = span_between(start, at);
+    if (escaped)
+        *cell = s->dialect->backslashes ? unescape(s, *cell) : undouble_quotes(s, *cell);
     s->at = after;
     s->lines += lines;
     return CSV_ROW;

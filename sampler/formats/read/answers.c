@@ -134,7 +134,7 @@ static int find_habits(answers_t *self, records_t *records, columns_t *columns,
         return -1;
     OWNED(strings) *unused = strings_new();
     OWNED(row) *row = row_new();
-    label_cells_t *cells = self->cells = label_cells_new(records->parser, *habits, unused);
+    label_cells_t *cells = self->cells = label_cells_new(records->parser, NULL, unused);
     /* What fails here fails again, with its line, when it is read. */
     err_t failure = {0};
     while (!failure.code && (records->n_read < RECORDS_SAMPLE || is_unsettled(cells)) &&
@@ -179,7 +179,7 @@ answers_t *answers_open(records_t *records, columns_t *columns, err_t *err)
     if ((columns->label && find_habits(self, records, columns, &habits, err) < 0) ||
         records_restart(records, err) < 0)
         return NULL;
-    self->cells = label_cells_new(records->parser, habits, records->parser->notes);
+    self->cells = label_cells_new(records->parser, &habits, records->parser->notes);
     /* A file of labels comes with its annotator's name or token. */
     if (records->options.mode != READ_LABELS &&
         (self->file_annotator = doccano_annotator(records)) && self->has_labels)

@@ -5,6 +5,11 @@
 #include "sampler/formats/read/literal.h"
 #include "sampler/formats/read/profile.h"
 
+enum {
+    MAX_KNOWN = 4096,
+    MAX_KNOWN_LENGTH = 250,
+};
+
 typedef enum {
     NOTE_MISSING,
     NOTE_COMMA,
@@ -37,11 +42,14 @@ static const char *const sentences[] = {
         "is rejected, which among several classes does not say what the item is, so it is no label",
 };
 
-label_cells_t *label_cells_new(const parser_t *parser, label_habits_t habits, strings_t *notes)
+label_cells_t *label_cells_new(const parser_t *parser, const label_habits_t *habits,
+                               strings_t *notes)
 {
     label_cells_t *self = g_new(label_cells_t, 1);
     const char *missing = parser->options->missing, *separator = parser->options->label_separator;
-    *self = (label_cells_t){.parser = parser, .habits = habits, .notes = notes};
+    *self = (label_cells_t){
+        .parser = parser, .habits = habits ? *habits : (label_habits_t){0}, .notes = notes};
+    self->known = habits ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) : NULL;
     self->separator =
         separator && *separator && g_utf8_validate(separator, -1, NULL) ? separator : NULL;
     self->watch = label_watch_new(parser->source->name, notes);
@@ -55,6 +63,7 @@ void label_cells_destroy(label_cells_t **self_p)
     label_cells_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
+    g_clear_pointer(&self->known, g_hash_table_unref);
     g_strfreev(self->missing);
     g_string_free(self->label, true);
     label_watch_destroy(&self->watch);
@@ -193,7 +202,7 @@ static void tally_weights(label_tally_t *tally, const json_t *value)
                            json_integer_value(json_array_get(value, 0)) != 0;
 }
 
-const char *label_cells_read_value(label_cells_t *self, const json_t *value, err_t *err)
+static const char *read_value(label_cells_t *self, const json_t *value, err_t *err)
 {
     value_t read =
         label_value_read(value, self->habits.by_position, g_string_truncate(self->label, 0));
@@ -264,22 +273,43 @@ json_t *label_cells_parse(const label_cells_t *self, const field_t *field)
     return parse(self, field, text);
 }
 
-const char *label_cells_read(label_cells_t *self, const field_t *field, bool submitted, err_t *err)
+static const char *read_field(label_cells_t *self, const field_t *field, bool submitted, err_t *err)
 {
     GString *label = g_string_truncate(self->label, 0);
     if (field)
         span_append(label, span_trim(field->value));
     if (!label->len && submitted)
         return read_empty(self, err);
+    if (!label->len && !self->parser->options->empty) {
+        self->tally.n_blank++;
+        return "";
+    }
     json_auto_t *value = field && label->len ? parse(self, field, label->str) : NULL;
     if (value)
-        return label_cells_read_value(self, value, err);
+        return read_value(self, value, err);
     if (field && field->kind == FIELD_CELL && *label->str != '[')
         tidy_cell(self);
     else if (field && field->kind == FIELD_LITERAL)
         g_string_truncate(label, without_zero_fraction(label->str));
     ++*(label->len ? &self->tally.n_plain : &self->tally.n_blank);
     return finish(self, false, err);
+}
+
+/* A file has few different labels and many rows. */
+const char *label_cells_read(label_cells_t *self, const field_t *field, bool submitted, err_t *err)
+{
+    char key[MAX_KNOWN_LENGTH + 2];
+    if (!self->known || !field || !field->value.length || field->value.length > MAX_KNOWN_LENGTH)
+        return read_field(self, field, submitted, err);
+    key[0] = (char)('0' + field->kind);
+    *(char *)mempcpy(key + 1, field->value.bytes, field->value.length) = '\0';
+    const char *label = g_hash_table_lookup(self->known, key);
+    if (label)
+        return label;
+    label = read_field(self, field, submitted, err);
+    if (label && self->label->len && g_hash_table_size(self->known) < MAX_KNOWN)
+        g_hash_table_insert(self->known, g_strdup(key), g_strdup(label));
+    return label;
 }
 
 const char *label_cells_read_flags(label_cells_t *self, const GPtrArray *fields, err_t *err)

@@ -30,18 +30,19 @@ typedef struct {
     const char *separator;
     char **missing;
     GString *label;
-    size_t line;    /* of the row; the caller sets it */
-    unsigned noted; /* a bit for each note that is given once */
+    GHashTable *known; /* labels by the kind and the value of their fields; NULL while tallying */
+    size_t line;       /* of the row; the caller sets it */
+    unsigned noted;    /* a bit for each note that is given once */
 } label_cells_t;
 
-/* Borrows the parser and the notes. */
-label_cells_t *label_cells_new(const parser_t *parser, label_habits_t habits, strings_t *notes);
+/* Borrows the parser and the notes. Without `habits` it keeps a whole tally, and is slower. */
+label_cells_t *label_cells_new(const parser_t *parser, const label_habits_t *habits,
+                               strings_t *notes);
 void label_cells_destroy(label_cells_t **self_p);
 
 /* These give a label that lasts until the next call, or NULL on failure. `field` may be NULL;
  * `submitted` says that the person has seen the question, so that no answer is an empty one. */
 const char *label_cells_read(label_cells_t *self, const field_t *field, bool submitted, err_t *err);
-const char *label_cells_read_value(label_cells_t *self, const json_t *value, err_t *err);
 /* From a field of 0 or 1, or NULL, for each class. */
 const char *label_cells_read_flags(label_cells_t *self, const GPtrArray *fields, err_t *err);
 /* The field as a new array or object, or NULL. */

@@ -90,6 +90,8 @@ TEST(other_delimiters_and_quotes)
 
 TEST(quotes_that_may_be_part_of_a_text_are_named)
 {
+    assert_contains(READ("a.tsv", "\"text\"\t\"label\"\n\"a \\\"b\\\" c\"\tx\n").notes,
+                    "--backslashes");
     assert_contains(READ("a.tsv", "text\tlabel\n\"Well, no\"\tx\n").notes, "--no-quotes");
     ck_assert_str_eq(READ("a.tsv", "\"text\"\t\"label\"\n\"Well\"\t\"x\"\n").notes, "");
     ck_assert_str_eq(READ("a.tsv", "text\tlabel\n\"say \"\"no\"\"\"\tx\n").notes, "");
