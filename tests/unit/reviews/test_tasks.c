@@ -100,7 +100,7 @@ TEST(pragmatics_carries_over_from_forms_to_labels)
     write_file("labeled.csv", "text,label\nThe paper studies owls.,Recap\nI like owls.,strength\n"
                               "It lacks owls.,Weakness\nPlease add owls.,Todo\n");
     const char *command =
-        "cartal reviews pragmatics forms.csv --test labeled.csv --seeds 1 --cost 10 --json";
+        "cartal reviews pragmatics forms.csv --test labeled.csv --seeds 1 --json";
     json_t *rows = run_json("%s --field todo=Request", command);
     ck_assert_double_eq(row_number(rows, 0, "median"), 1);
     ck_assert_double_eq(row_number(rows, 0, "baseline"), 0.1);
@@ -202,7 +202,7 @@ TEST(check_shows_every_part_and_keeps_text_as_text)
                "text,label\nThis is utter rubbish.,-1\nWhat utter rubbish.,-0.9\n"
                "I like the idea.,0.9\nIt lacks a legend.,0.8\nI like it.,1\nIt lacks one.,0.8\n");
     run_ok("cartal reviews score papers -o score && cartal reviews skim papers -o skim && "
-           "cartal reviews pragmatics forms.csv -o pragmatics --cost 10 && "
+           "cartal reviews pragmatics forms.csv -o pragmatics && "
            "cartal train --labeled tone.csv -o tone --cost 10");
     write_file("draft.txt",
                "I like Figure 1. It lacks <script>Figure 7</script>.\nThis is utter rubbish.\n");

@@ -17,7 +17,7 @@ extern const param_t learning_params[];
 typedef struct {
     assistance_t task;
     bool splits_papers; /* NLPeer's split lets one paper's cases fall on both sides */
-    double cost;        /* of a linear model; 0 to choose it by cross-validation */
+    double cost;        /* of a linear model; 0 for that of `cartal train` */
     bool balanced;
     cases_t *(*start)(void);
     /* Adds the cases of one input, whose `place` is as for corpus_open. */

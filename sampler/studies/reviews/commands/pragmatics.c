@@ -113,6 +113,7 @@ static int run(const args_t *args, err_t *err)
     static const learning_t task = {
         .task = ASSIST_PRAGMATICS,
         .splits_papers = true,
+        .cost = PRAGMATICS_COST,
         .balanced = true,
         .start = pragmatics_cases_new,
         .gather = gather,

@@ -5,6 +5,10 @@
 #include "sampler/studies/reviews/tasks/assistant.h"
 #include "sampler/studies/reviews/tasks/pragmatic_classes.h"
 
+/* Asks for logistic regression, which gives the rare classes a better F1 than the blend that
+ * `cartal train` defaults to. */
+#define PRAGMATICS_COST 3
+
 cases_t *pragmatics_cases_new(void);
 /* The sentences of structured reviews, each labeled by its field. `overrides` maps names of fields
  * to labels, with any other word for a field to leave out. */
