@@ -14,7 +14,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 PACKAGES := glib-2.0 gio-2.0 jansson hiredis libzmq icu-uc icu-i18n libxxhash zlib libzip \
-            libxml-2.0 libmicrohttpd libcurl xlsxwriter
+            libxml-2.0 libmicrohttpd libcurl
 # Deferred, because the packages may be installed only while make runs.
 pkg_cflags = $(eval pkg_cflags := $(patsubst -I%,-isystem %, \
              $(shell pkg-config --cflags $(PACKAGES))))$(pkg_cflags)
@@ -26,7 +26,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -
 C_DIALECT = -std=c11 -D_GNU_SOURCE -DCARTAL_VERSION='"$(VERSION)"' -iquote . -ffp-contract=off \
             -fno-math-errno -pthread $(pkg_cflags)
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) $(WERROR) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
-LIBS = -Wl,--as-needed $(pkg_libs) -llinear -lsvm -lstemmer -lm -pthread $(EXTRA_LIBS)
+LIBS = -Wl,--as-needed $(pkg_libs) -llinear -lsvm -lxlsxwriter -lstemmer -lm -pthread $(EXTRA_LIBS)
 
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
