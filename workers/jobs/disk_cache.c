@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 #include <stdatomic.h>
+#include <utime.h>
 #include <xxhash.h>
 
 #define SUFFIX ".features"
