@@ -46,7 +46,7 @@ static double *find_debts(const field_t *field)
             debts[c] = urgency * fmax(0, nearly_even / seen - (counts[c] + 1) / total);
         owed += debts[c];
     }
-    double most = pow(2 / fmax(2, seen), 1.25);
+    double most = pow(2 / fmax(2, seen), 2);
     for (uint32_t c = 0; owed > most && c < width; c++)
         debts[c] *= most / owed;
     return debts;
