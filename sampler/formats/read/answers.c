@@ -166,6 +166,8 @@ static char *doccano_annotator(const records_t *records)
     *strrchr(name, '.') = '\0';
     bool nobody =
         span_is_among(span_of(name), "all unknown doccano export data labels seed train dev test");
+    /* People add a column "Comments" to our batches too. */
+    nobody |= g_str_has_prefix(name, "batch");
     return nobody || !*name || strlen(name) > FORMAT_MAX_NAME ? NULL : g_steal_pointer(&name);
 }
 

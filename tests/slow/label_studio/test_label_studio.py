@@ -200,12 +200,13 @@ def test_imported_annotations_arrive(studio, start_stack, monkeypatch, may_call_
     wait_for(lambda: len(labels(stack, "imported")) == 19)
 
 
-def test_thousands_of_long_tasks_get_their_predictions(studio, stack):
+def test_tasks_past_8_mib_get_their_predictions(studio, stack):
+    """Few and long, since Label Studio is slow to store each prediction."""
     project = Connected(studio, stack, "long")
-    project.add([{"data": {"body": f"{n} {'long words ' * 280}"}} for n in range(3000)])
-    wait_for(lambda: stack.json("status", "long")[0]["items"] == 3000, seconds=120)
+    project.add([{"data": {"body": f"{n} {'long words ' * 4200}"}} for n in range(200)])
+    wait_for(lambda: stack.json("status", "long")[0]["items"] == 200, seconds=120)
     project.act("retrieve_tasks_predictions")
-    assert studio("GET", f"/api/projects/{project.id}/")["total_predictions_number"] == 3000
+    assert studio("GET", f"/api/projects/{project.id}/")["total_predictions_number"] == 200
 
 
 def test_a_nested_key_nested_choices_and_choices_of_regions(studio, stack):
