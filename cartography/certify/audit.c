@@ -173,10 +173,7 @@ audit_verdict_t audit_judge(const goal_t *goal, const standing_t *start, const d
     audit_status_t status = run_test(&test, n);
 
     size_t most = most_misses_left(&test);
-    /* Once it is over, the estimate is the draws' own. */
-    double rate =
-        status != AUDIT_GOES_ON && test.n ? (double)test.misses / (double)test.n : next_rate(&test);
-    double likely = MIN(rate * (double)open_rows(&test), (double)most);
+    double likely = MIN(next_rate(&test) * (double)open_rows(&test), (double)most);
     double work = status == AUDIT_PASSED ? 0 : work_to_start_over(&test);
     if (status == AUDIT_GOES_ON)
         work = MIN(work, work_to_go_on(&test));

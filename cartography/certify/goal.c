@@ -5,6 +5,7 @@
 enum {
     FEWEST_ANSWERS = 50, /* before which no forecast is worth an audit */
     FEWEST_PICKS = 12,   /* that are worth another round */
+    LAST_TEXTS = 50,     /* of which a batch might take more than an audit */
 };
 
 size_t goal_allowance(const goal_t *goal, const standing_t *standing, size_t found)
@@ -48,7 +49,8 @@ forecast_t goal_forecast(const goal_t *goal, const standing_t *standing)
         forecast_finds(&self, goal, standing);
     } else {
         self.rate = isfinite(standing->error) ? standing->error : 1;
-        self.yield = fmax(standing->picked_error, self.rate);
+        /* Each new model has some errors of its own, which undo about half of the picks' edge. */
+        self.yield = (fmax(standing->picked_error, self.rate) + self.rate) / 2;
         self.learning = 0.25;
     }
     self.rate = CLAMP(self.rate * (standing->optimism > 0 ? standing->optimism : 1), 0, 1);
@@ -70,8 +72,9 @@ goal_plan_t goal_plan(const goal_t *goal, const standing_t *standing)
     /* An audit that must read nearly everything is only labeling in a worse order, so it waits
      * until the order has had its chance. */
     double all = forecast.open - forecast.allowance;
-    bool saves = draws < (forecast.answers > forecast.open ? all - 1 : 0.9 * all);
-    plan.audit = saves && picks < FEWEST_PICKS && standing->answers >= FEWEST_ANSWERS;
+    bool saves = draws < 0.9 * all || forecast.answers > forecast.open;
+    bool is_due = picks < FEWEST_PICKS || all < LAST_TEXTS;
+    plan.audit = saves && is_due && standing->answers >= FEWEST_ANSWERS;
     plan.draws = (size_t)ceil(draws);
     plan.most_draws = MIN(5 * plan.draws + 100, standing->open_texts);
     plan.remaining = (size_t)ceil(work);

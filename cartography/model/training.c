@@ -255,7 +255,10 @@ static predictor_t *train_blend(const training_t *training, const examples_t *ex
 
 bool training_blends(const training_t *training, task_t task)
 {
-    return training->method == METHOD_LINEAR && training->cost <= 0 && task_type(task)->has_classes;
+    /* From labels alone, liblinear's class weights find rare classes better than a shifted bias. */
+    bool weighs_classes = training->balanced && !training->names && !training->pool;
+    return training->method == METHOD_LINEAR && training->cost <= 0 && !weighs_classes &&
+           task_type(task)->has_classes;
 }
 
 static predictor_t *train_any(const training_t *training, const examples_t *examples,

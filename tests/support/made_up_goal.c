@@ -106,7 +106,8 @@ static audit_verdict_t audit(world_t *self, size_t count)
     g_autofree draw_t *draws = g_new0(draw_t, count + 1);
     audit_verdict_t verdict = audit_judge(self->goal, &start, draws, count);
     while (verdict.status == AUDIT_GOES_ON) {
-        size_t served = MIN(verdict.counted + 5 + verdict.counted / 2, count);
+        size_t served =
+            MIN(verdict.counted + 1 + MIN(verdict.counted + 5, verdict.remaining) / 2, count);
         for (size_t k = verdict.counted; k < served; k++) {
             size_t i = open[order[k]];
             if (!self->answered[i] && rng_uniform(&self->rng) < (self->miss[i] ? 0.3 : 0.95)) {

@@ -65,7 +65,7 @@ TEST(a_pending_draw_holds_back_all_after_it)
     g_autofree draw_t *draws = all_fine(400);
     audit_verdict_t passed = audit_judge(&accuracy, &ready, draws, 400);
     ck_assert_int_eq(passed.status, AUDIT_PASSED);
-    ck_assert(passed.low >= 0.95 && passed.estimate == 1);
+    ck_assert(passed.low >= 0.95 && passed.estimate > 0.9875 && passed.estimate < 1);
     /* No test can pass sooner than the hypergeometric one: 0.94 ^ 48 is above 0.05. */
     ck_assert(passed.counted > 48 && passed.counted < 100);
 
