@@ -28,6 +28,8 @@ static int add_class(class_file_t *self, const char *cell, const char *given, si
     label_normalize(label);
     g_autofree char *description = g_strstrip(g_strdup(given));
     ptrdiff_t earlier = find_label(self, label->str);
+    if (g_str_has_prefix(label->str, "```")) /* a Markdown fence around the list */
+        return 0;
     if (!label->len || label_has_several(label->str) || g_str_has_prefix(label->str, "[\""))
         return err_set(err, ERR_INPUT, "line %zu: a row needs one label", line);
     if (earlier >= 0 && !g_str_equal(strings_get(self->descriptions, (size_t)earlier), description))
