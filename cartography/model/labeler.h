@@ -1,7 +1,9 @@
 /* The model that labels a whole pool: predictor_train's default, with one more class for the texts
- * that people skip, which are out of scope. Immutable, and reference counted. */
+ * that people skip, which are out of scope, and with the advice of other models where there is
+ * any. Immutable, and reference counted. */
 #pragma once
 
+#include "cartography/model/advice.h"
 #include "cartography/model/predictor.h"
 
 typedef struct {
@@ -9,9 +11,10 @@ typedef struct {
     uint32_t width;         /* of the labels, without that class */
     bool knows_scope;       /* whether the predictor has it, as its last output */
     predictor_t *predictor; /* NULL where there was nothing to learn from */
+    advice_t *advice;       /* NULL without a source that counts */
 } labeler_t;
 
-/* Borrows its parts, whose order does not matter. */
+/* Borrows its parts, whose order matters only where there are hints. */
 typedef struct {
     const examples_t *labeled; /* with targets */
     const examples_t *skipped; /* or NULL */
@@ -19,6 +22,9 @@ typedef struct {
     float beyond_pool;         /* the share of the pool's texts that it leaves out */
     const vectors_t *names;    /* one for each class, or NULL */
     uint64_t seed;
+
+    const examples_t *suggested; /* more texts of the pool, which have hints; or NULL */
+    const hints_t *hints;        /* on `labeled`, `pool` and `suggested` in turn; or NULL */
 } labeler_input_t;
 
 labeler_t *labeler_train(const labeler_input_t *input, err_t *err);
@@ -33,13 +39,21 @@ typedef struct {
     bool *out_of_scope;
     /* The chance that the label, or being out of scope, is right. NaN for scores. */
     float *confidence;
+    float *chances; /* n x width, of the classes; or the scores */
 } decisions_t;
 
-/* The labeler has a predictor. */
-decisions_t *labeler_decide(const labeler_t *self, const examples_t *examples);
+static inline bool labeler_can_decide(const labeler_t *self)
+{
+    return self->predictor || self->advice;
+}
+
+/* For a labeler that can. `hints` may be NULL. */
+decisions_t *labeler_decide(const labeler_t *self, const examples_t *examples,
+                            const hints_t *hints);
 void decisions_destroy(decisions_t **self_p);
 
-/* u32 task, width, knows_scope and whether it has a predictor; then that, and its calibration. */
+/* u32 task, width, knows_scope and whether it has a predictor; then that, and its calibration;
+ * then whether it has advice, and that. */
 void labeler_pack(const labeler_t *self, GByteArray *out);
 /* Fails unless it is of this task and width, and safe to apply in the space. */
 labeler_t *labeler_unpack(unpack_t *in, task_t task, uint32_t width, const space_t *space);

@@ -2,6 +2,7 @@
 
 #include "sampler/local/map/operations.h"
 #include "sampler/scheduler/operations/lists.h"
+#include "sampler/scheduler/operations/suggest.h"
 #include "sampler/service/access/tokens.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/studies/scaling/operations/parts.h"
@@ -21,6 +22,7 @@ const operation_list_t operation_lists[] = {
     pool_operations,       //
     model_operations,      //
     completion_operations, //
+    suggestion_operations, //
     map_operations,        //
     NULL,
 };

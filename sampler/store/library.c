@@ -26,6 +26,8 @@ ASSET(lua_learning, "sampler/store/lua/learning.lua");
 ASSET(lua_descriptions, "sampler/store/lua/descriptions.lua");
 ASSET(lua_chance, "sampler/store/lua/chance.lua");
 ASSET(lua_goals, "sampler/store/lua/goals.lua");
+ASSET(lua_suggestions, "sampler/store/lua/suggestions.lua");
+ASSET(lua_likeliest, "sampler/store/lua/likeliest.lua");
 ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
 ASSET(lua_scaling, "sampler/store/lua/scaling.lua");
 ASSET(lua_judging, "sampler/store/lua/judging.lua");
@@ -55,6 +57,8 @@ static const char *const files[] = {
     lua_descriptions, //
     lua_chance,       //
     lua_goals,        //
+    lua_suggestions,  //
+    lua_likeliest,    //
     lua_embeddings,   //
     lua_scaling,      //
     lua_judging,      //

@@ -20,8 +20,11 @@ typedef enum {
     FRAME_SKIPPED_TEXTS,
     FRAME_SKIPPED_VECTORS,
     FRAME_MODEL, /* for fit: the model to scan with, in place of one of its own */
-    FRAME_NAMES, /* this and the next two: for train. A vector for each class */
+    FRAME_NAMES, /* this and the rest: for train. A vector for each class */
     FRAME_SAMPLE_TEXTS,
     FRAME_SAMPLE_VECTORS,
+    FRAME_SUGGESTED_TEXTS, /* this and the next: more of the pool, which sources have labeled */
+    FRAME_SUGGESTED_VECTORS,
+    FRAME_HINTS, /* on the labeled items, the sample and those, in turn */
     N_ROUND_FRAMES
 } round_frame_t;

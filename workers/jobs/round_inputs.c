@@ -50,9 +50,8 @@ round_inputs_t *round_inputs_read(job_t *job, err_t *err)
     return bench->space ? g_steal_pointer(&self) : NULL;
 }
 
-/* The texts of one frame, with the vectors of another where the space has a dense part. */
-static examples_t *featurize(const job_t *job, round_frame_t of_texts, round_frame_t of_vectors,
-                             err_t *err)
+examples_t *round_inputs_examples(const job_t *job, round_frame_t of_texts,
+                                  round_frame_t of_vectors, err_t *err)
 {
     space_t *space = job->bench->space;
     OWNED(strings) *texts = UNPACKED(strings, job->inputs, of_texts, err);
@@ -69,7 +68,7 @@ static examples_t *featurize(const job_t *job, round_frame_t of_texts, round_fra
 
 static examples_t *featurize_labeled(const job_t *job, err_t *err)
 {
-    OWNED(examples) *labeled = featurize(job, FRAME_TEXTS, FRAME_VECTORS, err);
+    OWNED(examples) *labeled = round_inputs_examples(job, FRAME_TEXTS, FRAME_VECTORS, err);
     if (!labeled || !(labeled->targets = UNPACKED(targets, job->inputs, FRAME_TARGETS, err)))
         return NULL;
     if (labeled->targets->n == labeled->rows->n)
@@ -87,7 +86,7 @@ static int read_unlabeled(job_t *job, round_frame_t of_texts, GPtrArray *source,
     examples_destroy(kept);
     if (!round_inputs_has(job, of_texts))
         return 0;
-    *kept = featurize(job, of_texts, of_texts + 1, err);
+    *kept = round_inputs_examples(job, of_texts, of_texts + 1, err);
     return *kept ? 0 : -1;
 }
 

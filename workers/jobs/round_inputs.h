@@ -19,6 +19,10 @@ static inline bool round_inputs_has(const job_t *job, round_frame_t frame)
     return job_input(job, frame).left > 0;
 }
 
+/* The texts of one frame, with the vectors of another where the space has a dense part. */
+examples_t *round_inputs_examples(const job_t *job, round_frame_t of_texts,
+                                  round_frame_t of_vectors, err_t *err);
+
 /* These are borrowed from the workbench. The first also gives the spec the skipped items. */
 const examples_t *round_inputs_labeled(round_inputs_t *self, job_t *job, err_t *err);
 const fit_t *round_inputs_fit(job_t *job, err_t *err);

@@ -82,12 +82,17 @@ static int run_status(const args_t *args, err_t *err)
     }
     json_auto_t *classes = take(status, "classes"), *counts = take(status, "counts");
     json_auto_t *learning = take(status, "learning"), *goal = take(status, "goal");
+    json_auto_t *sources = take(status, "sources");
     table_print_record(false, status);
     /* Beside a goal's estimate, the other accuracy would mislead. */
     if (goal)
         print_goal(goal);
     else if (learning)
         print_learning(learning);
+    if (sources) {
+        putchar('\n');
+        table_print(false, "source items checked right accuracy", sources);
+    }
     print_classes(classes, "labeled", counts);
     return 0;
 }

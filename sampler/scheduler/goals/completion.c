@@ -80,10 +80,10 @@ static completion_t *look_at_project(const errand_t *errand, pool_notes_t *notes
         (!is_certified && train(self, errand, err) < 0))
         return NULL;
     bool all_answered = self->labels->n + self->labels->n_skipped >= self->census->n_groups;
-    if (self->model && !self->model->labeler->predictor && !all_answered) {
+    if (self->model && !labeler_can_decide(self->model->labeler) && !all_answered) {
         err_set(err, ERR_CONFLICT,
-                "there is no model to label the rest yet: it needs two different labels, or the "
-                "classes' names and an encoder");
+                "there is no model to label the rest yet: it needs two different labels, "
+                "suggestions, or the classes' names and an encoder");
         return NULL;
     }
     return g_steal_pointer(&self);

@@ -12,6 +12,20 @@ static char *answer_text(const decisions_t *decisions, size_t i, const strings_t
     return label_from_json(label, &(err_t){0});
 }
 
+/* Caller frees. */
+static uint32_t *read_groups(const pool_view_t *view, size_t number, size_t n, err_t *err)
+{
+    const errand_t *errand = &view->errand;
+    OWNED(shard) *shard = store_read_groups(errand->workshop->store, errand->project, number, err);
+    if (!shard)
+        return NULL;
+    uint32_t *groups = g_new(uint32_t, n + 1);
+    for (size_t i = 0; i < n; i++)
+        groups[i] =
+            shard->groups && i < shard->n ? shard->groups[i] : (uint32_t)(number * SHARD_ROWS + i);
+    return groups;
+}
+
 guesses_t *guesses_make(const project_model_t *model, const pool_view_t *view, size_t shard,
                         const strings_t *texts, err_t *err)
 {
@@ -20,12 +34,13 @@ guesses_t *guesses_make(const project_model_t *model, const pool_view_t *view, s
                         .answers = strings_of((const char *[]){"", NULL}),
                         .which = g_new0(uint32_t, texts->n + 1),
                         .confidence = g_new0(float, texts->n + 1)};
-    if (!model->labeler->predictor)
+    if (!labeler_can_decide(model->labeler))
         return g_steal_pointer(&self);
     OWNED(examples) *examples = pool_view_examples(view, shard, texts, err);
-    if (!examples)
+    g_autofree uint32_t *groups = NULL;
+    if (!examples || (model->suggestions && !(groups = read_groups(view, shard, texts->n, err))))
         return NULL;
-    OWNED(decisions) *decisions = labeler_decide(model->labeler, examples);
+    OWNED(decisions) *decisions = project_model_decide(model, examples, groups);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < self->n; i++) {
         g_autofree char *answer = answer_text(decisions, i, model->classes);

@@ -6,11 +6,16 @@
 #include "sampler/scheduler/training/embedding.h"
 #include "sampler/scheduler/training/project_model.h"
 #include "sampler/scheduler/training/round_model.h"
+#include "sampler/store/pages.h"
 #include "sampler/store/rounds.h"
 #include "sampler/store/vectors.h"
 #include "workers/models/trained.h"
 
 #include <math.h>
+
+enum {
+    IDS_AT_ONCE = 100
+};
 
 /* Below any strategy's score, for a text with nothing to learn from. */
 static const float BLANK_SCORE = -1e6F;
@@ -88,6 +93,21 @@ static shard_t *read_items(const call_t *call, err_t *err)
     return store_read_rows(call->store, call->project, rows, n, true, err);
 }
 
+/* Of the call's ids. Caller frees. */
+static uint32_t *read_groups(const call_t *call, err_t *err)
+{
+    paging_t paging = {.list = "ids", .window = IDS_AT_ONCE};
+    OWNED(store_reply) *reply = pages_wait(
+        call->store, &(store_call_t){"groups_of_ids", call->project, call->params}, &paging, err);
+    if (!reply)
+        return NULL;
+    const json_t *listed = json_object_get(reply->result, "groups");
+    uint32_t *groups = g_new(uint32_t, json_array_size(listed) + 1);
+    for (size_t i = 0; i < json_array_size(listed); i++)
+        groups[i] = (uint32_t)json_integer_value(json_array_get(listed, i));
+    return groups;
+}
+
 static vectors_t *vectors_of(const call_t *call, const round_model_t *model, const shard_t *items,
                              err_t *err)
 {
@@ -138,7 +158,13 @@ static int add_predictions(const call_t *call, const models_t *models, const sha
     OWNED(rows) *rows = space_rows(model->space);
     features_expand(features, model->space, NULL, items->n, rows);
     examples_t examples = {.rows = rows, .fingerprints = features->fingerprints};
-    OWNED(decisions) *decisions = labeler->predictor ? labeler_decide(labeler, &examples) : NULL;
+    g_autofree uint32_t *groups = NULL;
+    if (labeler->advice && json_object_get(call->params, "ids") &&
+        !(groups = read_groups(call, err)))
+        return -1;
+    OWNED(decisions) *decisions = labeler_can_decide(labeler)
+                                      ? project_model_decide(models->labels, &examples, groups)
+                                      : NULL;
     for (size_t i = 0; i < items->n; i++) {
         json_t *prediction =
             decisions ? describe_decision(decisions, i, models->labels->classes) : json_object();

@@ -3,6 +3,8 @@
 #include "proto/log.h"
 #include "sampler/scheduler/goals/pursuit.h"
 #include "sampler/scheduler/rounds/checkpoints.h"
+#include "sampler/scheduler/rounds/doubts.h"
+#include "sampler/scheduler/rounds/likeliest.h"
 #include "sampler/scheduler/rounds/record.h"
 #include "sampler/scheduler/training/round_model.h"
 
@@ -19,7 +21,9 @@ typedef struct {
     fitting_t *fitting;
     checkpoint_t checkpoint;
     picking_t *picking;
-    json_t *seconds; /* by step */
+    project_model_t *model; /* or NULL */
+    bool is_reranked;       /* by the doubts about suggestions */
+    json_t *seconds;        /* by step */
 } round_t;
 
 round_run_t *round_run_new(workshop_t *workshop, void *owner, json_t *claim)
@@ -99,13 +103,15 @@ static int fit(round_t *round, err_t *err)
     if (pursuit_judge(round->pursuit, fitting, err) < 0)
         return -1;
     /* During an audit few picks are served, and its verdict should not wait for a model. */
-    bool is_guided = fitting->is_guided && round->pursuit->phase != PHASE_AUDITING;
-    OWNED(project_model) *model =
-        is_guided ? project_model_of(fitting, TRAIN_ON_WORKER, err) : NULL;
-    json_auto_t *claim = round_run_claim(round->run);
-    if ((is_guided && !model) || pursuit_plan(round->pursuit, fitting, model, claim, err) < 0)
+    bool is_auditing = round->pursuit->phase == PHASE_AUDITING;
+    if (!is_auditing && (fitting->is_guided || fitting->suggestions) &&
+        !(round->model = project_model_of(fitting, TRAIN_ON_WORKER, err)))
         return -1;
-    g_autoptr(GBytes) frame = model ? project_model_frame(model) : NULL;
+    const project_model_t *guide = fitting->is_guided ? round->model : NULL;
+    json_auto_t *claim = round_run_claim(round->run);
+    if (pursuit_plan(round->pursuit, fitting, guide, claim, err) < 0)
+        return -1;
+    g_autoptr(GBytes) frame = guide ? project_model_frame(guide) : NULL;
     return picking_fit(round->picking, frame, err);
 }
 
@@ -116,7 +122,22 @@ static int scan(round_t *round, err_t *err)
 
 static int choose(round_t *round, err_t *err)
 {
-    return picking_select(round->picking, err);
+    if (picking_select(round->picking, err) < 0)
+        return -1;
+    round->is_reranked = round->model && doubts_apply(round->picking, round->model);
+    return round->is_reranked ? doubts_rerank(round->picking, round->model, err) : 0;
+}
+
+/* Adds to round_publish's arguments what `next` shows with the picks, and which are random. */
+static int describe_picks(const round_t *round, GBytes *groups, json_t *args, err_t *err)
+{
+    if (round->is_reranked)
+        doubts_publish(round->picking, groups, args);
+    if (!params_flag(round->run->claim, "likeliest"))
+        return 0;
+    json_t *likeliest = likeliest_list(round->picking, round->model, groups, err);
+    json_object_set_new(args, "likeliest", likeliest);
+    return likeliest ? 0 : -1;
 }
 
 static int publish(round_t *round, err_t *err)
@@ -144,6 +165,8 @@ static int publish(round_t *round, err_t *err)
     g_ptr_array_add(blobs, has_space ? g_bytes_new(NULL, 0) : g_bytes_ref(view->packed_space));
     g_ptr_array_add(blobs, PACKED(gauge_pack, &ranking->gauge));
     pursuit_publish(round->pursuit, args, blobs);
+    if (describe_picks(round, blobs->pdata[0], args, err) < 0)
+        return -1;
     OWNED(store_reply) *reply =
         store_wait(round->errand.workshop->store,
                    &(store_call_t){"round_publish", round->errand.project, args, blobs}, err);
@@ -217,6 +240,7 @@ void round_run_execute(round_run_t *self)
     else
         give_up(self, &err);
     picking_destroy(&round.picking);
+    project_model_destroy(&round.model);
     fitting_destroy(&round.fitting);
     pursuit_destroy(&round.pursuit);
     gauge_clear(&round.checkpoint.gauge);

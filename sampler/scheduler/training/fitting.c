@@ -2,6 +2,7 @@
 
 #include "sampler/formats/targets.h"
 #include "sampler/scheduler/training/class_names.h"
+#include "sampler/scheduler/training/suggested.h"
 #include "sampler/service/operations/round_options.h"
 #include "sampler/store/vectors.h"
 #include "workers/jobs/workbench.h"
@@ -23,11 +24,14 @@ static int list_classes(fitting_t *self, const json_t *aims, err_t *err)
     self->task = task_parse(self->labels->task);
     bool has_classes = task_type(self->task)->has_classes;
     self->classes = has_classes ? labels_classes(self->labels->labels) : strings_new();
+    size_t n_used = self->classes->n;
+    if (has_classes && suggested_read(view, &self->suggestions, &self->classes, err) < 0)
+        return -1;
     bool has_encoder = view->vectors && !g_str_equal(view->vectors, IMPORTED_VECTORS);
     bool is_named = has_classes && has_encoder && params_flag(aims, "named");
     const char *goal = params_string(aims, "goal");
     /* In a search for one class, the strategy's own model does better once it has both kinds. */
-    bool searches = g_strcmp0(goal, "recall") == 0 && self->classes->n > 1;
+    bool searches = g_strcmp0(goal, "recall") == 0 && n_used > 1;
     self->is_guided = (is_named && !searches) || (has_classes && g_strcmp0(goal, "accuracy") == 0);
     if (!is_named)
         return 0;
@@ -109,6 +113,7 @@ void fitting_destroy(fitting_t **self_p)
     pool_view_destroy(&self->view);
     json_decref(self->options);
     labels_destroy(&self->labels);
+    suggestions_destroy(&self->suggestions);
     strings_destroy(&self->classes);
     g_bytes_unref(self->names);
     for (size_t i = 0; i < N_ROUND_FRAMES; i++)

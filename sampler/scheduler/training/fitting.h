@@ -5,6 +5,7 @@
 #include "cartography/round/check.h"
 #include "sampler/scheduler/training/pool_view.h"
 #include "sampler/store/rounds.h"
+#include "sampler/store/suggestions.h"
 #include "workers/jobs/round_jobs.h"
 
 /* Whole when it is made, and not changed afterwards. */
@@ -12,6 +13,7 @@ typedef struct {
     pool_view_t *view;
     json_t *options; /* a round's, checked and with defaults */
     labels_t *labels;
+    suggestions_t *suggestions; /* NULL without any */
     task_t task;
     strings_t *classes;             /* in byte order; none for scores */
     GBytes *frames[N_ROUND_FRAMES]; /* those of the space and the answers; the others are NULL */

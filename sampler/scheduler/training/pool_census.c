@@ -56,8 +56,7 @@ void pool_sample_destroy(pool_sample_t **self_p)
         g_atomic_rc_box_release_full(g_steal_pointer(self_p), clear_sample);
 }
 
-/* Every group, in a random order that is the same on every server. Caller frees. */
-static uint32_t *shuffle_groups(const pool_census_t *census)
+uint32_t *pool_census_shuffle(const pool_census_t *census)
 {
     uint32_t *groups = g_new(uint32_t, census->n_groups + 1);
     for (size_t row = 0, n = 0; row < census->n_rows; row++)
@@ -85,6 +84,21 @@ static strings_t *read_some(const errand_t *errand, const uint32_t *groups, size
     return g_steal_pointer(&texts);
 }
 
+pool_sample_t *pool_sample_new(const pool_view_t *view, const uint32_t *groups, size_t n,
+                               err_t *err)
+{
+    OWNED(strings) *texts = read_some(&view->errand, groups, n, err);
+    OWNED(vectors) *vectors = NULL;
+    if (!texts || (view->vectors && !(vectors = pool_view_vectors(view, groups, texts->n, err))))
+        return NULL;
+    pool_sample_t *self = g_atomic_rc_box_new(pool_sample_t);
+    *self = (pool_sample_t){.n = texts->n,
+                            .groups = g_memdup2(groups, texts->n * sizeof *groups),
+                            .texts = PACKED(strings_pack, texts),
+                            .vectors = vectors ? PACKED(vectors_pack, vectors) : NULL};
+    return self;
+}
+
 pool_sample_t *pool_sample_of(const pool_view_t *view, err_t *err)
 {
     g_autofree char *key =
@@ -93,18 +107,26 @@ pool_sample_t *pool_sample_of(const pool_view_t *view, err_t *err)
     OWNED(pool_census) *census = self ? NULL : pool_census_of_view(view, err);
     if (!census)
         return g_steal_pointer(&self);
-    g_autofree uint32_t *groups = shuffle_groups(census);
-    OWNED(strings) *texts =
-        read_some(&view->errand, groups, MIN(census->n_groups, BLEND_POOL_ROWS), err);
-    OWNED(vectors) *vectors = NULL;
-    if (!texts || (view->vectors && !(vectors = pool_view_vectors(view, groups, texts->n, err))))
+    g_autofree uint32_t *groups = pool_census_shuffle(census);
+    if (!(self = pool_sample_new(view, groups, MIN(census->n_groups, BLEND_POOL_ROWS), err)))
         return NULL;
-    self = g_atomic_rc_box_new(pool_sample_t);
-    *self = (pool_sample_t){.n = texts->n,
-                            .groups = g_memdup2(groups, texts->n * sizeof *groups),
-                            .beyond = 1 - (float)texts->n / (float)census->n_groups,
-                            .texts = PACKED(strings_pack, texts),
-                            .vectors = vectors ? PACKED(vectors_pack, vectors) : NULL};
+    self->beyond = 1 - (float)self->n / (float)census->n_groups;
     pool_notes_keep(view->notes, "sample", key, self, clear_sample);
     return g_steal_pointer(&self);
+}
+
+examples_t *pool_sample_examples(const pool_sample_t *self, const pool_view_t *view, err_t *err)
+{
+    g_autoptr(GPtrArray) frames = frames_new();
+    g_ptr_array_add(frames, g_bytes_ref(self->texts));
+    if (self->vectors)
+        g_ptr_array_add(frames, g_bytes_ref(self->vectors));
+    OWNED(strings) *texts = UNPACKED(strings, frames, 0, err);
+    OWNED(vectors) *vectors = NULL;
+    if (!texts || (self->vectors && !(vectors = UNPACKED(vectors, frames, 1, err))))
+        return NULL;
+    examples_t *examples = pool_view_featurize(view, texts, vectors, err);
+    if (examples)
+        examples->texts = g_steal_pointer(&texts);
+    return examples;
 }

@@ -27,4 +27,13 @@ typedef struct {
 } pool_sample_t;
 
 pool_sample_t *pool_sample_of(const pool_view_t *view, err_t *err);
+/* Of these groups or, where their texts are long, of the first of them. Not kept in the notes. */
+pool_sample_t *pool_sample_new(const pool_view_t *view, const uint32_t *groups, size_t n,
+                               err_t *err);
 void pool_sample_destroy(pool_sample_t **self_p);
+/* With their texts. */
+examples_t *pool_sample_examples(const pool_sample_t *self, const pool_view_t *view, err_t *err);
+
+/* Every group, in a random order that is the same on every server. The sample is its start. Caller
+ * frees. */
+uint32_t *pool_census_shuffle(const pool_census_t *census);

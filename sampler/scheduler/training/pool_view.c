@@ -231,6 +231,12 @@ examples_t *pool_view_examples(const pool_view_t *self, size_t shard, const stri
     OWNED(vectors) *vectors = NULL;
     if (self->vectors && !(vectors = shard_vectors(self, shard, err)))
         return NULL;
+    return pool_view_featurize(self, texts, vectors, err);
+}
+
+examples_t *pool_view_featurize(const pool_view_t *self, const strings_t *texts,
+                                const vectors_t *vectors, err_t *err)
+{
     space_t *space = self->space;
     OWNED(featurizer) *featurizer = featurizer_new(feature_choice_of(space, NULL), NULL, err);
     return featurizer_examples(featurizer, texts, vectors, &space, NULL, err);

@@ -42,6 +42,9 @@ int pool_view_pack_rows(const pool_view_t *self, const uint32_t *rows, size_t n,
                         GBytes **vectors, err_t *err);
 /* The vectors of some rows, in a view with a dense part. */
 vectors_t *pool_view_vectors(const pool_view_t *self, const uint32_t *rows, size_t n, err_t *err);
+/* Featurizes texts in this process. `vectors` is NULL without a dense part. */
+examples_t *pool_view_featurize(const pool_view_t *self, const strings_t *texts,
+                                const vectors_t *vectors, err_t *err);
 /* Featurizes a shard, of which these are the texts, in this process. */
 examples_t *pool_view_examples(const pool_view_t *self, size_t shard, const strings_t *texts,
                                err_t *err);

@@ -86,7 +86,9 @@ const param_t next_params[] = {
 };
 
 static const param_t next_result[] = {
-    {"items", PARAM_ARRAY, .help = "Of {id, text}, best first", .required = true},
+    {"items", PARAM_ARRAY,
+     .help = "Of {id, text}, best first. Some have `likeliest`, a list of classes",
+     .required = true},
     {"status", PARAM_STRING, .help = "With no items: whether some may still come back",
      .required = true, .choices = "ok|leased|exhausted"},
     {"ttl", PARAM_REAL, .help = "Seconds until the leases end"},

@@ -70,6 +70,9 @@ static const param_t status_result[] = {
     {"waiting_rounds", PARAM_INT, .help = "Rounds queued or running", .required = true},
     {"running", PARAM_OBJECT, .help = "The round that runs: round and progress"},
     {"goal", PARAM_OBJECT, .help = "Where the project stands: met, estimate and low"},
+    {"sources", PARAM_ARRAY,
+     .help = "Of suggestions: {source, items, checked, right, accuracy}. The last three are about "
+             "the items drawn at random that people have labeled"},
     {"advice", PARAM_STRING, .help = "Whether to go on labeling"},
     {"learning", PARAM_ARRAY,
      .help = "Of {round, labeled, accuracy, stability}. The accuracy is cross-validated on the "

@@ -30,6 +30,8 @@ const param_t setting_params[] = {
      .max = 31 * 86400},
     {"goal", PARAM_STRING, "GOAL",
      "When labeling is done: accuracy=SHARE, recall=SHARE with --target, or none"},
+    {"likeliest", PARAM_STRING, "on|off", "Whether `next` shows the likeliest classes; at first on",
+     .choices = "on|off"},
     {0},
 };
 
@@ -56,6 +58,7 @@ static const param_t own_result[] = {
     {"retrain_every", PARAM_INT, .help = "Answered leases between rounds", .required = true},
     {"lease_ttl", PARAM_REAL, .help = "Seconds that a lease lasts", .required = true},
     {"goal", PARAM_STRING, .help = "When labeling is done"},
+    {"likeliest", PARAM_STRING, .help = "Whether `next` shows the likeliest classes: on or off"},
     {"descriptions", PARAM_OBJECT, .help = "From the name of a class to what it means"},
     NOTICE_RESULT,
     {0},
