@@ -322,7 +322,7 @@ const char *label_cells_read_flags(label_cells_t *self, const GPtrArray *fields,
         g_autofree char *cell = field && flag < 0 ? span_copy(span_trim(field->value)) : NULL;
         if (cell && *cell && !is_missing(self, cell)) {
             err_set(err, ERR_INPUT,
-                    "\"%.40s\" is not 0 or 1, as the values before it in its column are", cell);
+                    "\"%.40s\" is not 0 or 1; if the columns are annotators, use --votes", cell);
             return fail(self, err);
         }
         answered |= flag >= 0;

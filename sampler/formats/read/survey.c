@@ -141,15 +141,18 @@ static int choose_named_labels(columns_t *self, const char *option, const char *
             return 0;
         return refuse(self, g_strdup_printf("--%s %s names no column", option, *name), err);
     }
-    bool flags = true;
+    size_t n_flags = 0, n_filled = 0;
     for (size_t i = 0; i < found->len; i++) {
         column_t *column = found->pdata[i];
         if (column->role == ROLE_TEXT)
             return err_set(err, ERR_USAGE, "--text and --%s name the same column", option);
         if (column->role != ROLE_LABEL)
             columns_add_label(self, column);
-        flags &= profile_is_flags(&column->profile);
+        n_flags += column->profile.n_flags;
+        n_filled += column->profile.n_filled;
     }
+    /* A few stray cells are refused by their lines, and must not turn classes into annotators. */
+    bool flags = 3 * n_flags >= 2 * n_filled;
     if (self->options->votes || self->labels->len > 1)
         self->label_layout = flags && !self->options->votes ? LABELS_BY_CLASS : LABELS_BY_ANNOTATOR;
     return 0;

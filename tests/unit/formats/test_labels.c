@@ -86,6 +86,9 @@ TEST(a_tools_table_has_its_lists_and_our_ids)
 
 TEST(a_column_for_each_class)
 {
+    assert_rows(READ("a.csv", "text,x,y\na,NaN,1\nb,1,0\n", .label = "x,y"), "#|a|y\n#|b|x\n");
+    assert_refused(READ("a.csv", "text,x,y\na,0,1\nb,about 1,0\n", .label = "x,y"), ERR_INPUT,
+                   "line 3: \"about 1\" is not 0 or 1");
     const char *table = "text,late,billing,login\na,1,0,0\nb,TRUE,x,\nc,0,0,0\nd,,,\n";
     const char *expected = "#|a|late\n#|b|billing+late\n#|c|[]\n#|d\n";
     assert_rows(READ("a.csv", table, .label = "late,billing,login"), expected);
