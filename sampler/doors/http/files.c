@@ -108,7 +108,7 @@ static const param_t name_param[] = {
 };
 
 static const param_t import_params[] = {
-    {"task", PARAM_STRING, .help = "What a new project's labels are", .choices = PROJECT_TASKS},
+    {"task", PARAM_STRING, .help = "What a new project's labels are", .choices = TASK_CHOICES},
     {0},
 };
 

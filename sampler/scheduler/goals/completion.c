@@ -108,7 +108,8 @@ static completion_t *completion_of(const errand_t *errand, bool anew, int64_t ce
 static guesses_t *guess_now(const completion_t *self, const errand_t *errand, size_t shard,
                             const strings_t *texts, err_t *err)
 {
-    OWNED(pool_view) *view = pool_view_in_space(errand, self->space, self->vectors, err);
+    OWNED(pool_view) *view =
+        pool_view_in_space(errand, self->n_shards, self->space, self->vectors, err);
     return view ? guesses_make(self->model, view, shard, texts, err) : NULL;
 }
 

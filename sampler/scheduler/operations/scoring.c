@@ -49,6 +49,7 @@ static round_model_t *fit_again(const fitting_t *fitting, int64_t round,
 static int open_models(const errand_t *errand, const json_t *latest, models_t *models, err_t *err)
 {
     OWNED(pool_notes) *notes = workshop_notes(errand->workshop, params_string(latest, "uid"));
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&notes->predict_lock);
     int64_t round = params_int(latest, "round");
     *models = (models_t){.scores = round_model_recall(notes, round),
                          .labels = project_model_recall(notes, round)};

@@ -98,7 +98,9 @@ fitting_t *fitting_of_round(const errand_t *errand, stored_round_t *stored, err_
         return NULL;
     const char *encoder = params_string(self->options, "encoder");
     const char *vectors = encoder ? encoder : IMPORTED_VECTORS;
-    self->view = pool_view_in_space(errand, space, space->dense_dim ? vectors : NULL, err);
+    size_t n_shards = (size_t)params_int(stored->record, "shards");
+    self->view =
+        pool_view_in_space(errand, n_shards, space, space->dense_dim ? vectors : NULL, err);
     json_auto_t *aims = self->view ? read_aims(errand, err) : NULL;
     if (!aims || pack_answers(self, aims, err) < 0)
         return NULL;

@@ -20,6 +20,7 @@ pool_notes_t *pool_notes_new(const char *uid)
     self->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_mutex_init(&self->lock);
 
+    g_mutex_init(&self->predict_lock);
     g_mutex_init(&self->memo_lock);
     self->memos = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, memo_free);
     return self;
@@ -44,6 +45,7 @@ static void clear(void *data)
     g_hash_table_unref(self->memos);
     g_mutex_clear(&self->lock);
 
+    g_mutex_clear(&self->predict_lock);
     g_mutex_clear(&self->memo_lock);
 }
 

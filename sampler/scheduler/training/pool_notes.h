@@ -16,6 +16,8 @@ typedef struct {
     GHashTable *texts; /* of labeled and skipped rows */
     eligibility_t *eligibility;
 
+    GMutex predict_lock; /* held while `predict` trains, so that calls at once train one model */
+
     GMutex memo_lock; /* for the next; never held for long */
     GHashTable *memos;
 } pool_notes_t;

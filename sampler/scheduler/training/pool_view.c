@@ -137,12 +137,13 @@ pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, size_t
     return g_steal_pointer(&self);
 }
 
-pool_view_t *pool_view_in_space(const errand_t *errand, const space_t *space, const char *vectors,
-                                err_t *err)
+pool_view_t *pool_view_in_space(const errand_t *errand, size_t n_shards, const space_t *space,
+                                const char *vectors, err_t *err)
 {
     pool_view_t *self = open_pool(errand, err);
     if (!self)
         return NULL;
+    self->pool.n_shards = MIN(n_shards, self->pool.n_shards);
     self->vectors = g_strdup(vectors);
     self->space = space_copy(space);
     self->packed_space = PACKED(space_pack, space);

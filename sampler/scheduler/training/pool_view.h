@@ -24,9 +24,9 @@ typedef struct {
  */
 pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, size_t patience,
                            err_t *err);
-/* In a space that was made earlier, which it copies. */
-pool_view_t *pool_view_in_space(const errand_t *errand, const space_t *space, const char *vectors,
-                                err_t *err);
+/* The first n shards, in a space that was made of them earlier, which it copies. */
+pool_view_t *pool_view_in_space(const errand_t *errand, size_t n_shards, const space_t *space,
+                                const char *vectors, err_t *err);
 void pool_view_destroy(pool_view_t **self_p);
 
 /* A request for one of a round's jobs, with its parameters about the pool. */

@@ -14,7 +14,7 @@ const param_t upload_param[] = {
 
 const param_t task_param[] = {
     {"task", PARAM_STRING, "TASK", "What a new project's labels are, if not what they look like",
-     .choices = PROJECT_TASKS},
+     .choices = TASK_CHOICES},
     {0},
 };
 

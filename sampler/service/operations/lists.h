@@ -1,6 +1,7 @@
 /* The operations on projects, items and labels. */
 #pragma once
 
+#include "cartography/learn/task.h"
 #include "sampler/service/operation.h"
 #include "sampler/store/batch.h"
 
@@ -17,8 +18,6 @@ extern const operation_t project_create_operation, project_show_operation, proje
 /* Part of annotation_operations. */
 extern const operation_t label_operation, label_check_operation, label_part_operation,
     label_commit_operation;
-
-#define PROJECT_TASKS "classify|multilabel|regress"
 
 /* What can be set on a project. */
 extern const param_t setting_params[];

@@ -14,7 +14,7 @@ enum {
 };
 
 const param_t setting_params[] = {
-    {"task", PARAM_STRING, "TASK", "What a label is; at first classify", .choices = PROJECT_TASKS},
+    {"task", PARAM_STRING, "TASK", "What a label is; at first classify", .choices = TASK_CHOICES},
     {"classes", PARAM_STRINGS, "A,B", "The classes, in the order that annotators see",
      .max = TARGETS_MAX_WIDTH},
     {"closed", PARAM_FLAG, NULL, "Refuse labels that bring a new class"},

@@ -317,6 +317,7 @@ read('round_training', function(p, args)
   local r = need_round(p, number)
   local stored = redis.call('HMGET', round_key(p, r.round), 'map', 'labels')
   local space = args.latest and redis.call('GET', p.prefix .. 'space')
+  r.shards = space and tonumber(string.match(p.space, '^%d+/(%d+)/')) or nil -- the space's name has them
   return describe(r), { stored[1] or '', stored[2] or '', space or '' }
 end)
 
