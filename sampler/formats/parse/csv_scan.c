@@ -119,7 +119,7 @@ csv_result_t csv_scan(const dialect_t *dialect, span_t *text, bool last, record_
 {
     scan_t s = {dialect, text->bytes, span_end(*text), last, record_reset(cells, text->length)};
     for (;; s.at++) {
-        span_t cell;
+        span_t cell = {0};
         bool quoted = false;
         csv_result_t result =
             cells->n < FORMAT_MAX_COLUMNS ? scan_cell(&s, &cell, &quoted) : CSV_TOO_WIDE;
