@@ -1,3 +1,5 @@
+#include "cartography/model/advice.h"
+
 #include "cartography/model/advice_parts.h"
 
 #include <math.h>
@@ -16,6 +18,11 @@ void advice_destroy(advice_t **self_p)
     linear_destroy(&self->student);
     g_free(self->taught);
     g_free(self->held_out);
+}
+
+bool advice_is_credible(const advice_t *self)
+{
+    return self->is_credible;
 }
 
 static float logit_of(const advice_t *self, float chance)
@@ -181,6 +188,7 @@ static void pack_source(const source_trust_t *source, uint32_t width, GByteArray
 void advice_pack(const advice_t *self, GByteArray *out)
 {
     pack_u32(out, self->defers);
+    pack_u32(out, self->is_credible);
     pack_array(out, (mixture_t[]){self->beside_sources, self->alone}, 2, sizeof(mixture_t));
     pack_u32(out, self->n_sources);
     for (size_t s = 0; s < self->n_sources; s++)
@@ -235,6 +243,7 @@ advice_t *advice_unpack(unpack_t *in, task_t task, uint32_t width, const space_t
 {
     OWNED(advice) *self = g_new(advice_t, 1);
     *self = (advice_t){.task = task, .width = width, .defers = unpack_u32(in)};
+    self->is_credible = unpack_u32(in);
     float *weights[] = {&self->beside_sources.own, &self->beside_sources.student, &self->alone.own,
                         &self->alone.student};
     for (size_t i = 0; i < G_N_ELEMENTS(weights); i++)

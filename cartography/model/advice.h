@@ -27,6 +27,8 @@ typedef struct {
 advice_t *advice_train(const dossier_t *labeled, const dossier_t *pool, uint64_t seed);
 void advice_destroy(advice_t **self_p);
 
+/* Whether anything shows yet that a source is more than noise. */
+bool advice_is_credible(const advice_t *self);
 /* n x width logits, which the caller frees. */
 float *advice_apply(const advice_t *self, const dossier_t *items);
 

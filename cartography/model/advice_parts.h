@@ -1,8 +1,11 @@
-/* What advice.c and advice_training.c share. */
+/* What the files of advice.h share. */
 #pragma once
 
+#include "cartography/learn/examples.h"
 #include "cartography/learn/linear.h"
-#include "cartography/model/advice.h"
+#include "cartography/model/hints.h"
+
+typedef struct advice advice_t;
 
 typedef struct {
     float weight;
@@ -22,6 +25,7 @@ struct advice {
     source_trust_t *sources;
     mixture_t beside_sources, alone; /* for an item with an opinion, and for one without */
     bool defers; /* too few labels to overrule the sources: doubt only lowers the confidence */
+    bool is_credible;
 
     linear_t *student; /* or NULL */
     /* It would repeat the label of a text that it was taught, so these keep held-out logits. */

@@ -42,17 +42,6 @@ static bool goes_with(const dossier_t *items, uint32_t width, uint32_t source, s
     return kinds_are_associated(theirs, ours, *n);
 }
 
-/* Weights alone would leave a little of a useless source's noise in every decision. People see a
- * good source mostly where it is wrong, so the labels are not the only test. */
-static bool deserves_hearing(const dossier_t *tested, const dossier_t *pool, uint32_t source)
-{
-    uint32_t width = tested->examples->targets->width;
-    size_t n_labeled, n_pooled;
-    if (goes_with(tested, width, source, &n_labeled) || goes_with(pool, width, source, &n_pooled))
-        return true;
-    return n_labeled < LABELS_TO_DISMISS && n_labeled + n_pooled > 0;
-}
-
 /* People's labels, and then the sources' for other texts. */
 static examples_t *gather_lessons(const advice_t *self, const examples_t *labeled,
                                   const dossier_t *pool)
@@ -118,19 +107,59 @@ static bool is_graded(const hints_t *hints, uint32_t source)
     return lead > 0;
 }
 
-/* Returns how many count. */
+/* Returns how many count. Weights alone would leave a little of a useless source's noise in every
+ * decision. People see a good source mostly where it is wrong, so the labels are not the only test.
+ */
 static size_t hear_sources(advice_t *self, const dossier_t *tested, const dossier_t *pool)
 {
     size_t n = 0;
     self->n_sources = MAX(hints_count_sources(tested->hints), hints_count_sources(pool->hints));
     self->sources = g_new0(source_trust_t, self->n_sources + 1);
     for (uint32_t source = 0; source < self->n_sources; source++) {
-        if (!deserves_hearing(tested, pool, source))
+        size_t n_labeled = 0, n_pooled = 0;
+        bool is_related = goes_with(tested, self->width, source, &n_labeled) ||
+                          goes_with(pool, self->width, source, &n_pooled);
+        if (!is_related && (n_labeled >= LABELS_TO_DISMISS || n_labeled + n_pooled == 0))
             continue;
         self->sources[source] = advice_usual_trust(is_graded(pool->hints, source));
+        self->is_credible |= is_related || self->sources[source].is_graded;
         n++;
     }
     return n;
+}
+
+/* Cohen's kappa of the source's choices and the logits'. */
+static double kappa_with(const float *logits, const dossier_t *pool, uint32_t width,
+                         uint32_t source)
+{
+    g_autofree double *theirs = g_new0(double, width), *ours = g_new0(double, width);
+    double n = 0, agreed = 0, by_chance = 0;
+    for (size_t i = 0; i < pool->examples->rows->n; i++) {
+        opinion_t opinion = hints_from(pool->hints, i, source);
+        if (!opinion.n || opinion.hints->class >= width)
+            continue;
+        uint32_t best = outputs_best(logits + i * width, width);
+        theirs[opinion.hints->class]++;
+        ours[best]++;
+        agreed += best == opinion.hints->class;
+        n++;
+    }
+    for (size_t c = 0; c < width; c++)
+        by_chance += theirs[c] * ours[c] / MAX(n, 1);
+    return (agreed - by_chance) / MAX(n - by_chance, 1);
+}
+
+/* Needs no label: noise cannot be learned from the texts. Held-out outputs are not independent, so
+ * a test of significance would pass too often. */
+static bool student_has_learned(const advice_t *self, const dossier_t *pool)
+{
+    const double least_kappa = 0.12;
+    g_autofree float *logits = advice_ask_student(self, pool->examples);
+    for (uint32_t source = 0; source < self->n_sources; source++)
+        if (self->sources[source].offsets &&
+            kappa_with(logits, pool, self->width, source) > least_kappa)
+            return true;
+    return false;
 }
 
 advice_t *advice_train(const dossier_t *labeled, const dossier_t *pool, uint64_t seed)
@@ -155,6 +184,7 @@ advice_t *advice_train(const dossier_t *labeled, const dossier_t *pool, uint64_t
     if (n_heard > 1)
         advice_weigh(self, &tested); /* so that the student learns from the better sources */
     teach_student(self, labeled->examples, pool, seed);
+    self->is_credible = self->is_credible || student_has_learned(self, pool);
     advice_weigh(self, &tested);
     return g_steal_pointer(&self);
 }

@@ -1,6 +1,7 @@
 /* Fits the weights and offsets of advice to people's labels. */
 #pragma once
 
+#include "cartography/model/advice.h"
 #include "cartography/model/advice_parts.h"
 
 /* Starts each source at its usual weight. */

@@ -130,7 +130,8 @@ static void read_value(reading_t *self, uint32_t group, const char *label, const
 static const char *take_text(unpack_t *in)
 {
     const uint8_t *start = in->next, *end = in->failed ? NULL : memchr(start, 0, in->left);
-    if (!unpack_require(in, end != NULL))
+    unpack_require(in, end != NULL);
+    if (!end)
         return "";
     in->left -= (size_t)(end + 1 - start);
     in->next = end + 1;

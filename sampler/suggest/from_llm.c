@@ -148,7 +148,7 @@ static void summarize(const run_t *self, json_t *summary)
         add_note(self, cause, json_integer_value(count));
     json_object_update_new(
         summary, json_pack("{s:s, s:I, s:I, s:I, s:I, s:I, s:I}", "source", self->options->source,
-                           "asked", (json_int_t)(self->answered + self->failed), "answered",
+                           "asked", (json_int_t)self->answered + self->failed, "answered",
                            (json_int_t)self->answered, "failed", (json_int_t)self->failed,
                            "remaining", (json_int_t)MAX(self->remaining - self->answered, 0),
                            "prompt_tokens", (json_int_t)self->prompt_tokens, "completion_tokens",

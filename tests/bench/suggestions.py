@@ -66,6 +66,8 @@ def finish(stack, project, truth, guesses):
         listed = [{"id": i, "label": label} for i, label in guesses.items()]
         for first in range(0, len(listed), 1000):
             study.call("suggest", source="guess", suggestions=listed[first : first + 1000])
+    else:
+        study.call("round_start")  # as suggestions do, so that all runs begin with the same draws
     study.work(until=lambda _: len(study.answered) >= ANSWERS, n=BATCH)
     labels = {row["id"]: row["label"] for row in study.export()}
     study.call("project_delete")

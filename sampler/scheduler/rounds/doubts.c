@@ -35,7 +35,9 @@ static ptrdiff_t class_sought(const picking_t *picking, const project_model_t *m
 bool doubts_apply(const picking_t *picking, const project_model_t *model)
 {
     static const char *const doubters[] = {"cal", "margin", "entropy", "least-confidence", NULL};
-    if (!model->labeler->advice || g_str_equal(picking->fit->strategy->name, "keywords"))
+    const advice_t *advice = model->labeler->advice;
+    if (!advice || !advice_is_credible(advice) ||
+        g_str_equal(picking->fit->strategy->name, "keywords"))
         return false;
     return g_strv_contains(doubters, wanted_strategy(picking)) || class_sought(picking, model) >= 0;
 }

@@ -6,7 +6,8 @@
 #include "sampler/scheduler/rounds/picking.h"
 #include "sampler/scheduler/training/project_model.h"
 
-/* Whether a source counts, and the strategy is one that asks for doubtful texts or for one class.
+/* Whether a source is credible, and the strategy is one that asks for doubtful texts or for one
+ * class.
  */
 bool doubts_apply(const picking_t *picking, const project_model_t *model);
 /* Rewrites the picking's ranking. */
