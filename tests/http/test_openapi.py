@@ -81,7 +81,8 @@ def test_every_operation_answers_as_described(document, shared_stack, start_stac
         "id": stack.call("token_create", role="worker")["id"],
         "judgments": [{"id": leased["id"], "best": 0, "worst": 1}],
     }
-    for name, methods in operations(document).items():
+
+    def check(name, methods):
         schema = schema_of(methods["post"]["requestBody"])
         params = {key: values[key] for key in schema["required"]}
         params |= {"project": "scale"} if name.startswith("bws_") else {}
@@ -92,6 +93,15 @@ def test_every_operation_answers_as_described(document, shared_stack, start_stac
             query = {k: json.dumps(v) if k == "labels" else v for k, v in params.items()}
             path = f"/v1/{name}?{urlencode(query, doseq=True)}"
             check_result(methods["get"], stack.request("GET", path))
+
+    listed = operations(document)
+    need_a_worker = {name: listed.pop(name) for name in ("export_complete", "suggest_next")}
+    for name, methods in listed.items():
+        check(name, methods)
+    with stack.background("worker", "--connect", stack.endpoint):
+        stack.cartal("round", "p", "-n", 3)
+        for name, methods in need_a_worker.items():
+            check(name, methods)
 
 
 def test_uploads_answer_as_described(document, shared_stack):
