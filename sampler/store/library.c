@@ -16,6 +16,8 @@ ASSET(lua_leases, "sampler/store/lua/leases.lua");
 ASSET(lua_dealing, "sampler/store/lua/dealing.lua");
 ASSET(lua_labels, "sampler/store/lua/labels.lua");
 ASSET(lua_casting, "sampler/store/lua/casting.lua");
+ASSET(lua_people, "sampler/store/lua/people.lua");
+ASSET(lua_checks, "sampler/store/lua/checks.lua");
 ASSET(lua_reports, "sampler/store/lua/reports.lua");
 ASSET(lua_import, "sampler/store/lua/import.lua");
 ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
@@ -47,6 +49,8 @@ static const char *const files[] = {
     lua_dealing,      //
     lua_labels,       //
     lua_casting,      //
+    lua_people,       //
+    lua_checks,       //
     lua_reports,      //
     lua_import,       //
     lua_tokens,       //

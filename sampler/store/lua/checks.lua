@@ -1,0 +1,1 @@
+-- The qualification test and the hidden checks of a project with classes.

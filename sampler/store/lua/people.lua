@@ -1,0 +1,1 @@
+-- Who may label, and whose votes count.
