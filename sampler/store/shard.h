@@ -1,4 +1,4 @@
-/* The pool is a list of shards, which never change once they are imported.
+/* The pool is a list of shards, which change only by an edit, and that gives the pool a new uid.
  *
  * A shard has at most SHARD_ROWS rows, and row r is entry r % SHARD_ROWS of shard r / SHARD_ROWS.
  * Every id has a row. Rows whose texts have one fingerprint form a group, which is named by its
@@ -7,6 +7,9 @@
 
 #include "cartography/features/features.h"
 #include "sampler/store/store.h"
+
+/* The group of a row that an edit has taken out of the pool. An erased one's strings are empty. */
+#define ROW_REMOVED UINT32_MAX
 
 typedef struct {
     size_t n;

@@ -3,12 +3,23 @@
 -- shard:N, groups:N, vectors:N  up to SHARD_ROWS rows; their groups, where any is a duplicate; their
 --                               imported vectors
 -- index:N                       a run of the index, by bucket. p.runs lists them
+-- resized                       group -> what edits have added to the index's count of its duplicates
 
 local SHARD_ROWS = 4096
 local ENTRY_BYTES = 16
 local MAX_ID = 1024 -- bytes
 
 store.SHARD_ROWS = SHARD_ROWS
+store.REMOVED = 2 ^ 32 - 1 -- the group of a row that is no longer in the pool
+
+-- Whatever is cached of a pool is kept under this, so an edit of its rows leaves nothing stale.
+function store.pool_uid(p)
+  return p.revision and p.uid .. '.' .. p.revision or p.uid
+end
+
+local function has_groups(p)
+  return p.groups < p.items or p.revision
+end
 
 local function u32_at(key, i)
   local bytes = redis.call('GETRANGE', key, 4 * i, 4 * i + 3)
@@ -54,9 +65,12 @@ function store.item(p, row)
 end
 
 function store.group(p, row)
-  return p.groups < p.items
-      and u32_at(p.prefix .. 'groups:' .. math.floor(row / SHARD_ROWS), row % SHARD_ROWS)
+  return has_groups(p) and u32_at(p.prefix .. 'groups:' .. math.floor(row / SHARD_ROWS), row % SHARD_ROWS)
     or row
+end
+
+function store.is_removed(p, row)
+  return p.revision ~= nil and store.group(p, row) == store.REMOVED
 end
 
 -- The sum of the index's values under a hash (16 hex digits or more), or nil.
@@ -114,7 +128,12 @@ end)
 
 -- How many ids share the group's text.
 function store.group_size(p, group)
-  return 1 + (p.groups < p.items and look_up(p, '\0' .. group) or 0)
+  local size = 1 + (has_groups(p) and look_up(p, '\0' .. group) or 0)
+  if not p.revision then
+    return size
+  end
+  return size + (redis.call('HGET', p.prefix .. 'resized', group) or 0)
+    - (store.group(p, group) == group and 0 or 1)
 end
 
 -- Iterates over a blob of u32.
@@ -130,7 +149,7 @@ end
 
 read('pool', function(p)
   store.refuse_scaling(p, 'export')
-  return { uid = p.uid, shards = p.shards, items = p.items, groups = p.groups,
+  return { uid = store.pool_uid(p), shards = p.shards, items = p.items, groups = p.groups,
     dimension = p.dimension, sparse_pairs = p.sparse_pairs }
 end)
 
