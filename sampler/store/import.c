@@ -17,9 +17,16 @@ enum {
 };
 
 typedef struct {
+    uint32_t row;
+    bool starts_group;
+    const char *annotator, *label; /* borrowed from the staged parts */
+} vote_t;
+
+typedef struct {
     const upload_t *upload;
     const staged_t *staged;
     const char *task;
+    GArray *votes;
     pieces_t *pieces;
     class_list_t *classes; /* placed by the row's number among all keys */
     index_t *index;
@@ -45,6 +52,7 @@ static void attempt_destroy(attempt_t **self_p)
     index_destroy(&self->index);
     g_hash_table_unref(self->duplicates);
     json_decref(self->publish);
+    g_array_unref(self->votes);
     pieces_destroy(&self->pieces);
     class_list_destroy(&self->classes);
     json_decref(self->conflicts);
@@ -76,7 +84,7 @@ static const row_key_t *keys_of(const attempt_t *self, const staged_part_t *part
     return &g_array_index(self->staged->keys, row_key_t, part->first);
 }
 
-static int add_label(attempt_t *self, const staged_part_t *part, size_t i, uint32_t row, err_t *err)
+static int add_label(attempt_t *self, const staged_part_t *part, size_t i, vote_t vote, err_t *err)
 {
     const char *label = part->labels ? strings_get(part->labels, i) : "";
     if (!*label)
@@ -85,7 +93,10 @@ static int add_label(attempt_t *self, const staged_part_t *part, size_t i, uint3
         return err_prefix(err, "%s, line %u", part->source, keys_of(self, part)[i].line);
     if (task_type(task_parse(self->task))->has_classes)
         class_list_add(self->classes, label, part->first + i);
-    return pieces_add_vote(self->pieces, row, strings_get(part->annotators, i), label, err);
+    vote.annotator = strings_get(part->annotators, i);
+    vote.label = label;
+    g_array_append_val(self->votes, vote);
+    return 0;
 }
 
 static int place_rows(attempt_t *self, const staged_part_t *part, placement_t *out, err_t *err)
@@ -105,7 +116,8 @@ static int place_rows(attempt_t *self, const staged_part_t *part, placement_t *o
             out->known_rows[out->n_known++] = known->value;
         }
         uint32_t row = known ? known->value : add_row(self, &keys[i], i, out);
-        if (add_label(self, part, i, row, err) < 0)
+        bool starts_group = !known && out->groups[out->n_kept - 1] == row;
+        if (add_label(self, part, i, (vote_t){row, starts_group}, err) < 0)
             return -1;
     }
     return 0;
@@ -170,6 +182,21 @@ static int place_part(attempt_t *self, size_t number, err_t *err)
          move(self, "groups", number, g_bytes_new(place->groups, 4 * place->n_kept), err) < 0))
         return -1;
     self->n_shards++;
+    return 0;
+}
+
+/* Once all rows are placed, for only then is it known which have no duplicates. */
+static int stage_votes(attempt_t *self, err_t *err)
+{
+    for (size_t i = 0; i < self->votes->len; i++) {
+        vote_t vote = g_array_index(self->votes, vote_t, i);
+        bool is_first = vote.starts_group && !*vote.annotator &&
+                        !g_hash_table_contains(self->duplicates, GUINT_TO_POINTER(vote.row));
+        if ((is_first
+                 ? pieces_add_first_label(self->pieces, vote.row, vote.label, err)
+                 : pieces_add_vote(self->pieces, vote.row, vote.annotator, vote.label, err)) < 0)
+            return -1;
+    }
     return 0;
 }
 
@@ -268,6 +295,7 @@ static int try_commit(const upload_t *upload, const staged_t *staged, const json
                         .task = has    ? has
                                 : task ? task
                                        : staged_task(staged),
+                        .votes = g_array_new(FALSE, FALSE, sizeof(vote_t)),
                         .pieces = pieces_new(upload),
                         .classes = class_list_new(),
                         .conflicts = json_array()};
@@ -284,7 +312,8 @@ static int try_commit(const upload_t *upload, const staged_t *staged, const json
     for (size_t i = 0; i < staged->n_parts; i++)
         if (place_part(self, i, err) < 0 || check_fit(self, status, task, err) < 0)
             return -1;
-    if (count_duplicates(self, err) < 0 || finish_labels(self, err) < 0 ||
+    if (stage_votes(self, err) < 0 || count_duplicates(self, err) < 0 ||
+        finish_labels(self, err) < 0 ||
         (self->added && index_write(self->index, upload, attempt, self->publish, err) < 0))
         return -1;
     return publish(self, err);

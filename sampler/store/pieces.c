@@ -81,6 +81,12 @@ int pieces_add_vote(pieces_t *self, uint32_t row, const char *annotator, const c
     return add_entry(self, entry, strlen(annotator) + strlen(label), err);
 }
 
+int pieces_add_first_label(pieces_t *self, uint32_t row, const char *label, err_t *err)
+{
+    json_t *entry = json_pack("[I, s, s, i]", (json_int_t)row, "", label, 1);
+    return add_entry(self, entry, strlen(label), err);
+}
+
 int pieces_add_grown(pieces_t *self, uint32_t group, err_t *err)
 {
     return add_entry(self, json_pack("[I]", (json_int_t)group), 0, err);

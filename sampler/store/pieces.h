@@ -16,6 +16,8 @@ const char *pieces_attempt(const pieces_t *self);
 /* The annotator "" is the import. */
 int pieces_add_vote(pieces_t *self, uint32_t row, const char *annotator, const char *label,
                     err_t *err);
+/* An imported label of a new row that has no duplicates. These are cast many at a time. */
+int pieces_add_first_label(pieces_t *self, uint32_t row, const char *label, err_t *err);
 /* A group that has gained duplicates is settled again, so that they count as labeled. */
 int pieces_add_grown(pieces_t *self, uint32_t group, err_t *err);
 /* Stages what is left, and returns how many pieces there are, or -1. */

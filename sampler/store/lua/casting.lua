@@ -9,7 +9,8 @@
 -- cartal:importing           the projects that have pieces
 --
 -- A piece is a JSON list of { row, annotator, label }, where the annotator '' is the import; or of
--- { group }, for an old group that has gained duplicates.
+-- { group }, for an old group that has gained duplicates. A fourth field marks an imported label of a
+-- new row without duplicates.
 
 local SUMMARY_MS = 3600 * 1000
 local ABANDONED_MS = 1000 -- since the last piece. Until then, its own server is at work
@@ -35,8 +36,24 @@ function store.add_to_summary(key, counts)
   end
 end
 
+local long_changes = {}
+
+-- Other work that any server finishes in the same way. It is unfinished while the project has `key`,
+-- and step(p) does some of it.
+function store.long_change(key, step)
+  long_changes[#long_changes + 1] = { key = key, step = step }
+end
+
+local function unfinished_change(p)
+  for _, change in ipairs(long_changes) do
+    if redis.call('EXISTS', p.prefix .. change.key) == 1 then
+      return change
+    end
+  end
+end
+
 function store.is_casting(p)
-  return redis.call('EXISTS', p.prefix .. 'pending', p.prefix .. 'batches') > 0
+  return redis.call('EXISTS', p.prefix .. 'pending', p.prefix .. 'batches') > 0 or unfinished_change(p) ~= nil
 end
 
 function store.start_casting(p)
@@ -51,6 +68,8 @@ local function end_casting_if_done(p)
   end
 end
 
+store.end_casting_if_done = end_casting_if_done
+
 on('restore', function(p)
   if store.is_casting(p) then
     store.start_casting(p)
@@ -63,15 +82,19 @@ write_any('stage_pieces', function(name, args, blobs)
   redis.call('RPUSH', store.scratch_key(prefix, args.attempt .. 'pending'), unpack(blobs))
 end)
 
--- Casts entries as far as there is time, and returns whether any are left.
-local function cast_list(key, cast)
+-- Casts entries as far as there is time, and returns whether any are left. `cast_run` may be nil, or
+-- casts those from a place on that can go together, and returns how many.
+local function cast_list(key, cast, cast_run)
   repeat
     local piece = redis.call('LPOP', key) or '[]'
     local entries, n = cjson.decode(piece), 0
     spend(10, 3 * #piece)
     while n < #entries and (n == 0 or has_time()) do
-      n = n + 1
-      cast(entries[n])
+      local run = cast_run and cast_run(entries, n + 1) or 0
+      if run == 0 then
+        cast(entries[n + 1])
+      end
+      n = n + math.max(run, 1)
     end
     if n < #entries then
       redis.call('LPUSH', key, cjson.encode({ unpack(entries, n + 1) }))
@@ -95,6 +118,7 @@ end
 
 local function cast_pending(p)
   local counts = { labels = 0, relabeled = 0 }
+  local first_labels = store.first_labels(p)
   local is_unfinished = cast_list(p.prefix .. 'pending', function(entry)
     if not entry[3] then
       return settle_grown(p, entry[1])
@@ -108,7 +132,8 @@ local function cast_pending(p)
     end
     local outcome = event and event.was and 'relabeled' or 'labels'
     counts[outcome] = counts[outcome] + (event and 1 or 0)
-  end)
+  end, first_labels.cast)
+  counts.labels = counts.labels + first_labels.finish()
   if p.importing then
     store.add_to_summary(store.summary_key(p.name, p.importing), counts)
   end
@@ -209,8 +234,11 @@ write_any('finish_imports', function()
   for _, name in ipairs(redis.call('SRANDMEMBER', IMPORTING, 16)) do
     local p = need_project(name)
     if math.abs(now() - (p.cast_at or 0)) > ABANDONED_MS then
-      local batch = redis.call('HRANDFIELD', p.prefix .. 'batches')
-      if batch then
+      local change, batch = unfinished_change(p), redis.call('HRANDFIELD', p.prefix .. 'batches')
+      if change then
+        change.step(p)
+        end_casting_if_done(p)
+      elseif batch then
         cast_batch(p, batch)
       else
         cast_pending(p)

@@ -139,3 +139,64 @@ write_any('import_publish', function(name, args)
   store.add_to_summary(summary_key(name, args), {})
   return { published = true }
 end)
+
+-- How many entries of a piece, from `first` on, are first labels of rows that nobody has touched.
+local function untouched_run(p, entries, first)
+  local rows = {}
+  while entries[first + #rows] and entries[first + #rows][4] do
+    rows[#rows + 1] = string.format('%d', entries[first + #rows][1])
+  end
+  for i, state in ipairs(rows[1] and redis.call('HMGET', p.prefix .. 'states', unpack(rows)) or {}) do
+    if state then
+      return i - 1, rows
+    end
+  end
+  return #rows, rows
+end
+
+-- Most labels of a large import are a row's first and only vote. What store.vote would make of those
+-- is known beforehand, so they are written many to a command. `cast` takes a piece's entries and a
+-- place, and returns how many it has cast. `finish` must follow, and returns their sum.
+function store.first_labels(p)
+  local counts, total, log = {}, 0, p.prefix .. 'log'
+  local vote = { by = store.IMPORT, source = 'import' }
+  local event = { by = store.IMPORT, source = 'import', time = now() }
+  event.kind = ({ classify = 'class', multilabel = 'classes', regress = 'score' })[p.task]
+  local state = { votes = { vote } }
+
+  local function cast(entries, first)
+    local n, rows = untouched_run(p, entries, first)
+    local states, labels = {}, {}
+    for i = 1, n do
+      local row, label = entries[first + i - 1][1], entries[first + i - 1][3]
+      p.events, counts[label] = p.events + 1, (counts[label] or 0) + 1
+      event.row, event.value = row, label
+      redis.call('XADD', log, string.format('%d-0', p.events), 'event', cmsgpack.pack(event))
+      vote.value, state.label, state.shares, state.last = label, label, { [label] = 1 }, p.events
+      state.group = row
+      emit('answer', p, state, nil, label)
+      state.group = nil
+      states[2 * i - 1], states[2 * i] = rows[i], cmsgpack.pack(state)
+      labels[2 * i - 1], labels[2 * i] = rows[i], label
+      spend(7, 5 * #label)
+    end
+    if n > 0 then
+      redis.call('HSET', p.prefix .. 'states', unpack(states))
+      redis.call('HSET', p.prefix .. 'labels', unpack(labels))
+    end
+    total = total + n
+    return n
+  end
+
+  local function finish()
+    p.labeled, p.labeled_groups = p.labeled + total, p.labeled_groups + total
+    for label, count in pairs(store.has_classes(p) and counts or {}) do
+      for name in store.classes_in(label) do
+        redis.call('HINCRBY', p.prefix .. 'classes', name, count)
+      end
+    end
+    return total
+  end
+
+  return { cast = event.kind and cast, finish = finish }
+end

@@ -42,6 +42,50 @@ TEST(a_summary_tells_new_labels_from_known_and_changed_ones)
     ck_assert_str_eq(run_ok("cartal import p more.csv").err, "");
 }
 
+/* A project's states, labels, counts and events, without their times. */
+static json_t *stored_labels(const char *project)
+{
+    write_file("dump.lua",
+               "local p, all = cmsgpack.unpack(redis.call('GET', KEYS[1])), {}\n"
+               "for _, key in ipairs({'states', 'labels', 'classes'}) do\n"
+               "  local flat = redis.call('HGETALL', p.prefix .. key)\n"
+               "  for i = 1, #flat, 2 do\n"
+               "    all[key .. flat[i]] = key == 'states' and cmsgpack.unpack(flat[i + 1]) or "
+               "flat[i + 1]\n"
+               "  end\n"
+               "end\n"
+               "for _, entry in ipairs(redis.call('XRANGE', p.prefix .. 'log', '-', '+')) do\n"
+               "  all[entry[1]] = cmsgpack.unpack(entry[2][2])\n"
+               "  all[entry[1]].time = nil\n"
+               "end\n"
+               "all.counts = {p.events, p.labeled, p.labeled_groups, p.ties, p.queued}\n"
+               "return cjson.encode(all)\n");
+    return run_json("redis-cli -s %s --eval dump.lua 'cartal:{%s}'", stack_redis_socket(), project);
+}
+
+PROPERTY_TEST(labels_that_come_with_their_rows_are_stored_like_later_ones, 3)
+{
+    const char *const labels[][3] = {
+        {"\"x\"", "\"y\"", "null"}, {"[\"x\", \"y\"]", "[\"y\"]", "[]"}, {"0.5", "-2.25", "null"}};
+    rng_t rng = rng_seeded((uint64_t)seed, "labels");
+    g_autoptr(GString) labeled = g_string_new("");
+    g_autoptr(GString) plain = g_string_new("");
+    for (int row = 0; row < 300; row++) {
+        size_t text = rng_below(&rng, 1000);
+        g_string_append_printf(plain, "{\"id\": \"%d\", \"text\": \"t%zu\"}\n", row, text);
+        g_string_append_printf(labeled, "{\"id\": \"%d\", \"text\": \"t%zu\", \"label\": %s}\n",
+                               row, text, labels[seed][rng_below(&rng, 3)]);
+    }
+    stack_start("--workers 0");
+    write_file("plain.jsonl", plain->str);
+    write_file("labeled.jsonl", labeled->str);
+    run_ok("cartal import a labeled.jsonl && cartal import b plain.jsonl && "
+           "cartal import b labeled.jsonl");
+    json_t *at_once = stored_labels("a");
+    ck_assert_uint_gt(json_object_size(json_array_get(at_once, 0)), 300);
+    ck_assert(json_equal(at_once, stored_labels("b")));
+}
+
 TEST(rows_without_a_text_are_reported_by_line)
 {
     stack_start("--workers 0");
