@@ -2,6 +2,8 @@
 
 #include "proto/message.h"
 #include "proto/params.h"
+#include "sampler/store/label_changes.h"
+#include "sampler/store/pages.h"
 
 shard_t *store_read_groups(store_t *store, const char *project, size_t number, err_t *err)
 {
@@ -15,6 +17,24 @@ shard_t *store_read_groups(store_t *store, const char *project, size_t number, e
     unpack_t in = frames_unpack(reply->blobs, 0);
     shard->groups = unpack_array(&in, shard->n, sizeof *shard->groups);
     return shard;
+}
+
+strings_t *store_read_answers(store_t *store, const char *project, int64_t first, int64_t last)
+{
+    json_auto_t *args =
+        json_pack("{s:I, s:I}", "first", (json_int_t)MAX(first, 1), "last", (json_int_t)last);
+    OWNED(store_reply) *reply =
+        pages_wait(store, &(store_call_t){"answers_of_events", project, args}, NULL, &(err_t){0});
+    if (!reply)
+        return NULL;
+    strings_t *changes = strings_new();
+    for (size_t page = 0; page < reply->blobs->len; page++) {
+        size_t size;
+        const char *fields = g_bytes_get_data(reply->blobs->pdata[page], &size);
+        for (size_t at = 0; at < size; at += strlen(fields + at) + 1)
+            strings_add(changes, fields + at);
+    }
+    return changes;
 }
 
 void labels_pack(const labels_t *self, GByteArray *out)
@@ -36,6 +56,19 @@ static labels_t *labels_unpack(unpack_t *in)
     return self;
 }
 
+/* Blob 1 has them whole, or those of an earlier round and blob 3 the changes. */
+static labels_t *read_labels(const GPtrArray *blobs, err_t *err)
+{
+    OWNED(labels) *whole = UNPACKED(labels, blobs, 1, err);
+    if (!whole || g_bytes_get_size(blobs->pdata[3]) == 0)
+        return g_steal_pointer(&whole);
+    OWNED(strings) *changes = UNPACKED(strings, blobs, 3, err);
+    labels_t *labels = changes ? labels_changed(whole, changes) : NULL;
+    if (labels)
+        labels->n_tied = 0;
+    return labels;
+}
+
 stored_round_t *store_read_round(store_t *store, const char *project, int64_t number, err_t *err)
 {
     json_auto_t *args = json_pack("{s:b, s:o*}", "latest", number == ROUND_LATEST, "round",
@@ -46,10 +79,12 @@ stored_round_t *store_read_round(store_t *store, const char *project, int64_t nu
         return NULL;
     GBytes **blobs = (GBytes **)reply->blobs->pdata;
     OWNED(stored_round) *self = g_new(stored_round_t, 1);
-    *self = (stored_round_t){json_incref(reply->result), NULL, g_bytes_ref(blobs[0]),
-                             g_bytes_ref(blobs[2])};
+    *self = (stored_round_t){.record = json_incref(reply->result),
+                             .map = g_bytes_ref(blobs[0]),
+                             .map_is_left_out = params_flag(reply->result, "map_is_left_out"),
+                             .space = g_bytes_ref(blobs[2])};
     if (g_bytes_get_size(blobs[1]) > 0) {
-        if (!(self->labels = UNPACKED(labels, reply->blobs, 1, err)))
+        if (!(self->labels = read_labels(reply->blobs, err)))
             return NULL;
         g_strlcpy(self->labels->task, params_string(self->record, "task"),
                   sizeof self->labels->task);

@@ -4,8 +4,6 @@
 #include "tests/support/redis.h"
 #include "tests/support/rounds.h"
 
-#include <sys/stat.h>
-
 static void start_with_labels(void)
 {
     redis_start("r", "--auto-aof-rewrite-percentage 0");
@@ -17,7 +15,7 @@ static void start_with_labels(void)
 
 static size_t log_size(void)
 {
-    return g_ascii_strtoull(run_ok("cat r/appendonlydir/*.aof | wc -c"), NULL, 10);
+    return g_ascii_strtoull(run_ok("cat r/appendonlydir/*.aof | wc -c").out, NULL, 10);
 }
 
 static void label(const char *annotator, const char *id, const char *value)

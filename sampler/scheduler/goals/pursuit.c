@@ -40,13 +40,19 @@ void pursuit_destroy(pursuit_t **self_p)
     inspection_destroy(&self->inspection);
 }
 
-void pursuit_steer(const pursuit_t *self, json_t *options)
+void pursuit_steer(const pursuit_t *self, const labels_t *labels, json_t *options)
 {
     const char *strategy = params_string(options, "strategy");
-    if (!self->target || (strategy && !g_str_equal(strategy, round_spec_defaults().strategy)))
+    if (self->phase == PHASE_NO_GOAL ||
+        (strategy && !g_str_equal(strategy, round_spec_defaults().strategy)))
         return;
-    json_object_set_new(options, "strategy", json_string("relevance"));
-    json_object_set_new(options, "target", json_string(self->target));
+    if (self->target) {
+        json_object_set_new(options, "strategy", json_string("relevance"));
+        json_object_set_new(options, "target", json_string(self->target));
+    } else if (labels->n_skipped == 0 && task_parse(labels->task) == TASK_CLASSIFY) {
+        /* An answer also takes the model's likeliest mistake out of the export. */
+        json_object_set_new(options, "strategy", json_string("margin"));
+    }
 }
 
 static void set_count(json_t *state, const char *name, size_t count)

@@ -25,8 +25,8 @@ typedef struct {
 pursuit_t *pursuit_read(const errand_t *errand, err_t *err);
 void pursuit_destroy(pursuit_t **self_p);
 
-/* Turns the default strategy of a recall goal's rounds into a search for its class. */
-void pursuit_steer(const pursuit_t *self, json_t *options);
+/* Turns the default strategy into the one that reaches the goal soonest. */
+void pursuit_steer(const pursuit_t *self, const labels_t *labels, json_t *options);
 /* Judges the audit, if one is under way. After a failure the phase is learning. */
 int pursuit_judge(pursuit_t *self, const fitting_t *fitting, err_t *err);
 /* While learning: estimates, and begins an audit if that is the shortest way. `model` may be NULL

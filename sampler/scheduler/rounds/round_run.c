@@ -4,6 +4,7 @@
 #include "sampler/scheduler/goals/pursuit.h"
 #include "sampler/scheduler/rounds/checkpoints.h"
 #include "sampler/scheduler/rounds/doubts.h"
+#include "sampler/scheduler/rounds/label_memory.h"
 #include "sampler/scheduler/rounds/likeliest.h"
 #include "sampler/scheduler/rounds/record.h"
 #include "sampler/scheduler/training/round_model.h"
@@ -12,6 +13,10 @@
 
 #define SHORTLIST_EXCESS \
     "the shortlist is too large, so ask for fewer items or use --strategy margin"
+
+enum {
+    MOST_MAP_BYTES = 56 << 10 /* about 2,000 labels */
+};
 
 /* What the steps of a round pass on. */
 typedef struct {
@@ -88,9 +93,11 @@ static int prepare(round_t *round, err_t *err)
     json_auto_t *options = json_loads(params_string(round->run->claim, "options"), 0, NULL);
     if (!(round->pursuit = pursuit_read(errand, err)))
         return -1;
-    pursuit_steer(round->pursuit, options);
-    labels_t *labels = store_read_labels(errand->workshop->store, errand->project, err);
-    round->fitting = labels ? fitting_new(errand, options, labels, true, err) : NULL;
+    labels_t *labels = label_memory_read(errand, err);
+    if (!labels)
+        return -1;
+    pursuit_steer(round->pursuit, labels, options);
+    round->fitting = fitting_new(errand, options, labels, true, err);
     if (!round->fitting || checkpoint_read(round->fitting, &round->checkpoint, err) < 0)
         return -1;
     round->picking = picking_new(round->fitting, round->checkpoint.is_due, err);
@@ -140,6 +147,16 @@ static int describe_picks(const round_t *round, GBytes *groups, json_t *args, er
     return likeliest ? 0 : -1;
 }
 
+/* A large map is made again when it is asked for, unless only another learner could. */
+static GBytes *map_to_keep(const picking_t *picking, json_t *args)
+{
+    GBytes *map = picking->fitted->frames->pdata[1];
+    if (picking->learner || g_bytes_get_size(map) <= MOST_MAP_BYTES)
+        return g_bytes_ref(map);
+    json_object_set_new(args, "map_is_left_out", json_true());
+    return g_bytes_new(NULL, 0);
+}
+
 static int publish(round_t *round, err_t *err)
 {
     const fitting_t *fitting = round->fitting;
@@ -160,17 +177,14 @@ static int publish(round_t *round, err_t *err)
     g_autoptr(GPtrArray) blobs = frames_new();
     g_ptr_array_add(blobs, picking_groups(picking));
     g_ptr_array_add(blobs, g_bytes_new(ranking->picks, ranking->batch * sizeof(pick_t)));
-    g_ptr_array_add(blobs, g_bytes_ref(picking->fitted->frames->pdata[1]));
-    g_ptr_array_add(blobs, PACKED(labels_pack, fitting->labels));
+    g_ptr_array_add(blobs, map_to_keep(picking, args));
+    size_t labels_slot = blobs->len;
+    g_ptr_array_add(blobs, NULL);
     g_ptr_array_add(blobs, has_space ? g_bytes_new(NULL, 0) : g_bytes_ref(view->packed_space));
     g_ptr_array_add(blobs, PACKED(gauge_pack, &ranking->gauge));
     pursuit_publish(round->pursuit, args, blobs);
-    if (describe_picks(round, blobs->pdata[0], args, err) < 0)
-        return -1;
-    OWNED(store_reply) *reply =
-        store_wait(round->errand.workshop->store,
-                   &(store_call_t){"round_publish", round->errand.project, args, blobs}, err);
-    if (!reply)
+    if (describe_picks(round, blobs->pdata[0], args, err) < 0 ||
+        label_memory_publish(&round->errand, fitting->labels, args, blobs, labels_slot, err) < 0)
         return -1;
     OWNED(round_model) *model =
         round_model_new(params_int(args, "round"), fitting, g_steal_pointer(&picking->fit));

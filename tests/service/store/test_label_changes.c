@@ -18,7 +18,7 @@ static labels_t *random_labels(rng_t *rng)
 
 PROPERTY_TEST(a_difference_leads_from_any_labels_to_any_others, 200)
 {
-    rng_t rng = rng_new(seed);
+    rng_t rng = rng_seeded((uint64_t)seed, "labels");
     OWNED(labels) *before = random_labels(&rng);
     OWNED(labels) *after = random_labels(&rng);
     OWNED(strings) *changes = labels_difference(before, after);
