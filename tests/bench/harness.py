@@ -56,6 +56,10 @@ def generated(rows, classes):
     )
 
 
+def generated_labels(rows):
+    return _generate(f"labeled-4-{rows}.jsonl", rows, "--source", DATA / "suite/agnews")
+
+
 def from_wordnet(rows):
     """Needs none of the data sets."""
     return Workload(

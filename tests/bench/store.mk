@@ -1,5 +1,5 @@
 # The store's benchmarks. See docs/store.md. ROWS='1000000 10000000' sets the sizes to import.
-STORE_BENCHMARKS := $(addprefix bench-store-,annotation latency import)
+STORE_BENCHMARKS := $(addprefix bench-store-,annotation latency labels import)
 .PHONY: $(STORE_BENCHMARKS)
 bench: $(STORE_BENCHMARKS)
 

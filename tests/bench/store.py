@@ -1,11 +1,11 @@
-"""The store's speed: store.py annotation|latency|import [ROWS...]. See docs/store.md."""
+"""The store's speed: store.py annotation|latency|labels|import [ROWS...]. See docs/store.md."""
 
 import json
 import statistics
 import sys
 from pathlib import Path
 
-from harness import CARTAL, DATA, generated, print_header, print_row, require_data, timed
+from harness import CARTAL, DATA, dialogue, generated, generated_labels, print_header, print_row, require_data, timed
 from rounds import MILLION, command, peak_megabytes, running
 from stack import wait_for
 
@@ -94,7 +94,48 @@ def importing(*sizes):
             )
 
 
+def import_seconds(file):
+    with running(workers=0) as stack:
+        return command(stack, "import", "p", file).seconds
+
+
+def redis_figure(stack, section, name):
+    info = timed("redis-cli", "-s", stack.home / "redis.sock", "INFO", section).output
+    return float(info.split(f"\n{name}:")[1].split()[0])
+
+
+def store_cost(stack):
+    seconds = sum(redis_figure(stack, "cpu", f"used_cpu_{kind}") for kind in ("user", "sys"))
+    return redis_figure(stack, "persistence", "aof_current_size"), seconds
+
+
+def cost_of_a_label(stack):
+    before = store_cost(stack)
+    item = stack.call("next", project="p", annotator="a")["items"][0]
+    label = next(iter(stack.call("status", project="p")["classes"]))
+    stack.call("label", project="p", annotator="a", labels=[{"id": item["id"], "label": label}])
+    command(stack, "round", "p")
+    return [now - then for now, then in zip(store_cost(stack), before, strict=True)]
+
+
+def labels():
+    print_header("Rows", "Unlabeled", "Labeled", "Ratio")
+    for rows in (MILLION // 10, MILLION):
+        files = generated(rows, 4).pool, generated_labels(rows)
+        turns = [[import_seconds(file) for file in files] for _ in range(REPEATS)]
+        plain, labeled = map(statistics.median, zip(*turns, strict=True))
+        print_row(f"{rows:,}", f"{plain:.2f} s", f"{labeled:.2f} s", f"{labeled / plain:.1f}")
+    print_header("Labels", "Written for a label and its round", "Redis's CPU time")
+    with running() as stack:
+        command(stack, "import", "p", generated_labels(20_000), dialogue().pool)
+        stack.call("project_set", project="p", retrain_every=0)
+        command(stack, "round", "p")
+        costs = [cost_of_a_label(stack) for _ in range(10)]
+        size, seconds = map(statistics.mean, zip(*costs, strict=True))
+        print_row("20,000", f"{size / 1000:.0f} KB", f"{seconds * 1000:.0f} ms")
+
+
 if __name__ == "__main__":
     require_data()
-    benchmarks = {"annotation": annotation, "latency": latency, "import": importing}
+    benchmarks = {"annotation": annotation, "latency": latency, "labels": labels, "import": importing}
     benchmarks[sys.argv[1]](*sys.argv[2:])

@@ -126,8 +126,7 @@ int pursuit_plan(pursuit_t *self, const fitting_t *fitting, const project_model_
     /* Without an audit, all that is sure is what people have answered. */
     set_figures(self, &now, plan.estimate, goal_share(&self->goal, &now, 0, (double)now.open_rows),
                 plan.remaining);
-    /* While n-grams stand in for the encoder, a better model is on its way. */
-    if (!plan.audit || (fitting->view->note && plan.draws > 0))
+    if (!plan.audit)
         return 0;
 
     inspection_destroy(&self->inspection);

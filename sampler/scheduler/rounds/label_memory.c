@@ -77,10 +77,12 @@ static int publish(const errand_t *errand, json_t *args, GPtrArray *blobs, size_
     return reply ? params_flag(reply->result, "lacks_base") : -1;
 }
 
-int label_memory_publish(const errand_t *errand, const labels_t *labels, json_t *args,
-                         GPtrArray *blobs, size_t slot, err_t *err)
+int label_memory_publish(const fitting_t *fitting, json_t *args, GPtrArray *blobs, size_t slot,
+                         err_t *err)
 {
-    OWNED(pool_notes) *notes = workshop_notes(errand->workshop, params_string(args, "uid"));
+    const errand_t *errand = &fitting->view->errand;
+    const labels_t *labels = fitting->labels;
+    pool_notes_t *notes = fitting->view->notes;
     OWNED(memory) *base = pool_notes_recall(notes, WRITTEN, NULL);
     OWNED(strings) *changes = base ? labels_difference(base->labels, labels) : NULL;
     size_t n = changes ? changes->n / 2 : 0;

@@ -184,7 +184,7 @@ static int publish(round_t *round, err_t *err)
     g_ptr_array_add(blobs, PACKED(gauge_pack, &ranking->gauge));
     pursuit_publish(round->pursuit, args, blobs);
     if (describe_picks(round, blobs->pdata[0], args, err) < 0 ||
-        label_memory_publish(&round->errand, fitting->labels, args, blobs, labels_slot, err) < 0)
+        label_memory_publish(fitting, args, blobs, labels_slot, err) < 0)
         return -1;
     OWNED(round_model) *model =
         round_model_new(params_int(args, "round"), fitting, g_steal_pointer(&picking->fit));
