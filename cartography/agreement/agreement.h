@@ -19,6 +19,34 @@ typedef struct {
  * that have are all alike. */
 double krippendorff_alpha(const votes_t *votes, const double *scores);
 
+/* The same on an ordinal scale: `positions`, one for each value, only put the values in order. */
+double ordinal_alpha(const votes_t *votes, const double *positions);
+
+/* Fleiss' kappa on the items that have several votes. Each item weighs the same, so their numbers
+ * of votes may differ. NaN where alpha is. */
+double fleiss_kappa(const votes_t *votes);
+
+typedef struct {
+    uint32_t first, second; /* annotators; the first has the lower number */
+    size_t shared;          /* items that both have voted on */
+    double agreement;       /* the share of those on which they chose the same */
+    double kappa;           /* Cohen's; NaN where both always chose one and the same value */
+} annotator_pair_t;
+
+/* Of annotator_pair_t: up to `most` pairs, those that share most items first. Caller frees. */
+GArray *annotator_pairs(const votes_t *votes, size_t most);
+
+/* How many items have votes that differ. */
+size_t votes_disputed(const votes_t *votes);
+
+typedef struct {
+    uint32_t first, second; /* values; the first is the lower */
+    size_t items;           /* on which somebody chose the one and somebody the other */
+} confusion_t;
+
+/* Of confusion_t: up to `most` pairs of values, the most often confused first. Caller frees. */
+GArray *confused_values(const votes_t *votes, size_t most);
+
 typedef struct {
     uint32_t *values; /* of each item: the likeliest, or DAWID_SKENE_TIE */
     double

@@ -1,4 +1,5 @@
 #include "cartography/agreement/agreement.h"
+#include "cartography/stats/describe.h"
 
 #include <math.h>
 
@@ -35,4 +36,27 @@ double krippendorff_alpha(const votes_t *votes, const double *scores)
     }
     double expected = n > 0 ? total_distance(counts, votes->n_values, n, scores) / (n - 1) : 0;
     return expected > 0 ? 1 - observed / expected : NAN;
+}
+
+/* Krippendorff's ordinal distance is the squared difference of two values' mean ranks among the
+ * votes that can be paired. */
+double ordinal_alpha(const votes_t *votes, const double *positions)
+{
+    g_autofree double *paired = g_new(double, votes->n + 1);
+    g_autofree uint32_t *values = g_new(uint32_t, votes->n + 1);
+    size_t n = 0;
+    for (size_t first = 0, end; first < votes->n; first = end) {
+        end = votes_item_end(votes, first);
+        for (size_t v = first; v < end && end - first > 1; v++, n++) {
+            values[n] = votes->votes[v].value;
+            paired[n] = positions[values[n]];
+        }
+    }
+    if (n == 0)
+        return NAN;
+    g_autofree double *ranks = stats_ranks(paired, n);
+    g_autofree double *scores = g_new0(double, votes->n_values);
+    for (size_t i = 0; i < n; i++)
+        scores[values[i]] = ranks[i];
+    return krippendorff_alpha(votes, scores);
 }

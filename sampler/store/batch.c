@@ -20,6 +20,7 @@ typedef struct {
     err_t refusal;
     GByteArray *rows; /* a u32 for each */
     int64_t fresh_classes;
+    bool checks_voters;
 } check_t;
 
 static void check_forms(check_t *self)
@@ -77,12 +78,44 @@ static int check_classes(check_t *self, err_t *err)
     return 0;
 }
 
+/* Whether the project has excluded anybody, or asks for leases or a test. */
+static int ask_if_guarded(check_t *self, err_t *err)
+{
+    json_auto_t *result =
+        store_ask(self->store, "check_voters", self->project, json_pack("{s:[]}", "voters"), err);
+    self->checks_voters = params_flag(result, "is_guarded");
+    return result ? 0 : -1;
+}
+
+static int check_voters(check_t *self, err_t *err)
+{
+    const uint32_t *rows = (const uint32_t *)(void *)self->rows->data;
+    for (size_t first = 0; self->checks_voters && first < self->n_sound; first += IDS_PER_CHUNK) {
+        json_auto_t *args = json_pack("{s:[]}", "voters");
+        for (size_t i = first; i < MIN(first + IDS_PER_CHUNK, self->n_sound); i++)
+            if (strings_length(self->items->annotators, i) > 0)
+                json_array_append_new(json_object_get(args, "voters"),
+                                      json_pack("[I, I, s]", (json_int_t)i, (json_int_t)rows[i],
+                                                strings_get(self->items->annotators, i)));
+        OWNED(store_reply) *reply =
+            pages_wait(self->store, &(store_call_t){"check_voters", self->project, args},
+                       &(paging_t){.list = "voters", .window = IDS_PER_CALL}, err);
+        if (!reply)
+            return -1;
+        if (params_string(reply->result, "problem")) {
+            self->n_sound = (size_t)params_int(reply->result, "place");
+            err_set(&self->refusal, ERR_CONFLICT, "%s", params_string(reply->result, "problem"));
+        }
+    }
+    return 0;
+}
+
 /* Leaves `refused` alone unless a label is the reason for a failure. */
 static int check_all(check_t *self, size_t *refused, err_t *err)
 {
     self->n_sound = self->items->n;
     check_forms(self);
-    if (find_rows(self, err) < 0 || check_classes(self, err) < 0)
+    if (find_rows(self, err) < 0 || check_classes(self, err) < 0 || check_voters(self, err) < 0)
         return -1;
     if (self->n_sound == self->items->n)
         return 0;
@@ -142,6 +175,8 @@ static int try_batch(const upload_t *upload, const batch_t *batch, const json_t 
     g_autoptr(GByteArray) rows = g_byte_array_new();
     check_t check = {upload->store, upload->project, params_string(status, "task"), items,
                      .rows = rows};
+    if (!batch->final && ask_if_guarded(&check, err) < 0)
+        return -1;
     size_t refused = items->n;
     int checked = batch->find_rows ? batch->find_rows(batch->context, rows, err)
                                    : check_all(&check, &refused, err);
@@ -151,6 +186,17 @@ static int try_batch(const upload_t *upload, const batch_t *batch, const json_t 
         return -1;
     err->code = ERR_INPUT;
     return err_prefix(err, "%s, line %zu", batch->source, items->lines[refused]);
+}
+
+/* Marks the tests and checks that a batch has answered. What fails here is made up for at each
+ * annotator's next call. */
+static void review_voters(const upload_t *upload)
+{
+    for (bool is_done = false; !is_done;) {
+        json_auto_t *result =
+            pages_ask(upload->store, "review_next", upload->project, NULL, &(err_t){0});
+        is_done = !result || params_flag(result, "is_done");
+    }
 }
 
 json_t *batch_record(const upload_t *upload, const batch_t *batch, err_t *err)
@@ -168,6 +214,8 @@ json_t *batch_record(const upload_t *upload, const batch_t *batch, err_t *err)
         if (!summary) {
             failed = try_batch(upload, batch, status, err) < 0;
         } else if (!pending || g_get_monotonic_time() > deadline) {
+            if (!pending)
+                review_voters(upload);
             json_object_set(summary, "pending", pending ? json_true() : NULL);
             return json_incref(summary);
         } else if (pieces_cast(upload, "batch_cast", deadline, err) < 0) {

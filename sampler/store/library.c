@@ -18,6 +18,7 @@ ASSET(lua_labels, "sampler/store/lua/labels.lua");
 ASSET(lua_casting, "sampler/store/lua/casting.lua");
 ASSET(lua_people, "sampler/store/lua/people.lua");
 ASSET(lua_checks, "sampler/store/lua/checks.lua");
+ASSET(lua_flags, "sampler/store/lua/flags.lua");
 ASSET(lua_reports, "sampler/store/lua/reports.lua");
 ASSET(lua_import, "sampler/store/lua/import.lua");
 ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
@@ -51,6 +52,7 @@ static const char *const files[] = {
     lua_casting,      //
     lua_people,       //
     lua_checks,       //
+    lua_flags,        //
     lua_reports,      //
     lua_import,       //
     lua_tokens,       //

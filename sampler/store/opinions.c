@@ -67,29 +67,28 @@ static size_t drop_repeats(vote_t *votes, size_t n)
     return kept;
 }
 
-opinions_t *store_read_opinions(store_t *store, const char *project, err_t *err)
+opinions_t *opinions_new(const strings_t *fields)
 {
-    OWNED(strings) *fields = store_read_fields(store, "opinions", project, err);
-    if (!fields)
-        return NULL;
     size_t n = fields->n / 3;
     g_autofree uint32_t *numbers = g_new0(uint32_t, fields->n + 1);
-    OWNED(strings) *groups = number_column(fields, 0, numbers);
     opinions_t *self = g_new(opinions_t, 1);
+    self->items = number_column(fields, 0, numbers);
     self->annotators = number_column(fields, 1, numbers);
     self->values = number_column(fields, 2, numbers);
-    self->groups = g_new(uint32_t, groups->n);
-    for (size_t i = 0; i < groups->n; i++)
-        self->groups[i] = (uint32_t)g_ascii_strtoull(strings_get(groups, i), NULL, 10);
-
     /* In an order of their own, so that sums do not depend on the order of a Redis hash. */
     vote_t *votes = g_new(vote_t, n + 1);
     for (size_t i = 0; i < n; i++)
         votes[i] = (vote_t){numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
     qsort(votes, n, sizeof *votes, compare_votes);
     n = drop_repeats(votes, n);
-    self->votes = (votes_t){votes, n, groups->n, self->annotators->n, self->values->n};
+    self->votes = (votes_t){votes, n, self->items->n, self->annotators->n, self->values->n};
     return self;
+}
+
+opinions_t *store_read_opinions(store_t *store, const char *project, err_t *err)
+{
+    OWNED(strings) *fields = store_read_fields(store, "opinions", project, err);
+    return fields ? opinions_new(fields) : NULL;
 }
 
 void opinions_destroy(opinions_t **self_p)
@@ -98,7 +97,7 @@ void opinions_destroy(opinions_t **self_p)
     if (!self)
         return;
     g_free((vote_t *)self->votes.votes);
-    g_free(self->groups);
+    strings_destroy(&self->items);
     strings_destroy(&self->annotators);
     strings_destroy(&self->values);
     g_free(self);
@@ -124,9 +123,9 @@ static int store_estimates(store_t *store, const char *project, int64_t events, 
         end = votes_item_end(votes, first);
         uint32_t item = votes->votes[first].item, value = fit->values[item];
         const char *label = value == DAWID_SKENE_TIE ? "" : strings_get(opinions->values, value);
+        json_int_t group = g_ascii_strtoll(strings_get(opinions->items, item), NULL, 10);
         if (is_disputed(votes->votes + first, end - first))
-            json_array_append_new(estimates,
-                                  json_pack("[I, s]", (json_int_t)opinions->groups[item], label));
+            json_array_append_new(estimates, json_pack("[I, s]", group, label));
     }
     json_auto_t *args =
         json_pack("{s:o, s:I}", "estimates", estimates, "events", (json_int_t)events);

@@ -7,10 +7,11 @@
 
 typedef struct {
     votes_t votes;
-    uint32_t *groups; /* of each item */
-    strings_t *annotators, *values;
+    strings_t *items, *annotators, *values; /* in byte order. In a project, an item is a group */
 } opinions_t;
 
+/* From an item, an annotator and a label in turn. Keeps one vote of a person on an item. */
+opinions_t *opinions_new(const strings_t *fields);
 opinions_t *store_read_opinions(store_t *store, const char *project, err_t *err);
 void opinions_destroy(opinions_t **self_p);
 

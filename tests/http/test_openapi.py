@@ -33,6 +33,7 @@ EXTRAS = {
     "bws_create": {"project": "other-scale", "from": "p", "whole": True},
     "predict": {"texts": ["good"]},
     "label": {"annotator": "ana"},
+    "flag": {"id": "i0"},
     "suggest": {"suggestions": [{"id": "u1", "label": "x"}]},
     "round_show": {"round": 1},
     "round_wait": {"round": 1},

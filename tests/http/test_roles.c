@@ -5,7 +5,7 @@
 /* Written out, so that opening one more operation to a role is a decision made twice. */
 #define FOR_ANNOTATORS                                                                            \
     " whoami strategies projects project_show next renew release label label_check skip retract " \
-    "undo label_part label_commit "                                                               \
+    "undo flag label_part label_commit "                                                          \
     "progress history bws_next bws_judge model_predict moderate "
 #define FOR_WORKERS " whoami worker_poll worker_beat worker_leave worker_fetch "
 

@@ -1,8 +1,10 @@
 /* cartal next, skip, undo and the like: what an annotator does. */
 #include "sampler/cli/projects/commands.h"
+#include "sampler/cli/projects/people.h"
 #include "sampler/console/table.h"
 #include "sampler/console/terminal.h"
 #include "sampler/service/operations/lists.h"
+#include "sampler/service/operations/people.h"
 
 #include <math.h>
 
@@ -29,10 +31,15 @@ static int check_annotator(const args_t *args, err_t *err)
 
 static void explain_no_items(const json_t *result)
 {
-    if (params_int(result, "max_leases"))
+    if (params_flag(result, "excluded"))
+        terminal_note("this annotator is excluded from the project, and gets no more items");
+    else if (params_int(result, "max_leases"))
         terminal_note("this server lets an annotator hold %" G_GINT64_FORMAT
                       " items at once; label, skip or release some first",
                       params_int(result, "max_leases"));
+    else if (params_int(result, "test_left"))
+        terminal_note("more items come after the qualification test; --resume gives its open "
+                      "questions again");
     else if (g_strcmp0(params_string(result, "status"), "leased") == 0)
         terminal_note("all that is left is leased; try again in %.0f s",
                       ceil(params_real(result, "retry_after")));
@@ -59,7 +66,7 @@ static int run_next(const args_t *args, err_t *err)
             return -1;
         const json_t *items = json_object_get(result, "items");
         if (json_array_size(items) == 0) {
-            if (got == 0 || params_int(result, "max_leases"))
+            if (got == 0 || params_int(result, "max_leases") || params_int(result, "test_left"))
                 explain_no_items(result);
             break;
         }
@@ -160,6 +167,27 @@ static const command_t renew_command = {
     .run = run_renew,
 };
 
+static int run_flag(const args_t *args, err_t *err)
+{
+    if (check_annotator(args, err) < 0)
+        return -1;
+    json_t *params = connection_project_params(args, call_annotator_option);
+    json_object_update_new(params, params_pick(flag_params, args->options));
+    g_autofree char *id = g_utf8_make_valid(args->operands[1], -1);
+    json_object_set_new(params, "id", json_string(id));
+    return print_call(args, "flag", params, err);
+}
+
+static const command_t flag_command = {
+    .name = "flag",
+    .operands = "PROJECT ID",
+    .summary = "Flag an item for the owner, with a comment",
+    .details = "A flag neither labels nor skips the item. `cartal flags` lists them.",
+    .example = "cartal flag reviews r17 --comment 'The text is cut off' --annotator ana",
+    .options = {flag_params, call_annotator_option, connection_params},
+    .run = run_flag,
+};
+
 static const param_t everyone_option[] = {
     {"everyone", PARAM_FLAG, NULL, "Whoever holds them; for admins only"},
     {0},
@@ -187,7 +215,8 @@ static const command_t second_opinion_command = {
 const command_group_t annotation_commands = {
     "Annotation",
     (const command_t *const[]){&next_command, &label_command, &skip_command, &undo_command,
-                               &retract_command, &renew_command, &release_command,
+                               &retract_command, &flag_command, &renew_command, &release_command,
                                &second_opinion_command, &history_command, &votes_command,
-                               &conflicts_command, &agreement_command, NULL},
+                               &conflicts_command, &agreement_command, &flags_command,
+                               &annotators_command, &questions_command, NULL},
 };

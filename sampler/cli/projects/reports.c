@@ -1,5 +1,6 @@
-/* cartal history, votes, conflicts and agreement. */
+/* cartal history, votes, conflicts and flags. */
 #include "sampler/cli/projects/commands.h"
+#include "sampler/cli/projects/people.h"
 #include "sampler/console/table.h"
 #include "sampler/formats/json_text.h"
 #include "sampler/service/operations/lists.h"
@@ -109,31 +110,27 @@ const command_t conflicts_command = {
     .run = run_conflicts,
 };
 
-static int run_agreement(const args_t *args, err_t *err)
+static int run_flags(const args_t *args, err_t *err)
 {
-    json_auto_t *result =
-        connection_call(args, "agreement", connection_project_params(args, NULL), err);
-    if (!result)
-        return -1;
-    if (args->json) {
-        table_print_record(true, result);
-        return 0;
-    }
-    json_auto_t *annotators = json_incref(json_object_get(result, "annotators"));
-    json_object_del(result, "annotators");
-    table_print_record(false, result);
-    fputs(json_array_size(annotators) ? "\n" : "", stdout);
-    table_print(false, "annotator votes agreement quality", annotators);
-    return 0;
+    json_t *ids = json_object_get(args->options, "resolve");
+    if (!ids)
+        return print_pages(args, &(listing_t){"flags", "flags", "id annotator time comment text"},
+                           err);
+    json_t *params = connection_project_params(args, NULL);
+    json_object_set(params, "ids", ids);
+    return print_call(args, "flags_resolve", params, err);
 }
 
-const command_t agreement_command = {
-    .name = "agreement",
+static const param_t resolve_option[] = {
+    {"resolve", PARAM_STRINGS, "ID", "Remove this item's flags; may be repeated"},
+    {0},
+};
+
+const command_t flags_command = {
+    .name = "flags",
     .operands = "PROJECT",
-    .summary = "Measure how far annotators agree, and each one's quality",
-    .details = "alpha is Krippendorff's: 1 for full agreement and 0 for chance. An annotator's "
-               "quality is the share of their votes that the Dawid-Skene model takes to be right.",
-    .example = "cartal agreement reviews",
-    .options = {connection_params},
-    .run = run_agreement,
+    .summary = "List the items that annotators have flagged, with their comments",
+    .example = "cartal flags reviews\ncartal flags reviews --resolve r17",
+    .options = {resolve_option, connection_params},
+    .run = run_flags,
 };

@@ -1,5 +1,6 @@
 /* What an annotator does: take items, and answer, skip or return them. */
 #include "sampler/service/operations/lists.h"
+#include "sampler/service/operations/people.h"
 #include "sampler/store/pages.h"
 
 enum {
@@ -33,13 +34,23 @@ static void on_checked(void *call, store_reply_t *reply, const err_t *failure)
 }
 
 /* An unknown id changes nothing, also where the ids take several calls. */
-static void start_changing(call_t *call)
+static void check_and_change(call_t *call, const char *check)
 {
     if (json_array_size(json_object_get(call->params, "ids")) <= IDS_PER_CALL)
         change_items(call);
     else
-        pages_start(call->store, &(store_call_t){"check_ids", call->project, call->params},
+        pages_start(call->store, &(store_call_t){check, call->project, call->params},
                     &(paging_t){.list = "ids", .window = IDS_PER_CHECK}, on_checked, call);
+}
+
+static void start_changing(call_t *call)
+{
+    check_and_change(call, "check_ids");
+}
+
+static void start_skipping(call_t *call)
+{
+    check_and_change(call, "check_skips");
 }
 
 void add_lease_caps(call_t *call)
@@ -87,7 +98,7 @@ const param_t next_params[] = {
 
 static const param_t next_result[] = {
     {"items", PARAM_ARRAY,
-     .help = "Of {id, text}, best first. Some have `likeliest`, a list of classes",
+     .help = "Of {id, text}, best first. Some have `likeliest`, a list of classes, or `metadata`",
      .required = true},
     {"status", PARAM_STRING, .help = "With no items: whether some may still come back",
      .required = true, .choices = "ok|leased|exhausted"},
@@ -96,6 +107,8 @@ static const param_t next_result[] = {
     {"retry_after", PARAM_REAL, .help = "If all is leased, seconds until a lease ends"},
     MAX_LEASES_RESULT,
     {"goal_met", PARAM_FLAG, .help = "Whether no items come because the goal is met"},
+    {"excluded", PARAM_FLAG, .help = "Whether none come because the annotator is excluded"},
+    {"test_left", PARAM_INT, .help = "Questions of the qualification test that are still open"},
     {0},
 };
 
@@ -159,7 +172,7 @@ static const operation_t skip = {
                                 NOTICE_RESULT,
                                 {0}},
     .roles = ROLE_ANNOTATOR,
-    .start = start_changing,
+    .start = start_skipping,
 };
 
 /* Imported labels are shown under a name, by which only an admin reaches them. */
@@ -190,6 +203,8 @@ static const param_t undo_result[] = {
     {"kind", PARAM_STRING, .help = "Of the event that was undone", .required = true},
     {"undone", PARAM_STRINGS, .help = "That event's classes, score or judgment", .required = true},
     {"restored", PARAM_STRINGS, .help = "Those of the vote that stands again", .required = true},
+    {"metadata", PARAM_OBJECT, .help = "What the project shows of the item's"},
+    {"likeliest", PARAM_STRINGS, .help = "Its likeliest classes, best first"},
     NOTICE_RESULT,
     {0},
 };
@@ -232,6 +247,15 @@ static const operation_t second_opinion = {
     .start = start_changing,
 };
 
+static const operation_t flags_resolve = {
+    .name = "flags_resolve",
+    .summary = "Remove all flags of some items",
+    .params = {project_param, ids_param},
+    .result =
+        (const param_t[]){{"resolved", PARAM_INT, .help = "Flags removed", .required = true}, {0}},
+    .start = start_changing,
+};
+
 const operation_t *const annotation_operations[] = {
     &next,
     &renew,
@@ -246,5 +270,13 @@ const operation_t *const annotation_operations[] = {
     &undo,
     &progress,
     &second_opinion,
+    &flag_operation,
+    &flags_operation,
+    &flags_resolve,
+    &annotators_operation,
+    &annotator_exclude_operation,
+    &annotator_admit_operation,
+    &questions_operation,
+    &questions_set_operation,
     NULL,
 };

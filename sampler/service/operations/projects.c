@@ -61,6 +61,7 @@ static const param_t status_result[] = {
     {"conflicts", PARAM_INT, .help = "Texts whose votes differ", .required = true},
     {"ties", PARAM_INT, .help = "Those that have no label for it", .required = true},
     {"skipped", PARAM_INT, .help = "Texts that people have only skipped", .required = true},
+    {"flags", PARAM_INT, .help = "Annotators' flags that are not resolved"},
     {"annotators", PARAM_INT, .help = "People who have labeled", .required = true},
     {"classes", PARAM_STRINGS, .help = "Those declared, then others in use", .required = true},
     {"counts", PARAM_OBJECT, .help = "Ids in each class", .required = true},

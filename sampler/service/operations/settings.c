@@ -32,6 +32,9 @@ const param_t setting_params[] = {
      "When labeling is done: accuracy=SHARE, recall=SHARE with --target, or none"},
     {"likeliest", PARAM_STRING, "on|off", "Whether `next` shows the likeliest classes; at first on",
      .choices = "on|off"},
+    {"require_lease", PARAM_STRING, "on|off",
+     "Whether labels and skips are refused unless `next` gave the item; at first off",
+     .choices = "on|off"},
     {0},
 };
 
@@ -59,6 +62,7 @@ static const param_t own_result[] = {
     {"lease_ttl", PARAM_REAL, .help = "Seconds that a lease lasts", .required = true},
     {"goal", PARAM_STRING, .help = "When labeling is done"},
     {"likeliest", PARAM_STRING, .help = "Whether `next` shows the likeliest classes: on or off"},
+    {"require_lease", PARAM_STRING, .help = "Whether labels need a lease: on or off"},
     {"descriptions", PARAM_OBJECT, .help = "From the name of a class to what it means"},
     NOTICE_RESULT,
     {0},

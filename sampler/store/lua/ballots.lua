@@ -56,7 +56,7 @@ end
 -- A list, with the tally of the row's other votes as `crowd`.
 local function votes_on(p, state, row)
   if row ~= state.group then
-    local stored = state.own and redis.call('HGET', p.prefix .. 'copies', row)
+    local stored = redis.call('HGET', p.prefix .. 'copies', row)
     spend(3, stored and #stored)
     return stored and cmsgpack.unpack(stored) or {}
   end
@@ -193,7 +193,7 @@ function store.opinions(state)
   return count, closed
 end
 
--- Marks are of the kind 'skips' or 'leases'.
+-- Marks are of the kind 'skips', 'leases' or 'set_aside' (people.lua).
 
 local function mark_name(state, kind, annotator)
   return kind .. ':' .. state.group .. ':' .. annotator

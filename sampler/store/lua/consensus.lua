@@ -4,14 +4,15 @@
 -- tally = { n, classes = { [name] = votes }, sums = { [magnitude] = { n, sum } } }: many people's votes
 --         in a size that does not grow with their number
 --
--- A vote's source is a person; a ruling, which is a person's final label; an import; or a model. The
--- first release stored no source, and knew imports by the name that they are still shown under.
+-- A vote's source is a person; a ruling, which is a person's final label; an import; a model; or a
+-- person who is excluded (people.lua). The first release stored no source, and knew imports by the
+-- name that they are still shown under.
 
 local IMPORT = 'import'
 local NONE_APPLIES = '\031'
 
--- The votes of the highest rank decide. A model's decide nothing.
-local RANK = { ruling = 3, person = 2, import = 1, model = 0 }
+-- The votes of the highest rank decide. Those of rank 0 decide nothing.
+local RANK = { ruling = 3, person = 2, import = 1, model = 0, excluded = 0 }
 
 store.IMPORT = IMPORT
 

@@ -110,9 +110,21 @@ local function from_new(p)
   end
 end
 
+-- Only the test's questions while that lasts, and then a hidden check now and again.
+local function with_questions(p, args, is_testing, work)
+  local exam = store.exam(p)
+  return function()
+    if is_testing then
+      return store.due_question(p, exam, args, true)
+    end
+    return not store.goal_is_met(p) and store.due_question(p, exam, args) or work()
+  end
+end
+
 -- Returns the items, and whether it was time that ran out. args.bytes counts their texts.
-local function deal(p, args)
+local function deal(p, args, is_testing)
   local held, others = from_held(p, args), one_after_another(from_queue(p, args.annotator), from_new(p))
+  others = p.has_exam and with_questions(p, args, is_testing, others) or others
   local items, room = {}, store.lease_room(p, args)
   repeat
     local state = held()
@@ -133,7 +145,7 @@ local function deal(p, args)
   return items, true
 end
 
--- For an annotator who holds as many as the operator allows.
+-- For an annotator who holds as many as the operator allows, or all that is left of the test.
 function store.capped(p, args)
   local state = store.state(p, store.next_held(p, args.annotator))
   local deadline = store.mark_of(p, state, 'leases', args.annotator) or now()
@@ -143,9 +155,11 @@ function store.capped(p, args)
   }
 end
 
-local function explain_no_items(p, args)
+local function explain_no_items(p, args, is_testing)
   if store.lease_room(p, args) <= 0 then
     return store.capped(p, args)
+  elseif is_testing then
+    return store.capped(p, { annotator = args.annotator })
   elseif store.goal_is_met(p) then
     return { status = 'exhausted', items = list({}), goal_met = true }
   end
@@ -153,14 +167,14 @@ local function explain_no_items(p, args)
   return { status = wait and 'leased' or 'exhausted', items = list({}), retry_after = wait }
 end
 
-function store.next(p, args)
-  local tidy = (args.resume or args.max_leases) and store.tidy_leases or store.requeue_expired
+function store.next(p, args, is_testing)
+  local tidy = (args.resume or args.max_leases or p.has_exam) and store.tidy_leases or store.requeue_expired
   if tidy(p) then
     return { again = true }
   end
-  local items, is_cut_short = deal(p, args)
+  local items, is_cut_short = deal(p, args, is_testing)
   if #items == 0 then
-    return is_cut_short and { again = true } or explain_no_items(p, args)
+    return is_cut_short and { again = true } or explain_no_items(p, args, is_testing)
   end
   args.n = args.n - #items
   return {
@@ -171,5 +185,13 @@ end
 
 write('next', function(p, args)
   store.refuse_scaling(p, 'next')
-  return store.next(p, args)
+  local standing, test_left = store.review(p, args.annotator)
+  if store.is_shut_out(standing) then
+    return {
+      status = 'exhausted', items = list({}), excluded = true, more = store.then_recount(p, args.annotator),
+    }
+  end
+  local result = store.next(p, args, standing == 'testing')
+  result.test_left = test_left
+  return result
 end)

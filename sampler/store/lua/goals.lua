@@ -3,7 +3,7 @@
 --
 --   learning --a round freezes and draws--> auditing --a round passes it--> met
 --      ^------------ a round fails it ---------'  ^-- an answer it rests on changes --'
---   New items or another goal lead back to learning from anywhere.
+--   New items, another goal or an annotator's exclusion lead back to learning from anywhere.
 --
 -- p.goal       { kind, wanted, phase, note, and the counts below }
 --   epoch        rises with each way back, so that a round from before it decides nothing
@@ -113,12 +113,17 @@ on('describe', function(p, result)
   result.goal = p.goal and string.format('%s=%.6g', p.goal.kind, p.goal.wanted)
 end)
 
-on('grown', function(p)
+-- Ends any certificate or audit. `cause` follows "because".
+function store.void_goal(p, cause)
   if p.goal then
-    start_over(p, 'items were added that it does not cover')
+    start_over(p, cause)
     keep_curve(p, true)
     ask_for_round(p)
   end
+end
+
+on('grown', function(p)
+  store.void_goal(p, 'items were added that it does not cover')
 end)
 
 local function has_bit(p, name, group)

@@ -14,11 +14,11 @@ function store.event(p, number)
   return cmsgpack.unpack(stored)
 end
 
-local function log(p, state, event)
+function store.log(p, state, event)
   p.events = p.events + 1
   event.time, event.key = now(), event.key or request_key
   event.previous, state.last = state.last, p.events
-  if store.is_persons(event) and not event.undoes then
+  if store.is_persons(event) and not event.undoes and event.kind ~= 'admission' then
     event.before = tonumber(redis.call('HGET', p.prefix .. 'undo', event.by))
     redis.call('HSET', p.prefix .. 'undo', event.by, p.events)
   end
@@ -27,14 +27,15 @@ local function log(p, state, event)
   spend(25, #stored)
 end
 
-local function count(p, name, annotator, change)
+function store.count_for(p, name, annotator, change)
   if change ~= 0 and redis.call('HINCRBY', p.prefix .. name, annotator, change) == 0 then
     redis.call('HDEL', p.prefix .. name, annotator)
   end
 end
 
-local function unskip(p, state, annotator)
-  count(p, 'skips', annotator, store.remove_mark(p, state, 'skips', annotator) and -1 or 0)
+-- `kind` names both the mark and the hash that counts it.
+local function unskip(p, state, annotator, kind)
+  store.count_for(p, kind, annotator, store.remove_mark(p, state, kind, annotator) and -1 or 0)
 end
 
 -- Sets, changes or (with nil) retracts a vote. `options` may hold `source`, which is otherwise a
@@ -43,7 +44,7 @@ end
 function store.vote(p, row, annotator, value, options)
   options = options or {}
   local final = value and not options.source and options.final or nil
-  local source = options.source or final and 'ruling' or 'person'
+  local source = options.source or final and 'ruling' or store.source_for(p, row, annotator)
   local vote = { by = annotator, value = value, source = source, final = final }
   local state = store.state(p, store.group(p, row))
   local old = store.vote_of(p, state, row, vote)
@@ -54,17 +55,22 @@ function store.vote(p, row, annotator, value, options)
   store.put_vote(p, state, row, old, value and vote)
 
   local deadline
+  local change = (value and 1 or 0) - (was and 1 or 0)
   if store.is_persons(vote) then
-    count(p, 'answers', annotator, (value and 1 or 0) - (was and 1 or 0))
-    unskip(p, state, annotator)
+    store.count_for(p, 'answers', annotator, change)
+    unskip(p, state, annotator, 'skips')
     deadline = value and store.end_lease(p, state, annotator)
+    store.note_answer(p, state.group, annotator)
+  elseif source == 'excluded' then
+    store.count_for(p, 'set_aside', annotator, change)
+    unskip(p, state, annotator, 'set_aside')
   end
   local event = {
     row = row, by = annotator, source = source, kind = value and KINDS[p.task] or 'retraction',
     value = value, final = final, late = deadline and deadline <= now() or nil,
     undoes = options.undoes, key = options.key, was = was, was_final = was_final,
   }
-  log(p, state, event)
+  store.log(p, state, event)
   state.estimate = nil
   store.settle(p, state)
   store.save_state(p, state, not value)
@@ -102,6 +108,8 @@ write('label', function(p, args)
     local problem = store.label_problem(p, entry.label, classes)
     if problem then
       fail('input', '%s', problem)
+    elseif not args.final then
+      store.check_voter(p, rows[i], args.annotator)
     end
   end
   local counts, answers = store.new_vote_counts(), 0
@@ -111,12 +119,17 @@ write('label', function(p, args)
     answers = answers + (answered and 1 or 0)
   end
   store.answered(p, answers)
+  if p.has_exam and not args.final then
+    store.review(p, args.annotator)
+    counts.more = store.then_recount(p, args.annotator)
+  end
   return counts
 end)
 
 -- With args.or_imported, the imported label goes where the person has none.
 write('retract', function(p, args)
   local result = { retracted = 0 }
+  store.refuse_shut_out(p, args.annotator)
   result.taken = store.each_row(p, args.ids, function(row)
     local event = store.vote(p, row, args.annotator, nil)
       or args.or_imported and store.vote(p, row, store.IMPORT, nil, { source = 'import' })
@@ -127,20 +140,31 @@ end)
 
 -- Returns whether that changed anything: an item that the annotator has answered stays so.
 function store.skip(p, row, annotator)
+  local source = store.source_for(p, row, annotator)
   local state = store.state(p, store.group(p, row))
-  if store.has_answered(p, state, annotator) then
+  if source == 'excluded' or store.has_answered(p, state, annotator) then
     return false
   end
   store.end_lease(p, state, annotator)
   store.set_mark(p, state, 'skips', annotator, true)
-  count(p, 'skips', annotator, 1)
-  log(p, state, { row = row, by = annotator, source = 'person', kind = 'skip' })
+  store.count_for(p, 'skips', annotator, 1)
+  store.log(p, state, { row = row, by = annotator, source = 'person', kind = 'skip' })
   store.save_state(p, state, true)
   return true
 end
 
+local function check_skips(p, args)
+  for _, id in ipairs(args.ids) do
+    store.check_voter(p, store.need_row(p, id), args.annotator)
+  end
+end
+
+-- Before skips that take several calls begin.
+read('check_skips', check_skips)
+
 write('skip', function(p, args)
   local result = { skipped = 0 }
+  check_skips(p, args)
   result.taken = store.each_row(p, args.ids, function(row)
     result.skipped = result.skipped + (store.skip(p, row, args.annotator) and 1 or 0)
   end)
@@ -167,12 +191,14 @@ local function take_back(p, number, event)
     return store.vote(p, event.row, event.by, event.was, { final = event.was_final, undoes = number })
   end
   local state = store.state(p, store.group(p, event.row))
-  unskip(p, state, event.by)
-  log(p, state, { row = event.row, by = event.by, source = 'person', kind = 'retraction', undoes = number })
+  unskip(p, state, event.by, 'skips')
+  store.log(p, state,
+    { row = event.row, by = event.by, source = 'person', kind = 'retraction', undoes = number })
   store.save_state(p, state, true)
 end
 
 write('undo', function(p, args)
+  store.refuse_shut_out(p, args.annotator)
   local number = tonumber(redis.call('HGET', p.prefix .. 'undo', args.annotator))
   if not number then
     fail('conflict', "'%s' has nothing to undo", args.annotator)
@@ -188,7 +214,8 @@ write('undo', function(p, args)
   end
   -- They are about to answer it again, so nobody else should get it meanwhile.
   local group = store.group(p, event.row)
-  if store.vacancies(p, store.state(p, group)) > 0 and store.lease_room(p, args) > 0 then
+  local is_free = store.vacancies(p, store.state(p, group)) > 0 or store.is_question(p, group)
+  if (is_free or store.needs_lease(p, args.annotator)) and store.lease_room(p, args) > 0 then
     store.lease(p, group, args)
   end
   local result = store.shown(p, event.row)

@@ -35,7 +35,7 @@ function store.grant(p, state, args)
   local deadline = now() + math.ceil(1000 * store.lease_ttl(p, args))
   -- Only the leases that store.vacancies counts.
   local function must_stay(other)
-    return other > now() and state.group >= (p.reserved or 0)
+    return other > now() and not store.is_question(p, state.group)
   end
   store.set_mark(p, state, 'leases', args.annotator, deadline, must_stay)
   p.soonest_deadline = math.min(p.soonest_deadline or math.huge, deadline)
@@ -129,7 +129,7 @@ function store.soonest_return(p, annotator)
   local leases = redis.call('ZRANGE', p.prefix .. 'leases', 0, 199, 'WITHSCORES')
   for i = 1, #leases, 2 do
     local state = store.state(p, (parse_lease(leases[i])))
-    if i == 399 or not store.has_answered(p, state, annotator) then
+    if i == 399 or not store.has_answered(p, state, annotator) and not store.is_question(p, state.group) then
       return (leases[i + 1] - now()) / 1000
     end
   end
@@ -157,7 +157,8 @@ end
 -- An expired lease is renewed too, unless somebody else has taken its place.
 local function is_renewable(p, state, args)
   local deadline = store.mark_of(p, state, 'leases', args.annotator)
-  return deadline and (deadline > now() or store.vacancies(p, state) > 0 and store.lease_room(p, args) > 0)
+  return deadline and (deadline > now()
+    or (store.vacancies(p, state) > 0 or store.is_question(p, state.group)) and store.lease_room(p, args) > 0)
 end
 
 write('renew', function(p, args)
@@ -232,17 +233,21 @@ write('release_everyone', function(p, args)
   end)
 end)
 
+-- Returns whether any are left to do.
+function store.release_held(p, annotator)
+  local function release_one(state)
+    release(p, state, annotator)
+  end
+  return store.tidy_leases(p) or each_named(p, { annotator = annotator }, {}, release_one).more ~= nil
+end
+
 -- After a token is revoked, which works even when Redis is full. args.names holds its project.
 define('release_annotator', { writes = true, frees = true }, function(_, args)
   local p = args.names[1] and load_project(args.names[1])
   if not p then
     return {}
   end
-  local function release_one(state)
-    release(p, state, args.annotator)
-  end
-  local is_unfinished = store.tidy_leases(p)
-    or each_named(p, { annotator = args.annotator }, {}, release_one).more ~= nil
+  local is_unfinished = store.release_held(p, args.annotator)
   save_project(p)
   return { again = is_unfinished or nil }
 end)

@@ -137,7 +137,8 @@ read('votes', function(p, args)
   args.seen = args.seen or 0
   local function add(row, of_row)
     for _, vote in ipairs(of_row) do
-      votes[#votes + 1] = not vote.n and is_wanted(args, vote) and show_vote(p, tonumber(row), vote) or nil
+      local is_shown = not vote.n and is_wanted(args, vote) and (args.annotator or vote.source ~= 'excluded')
+      votes[#votes + 1] = is_shown and show_vote(p, tonumber(row), vote) or nil
     end
     args.seen = args.seen + 1
   end
@@ -185,7 +186,7 @@ end)
 local function show_conflict(p, state)
   local conflict, votes = store.shown(p, state.group), {}
   for _, vote in ipairs(store.votes_of(p, state, MOST_VOTES_SHOWN)) do
-    for _, row in ipairs(vote.rows or { vote.row or state.group }) do
+    for _, row in ipairs(vote.source == 'excluded' and {} or vote.rows or { vote.row or state.group }) do
       votes[#votes + 1] = show_vote(p, row, vote)
     end
   end

@@ -5,7 +5,6 @@
 --
 -- texts      an item's id -> its text
 -- questions  row -> JSON of { texts, best, worst }
--- standings  annotator -> where they stand
 
 local ITEM_PAGE, TUPLE_PAGE, JUDGMENT_PAGE = 100, 500, 5000
 
@@ -29,15 +28,6 @@ end
 function store.picks(judgment)
   local best, worst = string.match(judgment, '^(%d),(%d)$')
   return tonumber(best), tonumber(worst)
-end
-
--- 'active', 'trusted', 'failed' or 'excluded'; nil until the test, if there is one, is over.
-function store.standing(p, annotator)
-  return redis.call('HGET', p.prefix .. 'standings', annotator) or nil
-end
-
-function store.is_barred(standing)
-  return standing == 'failed' or standing == 'excluded'
 end
 
 -- Whether the task plans more tuples, and all that it has have been handed out.

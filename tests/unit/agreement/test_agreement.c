@@ -42,6 +42,46 @@ TEST(alpha_handles_missing_votes_and_scores)
     ck_assert_double_eq_tol(alpha_of(table, (double[]){0, 1, 2, 3, 4, 5}), 0.849107, 1e-6);
 }
 
+/* Krippendorff's own figure for that table is 0.815. Only the order of the positions matters. */
+TEST(ordinal_alpha_matches_the_published_example)
+{
+    votes_t votes = votes_of(
+        (const char *[]){"123321412...", "1233224125.3", ".3332342251.", "12332441251.", NULL});
+    ck_assert_double_eq_tol(ordinal_alpha(&votes, (double[]){0, 1, 2, 3, 4, 5}), 0.815, 5e-4);
+    ck_assert_double_eq_tol(ordinal_alpha(&votes, (double[]){0, 9, 8, -3, -40, -41}), 0.815, 5e-4);
+}
+
+/* Table 1 of Fleiss (1971): six diagnoses of each of 30 patients, with a kappa of 0.430. Cohen's
+ * kappa of the second and third is that of R's package irr. */
+TEST(kappas_match_the_published_example)
+{
+    const char *patients = "444444 222555 233335 555555 222444 113333 333355 113334 114444 555555 "
+                           "144444 124444 222333 144444 224445 333335 111455 111112 224444 133555 "
+                           "555555 244444 224555 114444 144445 222224 111155 224444 133333 555555";
+    vote_t all[30 * 6];
+    for (uint32_t v = 0; v < G_N_ELEMENTS(all); v++)
+        all[v] = (vote_t){v / 6, v % 6, (uint32_t)(patients[v / 6 * 7 + v % 6] - '1')};
+    votes_t votes = {all, G_N_ELEMENTS(all), 30, 6, 5};
+    ck_assert_double_eq_tol(fleiss_kappa(&votes), 0.4302445, 1e-7);
+    g_autoptr(GArray) pairs = annotator_pairs(&votes, 100);
+    ck_assert_uint_eq(pairs->len, 15);
+    annotator_pair_t pair = g_array_index(pairs, annotator_pair_t, 5);
+    ck_assert(pair.first == 1 && pair.second == 2 && pair.shared == 30);
+    ck_assert_double_eq_tol(pair.kappa, 0.631, 5e-4);
+}
+
+TEST(pairs_count_only_what_both_have_labeled)
+{
+    votes_t votes = votes_of((const char *[]){"0..1.", "01.10", "1101.", "....0", NULL});
+    g_autoptr(GArray) pairs = annotator_pairs(&votes, 1);
+    annotator_pair_t pair = g_array_index(pairs, annotator_pair_t, 0);
+    ck_assert(pairs->len == 1 && pair.first == 1 && pair.second == 2 && pair.shared == 3);
+    ck_assert_double_eq_tol(pair.agreement, 2.0 / 3, 1e-12);
+    ck_assert_double_eq_tol(pair.kappa, 0, 1e-12);
+    votes_t alike = votes_of((const char *[]){"11", "11", NULL});
+    ck_assert(isnan(fleiss_kappa(&alike)));
+}
+
 TEST(alpha_is_undefined_without_pairs_or_variety)
 {
     ck_assert(isnan(alpha_of((const char *[]){"0.", ".1", NULL}, NULL)));
