@@ -14,7 +14,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 PACKAGES := glib-2.0 gio-2.0 jansson hiredis libzmq icu-uc icu-i18n libxxhash zlib libzip \
-            libxml-2.0 libmicrohttpd libcurl md4c
+            libxml-2.0 libmicrohttpd libcurl libcmark-gfm
 # Deferred, because the packages may be installed only while make runs.
 pkg_cflags = $(eval pkg_cflags := $(patsubst -I%,-isystem %, \
              $(shell pkg-config --cflags $(PACKAGES))))$(pkg_cflags)

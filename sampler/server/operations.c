@@ -1,5 +1,6 @@
 #include "sampler/server/operations.h"
 
+#include "sampler/doors/web/guidelines.h"
 #include "sampler/local/map/operations.h"
 #include "sampler/scheduler/operations/lists.h"
 #include "sampler/scheduler/operations/suggest.h"
@@ -24,6 +25,7 @@ const operation_list_t operation_lists[] = {
     completion_operations, //
     suggestion_operations, //
     map_operations,        //
+    web_operations,        //
     NULL,
 };
 

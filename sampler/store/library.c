@@ -31,6 +31,7 @@ ASSET(lua_chance, "sampler/store/lua/chance.lua");
 ASSET(lua_goals, "sampler/store/lua/goals.lua");
 ASSET(lua_suggestions, "sampler/store/lua/suggestions.lua");
 ASSET(lua_likeliest, "sampler/store/lua/likeliest.lua");
+ASSET(lua_shown_metadata, "sampler/store/lua/shown_metadata.lua");
 ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
 ASSET(lua_scaling, "sampler/store/lua/scaling.lua");
 ASSET(lua_judging, "sampler/store/lua/judging.lua");
@@ -38,37 +39,38 @@ ASSET(lua_backup, "sampler/store/lua/backup.lua");
 
 /* Each sees the locals of core.lua, and keeps its own to itself. */
 static const char *const files[] = {
-    lua_trash,        //
-    lua_snapshots,    //
-    lua_projects,     //
-    lua_classes,      //
-    lua_pool,         //
-    lua_consensus,    //
-    lua_ballots,      //
-    lua_state,        //
-    lua_leases,       //
-    lua_dealing,      //
-    lua_labels,       //
-    lua_casting,      //
-    lua_people,       //
-    lua_checks,       //
-    lua_flags,        //
-    lua_reports,      //
-    lua_import,       //
-    lua_tokens,       //
-    lua_mirror,       //
-    lua_options,      //
-    lua_rounds,       //
-    lua_learning,     //
-    lua_descriptions, //
-    lua_chance,       //
-    lua_goals,        //
-    lua_suggestions,  //
-    lua_likeliest,    //
-    lua_embeddings,   //
-    lua_scaling,      //
-    lua_judging,      //
-    lua_backup,       //
+    lua_trash,          //
+    lua_snapshots,      //
+    lua_projects,       //
+    lua_classes,        //
+    lua_pool,           //
+    lua_consensus,      //
+    lua_ballots,        //
+    lua_state,          //
+    lua_leases,         //
+    lua_dealing,        //
+    lua_labels,         //
+    lua_casting,        //
+    lua_people,         //
+    lua_checks,         //
+    lua_flags,          //
+    lua_reports,        //
+    lua_import,         //
+    lua_tokens,         //
+    lua_mirror,         //
+    lua_options,        //
+    lua_rounds,         //
+    lua_learning,       //
+    lua_descriptions,   //
+    lua_chance,         //
+    lua_goals,          //
+    lua_suggestions,    //
+    lua_likeliest,      //
+    lua_shown_metadata, //
+    lua_embeddings,     //
+    lua_scaling,        //
+    lua_judging,        //
+    lua_backup,         //
 };
 
 library_t *library_new(void)

@@ -48,5 +48,27 @@ def votes(stack):
     return {f"text number {v['id']}": v["label"] for v in stack.call("votes", project="p")["votes"]}
 
 
+def fits(browser):
+    """Whether the desk needs no scrolling: for the text, the finder, key 3 and the steps."""
+    return browser.script("""
+        const page = document.documentElement;
+        const isInSight = (element) => {
+          const {left, right, top, bottom} = element.getBoundingClientRect();
+          const x = (left + right) / 2;
+          return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(x, y)));
+        };
+        const parts = '.reading, .finder, .choices:not(.all) > :nth-child(-n+3), .steps button';
+        return page.scrollHeight <= innerHeight && page.scrollWidth <= innerWidth &&
+          [...document.querySelectorAll(parts)].filter((e) => e.offsetParent).every(isInSight);""")
+
+
+def offered(browser):
+    """From each key to the class that it chooses."""
+    return dict(
+        browser.script("""return [...document.querySelectorAll('.choice:has(kbd)')]
+            .map((e) => [e.querySelector('kbd').textContent, e.value])""")
+    )
+
+
 def shown(browser):
     return browser.texts(".item")[0]

@@ -3,7 +3,7 @@
 from selenium.webdriver import Keys
 
 from tests.support.stack import ROOT, wait_for
-from tests.support.web import shown, votes
+from tests.support.web import fits, offered, shown, votes
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><b>&amp;" + "w" * 80
 
@@ -42,6 +42,42 @@ def test_labeling_by_keyboard(invited, browser, shared_stack):
     assert votes(shared_stack) == {first: "mild", third: "sus 1", last: "sus 1"}
     browser.see("All done")
     assert shared_stack.call("status", project="p")["leased"] == 0
+
+
+def test_many_classes_fit_the_window_and_are_found(invited, browser, shared_stack):
+    things = [
+        "card",
+        "cash",
+        "loan",
+        "account",
+        "transfer",
+        "fee",
+        "refund",
+        "pin",
+        "top_up",
+        "app",
+    ]
+    faults = "lost late wrong blocked failed pending missing stolen expired twice slow odd new old"
+    classes = [f"{thing}_{fault}" for thing in things for fault in faults.split()]
+    classes += ["credit_limit", "CreditScore"]
+    guidelines = "# Rules\n- Be **brief**\n- <b>raw</b> [bad](javascript:x) [good](https://a.test)"
+    invited(classes=classes, guidelines=guidelines, descriptions={"fee_odd": "A surcharge"})
+    assert browser.texts(".markdown :is(h1, strong, b, a)") == ["Rules", "brief", "good"]
+    assert browser.texts(".all .name") == classes and fits(browser)
+
+    given = {}
+    for strokes, name in [
+        (["credit limit", Keys.ENTER], "credit_limit"),
+        (["surch", Keys.ENTER], "fee_odd"),
+        (["cred", "2"], "CreditScore"),
+    ]:
+        given[shown(browser)] = name
+        browser.press("/", *strokes)
+    assert votes(shared_stack) == given
+    assert {offered(browser)[key] for key in "123"} == set(given.values())
+    browser.press("g")
+    browser.screen(360, 640, phone=True)
+    assert fits(browser)
 
 
 def judgments(stack):

@@ -126,15 +126,15 @@ static const command_t projects_command = {
     .run = run_projects,
 };
 
-/* One --classes is a list with commas. Where it is repeated, a name may hold a comma. */
-static void split_classes(json_t *classes)
+/* An option that is given once is a list with commas. Where it is repeated, a name may hold one. */
+static void split_names(json_t *list)
 {
-    if (json_array_size(classes) != 1)
+    if (json_array_size(list) != 1)
         return;
-    g_auto(GStrv) names = g_strsplit(json_string_value(json_array_get(classes, 0)), ",", -1);
-    json_array_clear(classes);
+    g_auto(GStrv) names = g_strsplit(json_string_value(json_array_get(list, 0)), ",", -1);
+    json_array_clear(list);
     for (char **name = names; *name; name++)
-        json_array_append_new(classes, json_string(g_strstrip(*name)));
+        json_array_append_new(list, json_string(g_strstrip(*name)));
 }
 
 static void make_absolute(json_t *params, const char *name, char *(*absolute)(const char *))
@@ -183,7 +183,8 @@ static int send_settings(const args_t *args, const char *op, err_t *err)
     json_auto_t *params = connection_project_params(args, setting_params);
     json_object_update_new(params, given_round_options(args));
     json_object_update_new(params, params_pick(unset_param, args->options));
-    split_classes(json_object_get(params, "classes"));
+    split_names(json_object_get(params, "classes"));
+    split_names(json_object_get(params, "show_metadata"));
     if (open)
         json_object_set_new(params, "closed", json_false());
     if (add_class_file(params, args->options, err) < 0)

@@ -1,166 +1,129 @@
 #include "sampler/doors/web/guidelines.h"
 
-#include <libxml/HTMLparser.h>
-#include <md4c.h>
+#include <cmark-gfm-core-extensions.h>
 #include <string.h>
 
-/* A short text can expand greatly, by references to one long link or by a wide table's rows. */
 enum {
-    MAX_STEPS = 100000,
-    MAX_LINK_BYTES = 1 << 20, /* all together */
     MAX_DEPTH = 64,
+    MAX_CELLS = 1 << 19,
+    MAX_REFERENCED_BYTES = 16 << 20,
+    MAX_LINK_BYTES = 1 << 20, /* all together */
+    MAX_STEPS = 100000,
 };
 
 typedef struct {
     json_t *steps;
-    GString *text; /* since the last step */
     size_t link_bytes;
-    int depth;
 } walk_t;
 
-/* `entity` is "&name;" or "&#number;". An unknown one stays as it was written. */
-static void append_entity(GString *text, const char *entity, size_t size)
+static bool is_kind(cmark_node *node, const char *kind)
 {
-    g_autofree char *name = g_strndup(entity + 1, size - 2);
-    gunichar character;
-    if (name[0] == '#') {
-        bool is_hex = g_ascii_tolower(name[1]) == 'x';
-        character = (gunichar)g_ascii_strtoull(name + (is_hex ? 2 : 1), NULL, is_hex ? 16 : 10);
-    } else {
-        const htmlEntityDesc *known = htmlEntityLookup((const xmlChar *)name);
-        character = known ? known->value : 0;
-    }
-    if (character && g_unichar_validate(character))
-        g_string_append_unichar(text, character);
-    else
-        g_string_append_len(text, entity, (gssize)size);
+    return strcmp(cmark_node_get_type_string(node), kind) == 0;
 }
 
-static void append_text(GString *text, MD_TEXTTYPE type, const char *bytes, size_t size)
+/* NULL for a node that is only text. Raw HTML is such text. */
+static const char *tag_of(cmark_node *node)
 {
-    if (type == MD_TEXT_ENTITY)
-        append_entity(text, bytes, size);
-    else
-        g_string_append_len(text, bytes, (gssize)size);
-}
-
-/* Takes the reference to `step`. Like md4c's callbacks, returns nonzero to stop. */
-static int add_step(walk_t *walk, json_t *step)
-{
-    if (walk->text->len > 0)
-        json_array_append_new(walk->steps, json_string(walk->text->str));
-    g_string_truncate(walk->text, 0);
-    walk->depth += json_is_null(step) ? -1 : 1;
-    json_array_append_new(walk->steps, step);
-    bool fits = json_array_size(walk->steps) <= MAX_STEPS && walk->depth <= MAX_DEPTH &&
-                walk->link_bytes <= MAX_LINK_BYTES;
-    return fits ? 0 : -1;
-}
-
-static int open_element(walk_t *walk, const char *tag)
-{
-    return add_step(walk, json_pack("{s:s}", "tag", tag));
+    static const char *const tags[][2] = {
+        {"document", "div"},      {"block_quote", "blockquote"},
+        {"item", "li"},           {"code_block", "pre"},
+        {"html_block", "p"},      {"paragraph", "p"},
+        {"thematic_break", "hr"}, {"code", "code"},
+        {"emph", "em"},           {"strong", "strong"},
+        {"strikethrough", "del"}, {"table", "table"},
+        {"table_header", "tr"},   {"table_row", "tr"},
+    };
+    static const char *const headings[] = {"h1", "h2", "h3", "h4", "h5", "h6"};
+    if (is_kind(node, "heading"))
+        return headings[CLAMP(cmark_node_get_heading_level(node), 1, 6) - 1];
+    if (is_kind(node, "list"))
+        return cmark_node_get_list_type(node) == CMARK_ORDERED_LIST ? "ol" : "ul";
+    if (is_kind(node, "table_cell"))
+        return is_kind(cmark_node_parent(node), "table_header") ? "th" : "td";
+    for (size_t i = 0; i < G_N_ELEMENTS(tags); i++)
+        if (is_kind(node, tags[i][0]))
+            return tags[i][1];
+    return NULL;
 }
 
 static bool is_safe_address(const char *address)
 {
-    const char *scheme = g_uri_peek_scheme(address);
+    const char *scheme = address ? g_uri_peek_scheme(address) : NULL;
     return scheme && g_strv_contains((const char *[]){"http", "https", "mailto", NULL}, scheme);
 }
 
-static int open_link(walk_t *walk, const MD_ATTRIBUTE *target)
+/* An image is a link too, because the app loads nothing from elsewhere. */
+static json_t *opening_step(walk_t *walk, cmark_node *node)
 {
-    g_autoptr(GString) address = g_string_new(NULL);
-    const MD_OFFSET *offsets = target->substr_offsets;
-    for (size_t i = 0; target->size > 0 && offsets[i] < target->size; i++)
-        append_text(address, target->substr_types[i], target->text + offsets[i],
-                    offsets[i + 1] - offsets[i]);
-    walk->link_bytes += address->len;
-    if (!is_safe_address(address->str))
-        return open_element(walk, "span");
-    return add_step(walk, json_pack("{s:s,s:s}", "tag", "a", "href", address->str));
-}
-
-static int enter_block(MD_BLOCKTYPE type, void *detail, void *walk)
-{
-    static const char *const tags[] = {
-        [MD_BLOCK_QUOTE] = "blockquote",
-        [MD_BLOCK_UL] = "ul",
-        [MD_BLOCK_LI] = "li",
-        [MD_BLOCK_HR] = "hr",
-        [MD_BLOCK_CODE] = "pre",
-        [MD_BLOCK_P] = "p",
-        [MD_BLOCK_TABLE] = "table",
-        [MD_BLOCK_THEAD] = "thead",
-        [MD_BLOCK_TBODY] = "tbody",
-        [MD_BLOCK_TR] = "tr",
-        [MD_BLOCK_TH] = "th",
-        [MD_BLOCK_TD] = "td",
-    };
-    if (type == MD_BLOCK_H)
-        return open_element(walk,
-                            (char[]){'h', "0123456"[((MD_BLOCK_H_DETAIL *)detail)->level], 0});
-    if (type == MD_BLOCK_OL) {
-        json_int_t start = ((MD_BLOCK_OL_DETAIL *)detail)->start;
-        return add_step(walk, json_pack("{s:s,s:I}", "tag", "ol", "start", start));
+    const char *address = cmark_node_get_url(node), *tag = tag_of(node);
+    if (is_safe_address(address)) {
+        walk->link_bytes += strlen(address);
+        return json_pack("{s:s,s:s}", "tag", "a", "href", address);
     }
-    return open_element(walk, type < G_N_ELEMENTS(tags) && tags[type] ? tags[type] : "div");
+    if (g_strcmp0(tag, "ol") == 0)
+        return json_pack("{s:s,s:i}", "tag", tag, "start", cmark_node_get_list_start(node));
+    return tag ? json_pack("{s:s}", "tag", tag) : NULL;
 }
 
-static int enter_span(MD_SPANTYPE type, void *detail, void *walk)
+/* Returns whether it stayed within the limits. */
+static bool add_steps(walk_t *walk, cmark_node *node, int depth)
 {
-    switch (type) {
-    case MD_SPAN_A:
-        return open_link(walk, &((MD_SPAN_A_DETAIL *)detail)->href);
-    case MD_SPAN_IMG: /* The app loads nothing from elsewhere. */
-        return open_link(walk, &((MD_SPAN_IMG_DETAIL *)detail)->src);
-    case MD_SPAN_EM:
-        return open_element(walk, "em");
-    case MD_SPAN_STRONG:
-        return open_element(walk, "strong");
-    case MD_SPAN_CODE:
-        return open_element(walk, "code");
-    case MD_SPAN_DEL:
-        return open_element(walk, "del");
-    default:
-        return open_element(walk, "span");
+    json_t *opening = opening_step(walk, node);
+    if (opening)
+        json_array_append_new(walk->steps, opening);
+    bool is_break = is_kind(node, "softbreak") || is_kind(node, "linebreak");
+    const char *text = is_break ? "\n" : cmark_node_get_literal(node);
+    if (text && *text)
+        json_array_append_new(walk->steps, json_string(text));
+    for (cmark_node *child = cmark_node_first_child(node); child; child = cmark_node_next(child))
+        if (depth == MAX_DEPTH || !add_steps(walk, child, depth + 1))
+            return false;
+    if (opening)
+        json_array_append_new(walk->steps, json_null());
+    return json_array_size(walk->steps) <= MAX_STEPS && walk->link_bytes <= MAX_LINK_BYTES;
+}
+
+/* The parser copies a link for each reference to it, and fills up a table's short rows, so a short
+ * text could take gigabytes. */
+static bool may_swell(const char *markdown)
+{
+    size_t size = 0, brackets = 0, lines = 1, bars = 0, most_bars = 0;
+    for (; markdown[size]; size++) {
+        bool ends_line = markdown[size] == '\n' || markdown[size] == '\r';
+        brackets += markdown[size] == '[';
+        lines += ends_line;
+        bars = ends_line ? 0 : bars + (markdown[size] == '|');
+        most_bars = MAX(most_bars, bars);
     }
+    return lines * most_bars > MAX_CELLS ||
+           (strstr(markdown, "]:") && brackets * size > MAX_REFERENCED_BYTES);
 }
 
-static int leave_block(MD_BLOCKTYPE type G_GNUC_UNUSED, void *detail G_GNUC_UNUSED, void *walk)
+static cmark_node *parse(const char *markdown)
 {
-    return add_step(walk, json_null());
-}
-
-static int leave_span(MD_SPANTYPE type G_GNUC_UNUSED, void *detail G_GNUC_UNUSED, void *walk)
-{
-    return add_step(walk, json_null());
-}
-
-static int take_text(MD_TEXTTYPE type, const MD_CHAR *bytes, MD_SIZE size, void *walk)
-{
-    append_text(((walk_t *)walk)->text, type, bytes, size);
-    return 0;
+    static const char *const extensions[] = {"table", "strikethrough", "autolink"};
+    /* The extensions share a registry and the parser's tables of characters. */
+    static GMutex lock;
+    g_mutex_lock(&lock);
+    cmark_gfm_core_extensions_ensure_registered();
+    cmark_parser *parser = cmark_parser_new(CMARK_OPT_STRIKETHROUGH_DOUBLE_TILDE);
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++)
+        cmark_parser_attach_syntax_extension(parser, cmark_find_syntax_extension(extensions[i]));
+    cmark_parser_feed(parser, markdown, strlen(markdown));
+    cmark_node *document = cmark_parser_finish(parser);
+    cmark_parser_free(parser);
+    g_mutex_unlock(&lock);
+    return document;
 }
 
 /* Markdown past the limits is given as the text that it is. */
 static json_t *markdown_steps(const char *markdown)
 {
-    static const MD_PARSER parser = {
-        .flags = MD_FLAG_NOHTML | MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH |
-                 MD_FLAG_PERMISSIVEURLAUTOLINKS,
-        .enter_block = enter_block,
-        .leave_block = leave_block,
-        .enter_span = enter_span,
-        .leave_span = leave_span,
-        .text = take_text,
-    };
     json_auto_t *steps = json_array();
-    g_autoptr(GString) text = g_string_new(NULL);
-    walk_t walk = {.steps = steps, .text = text};
-    if (md_parse(markdown, (MD_SIZE)strlen(markdown), &parser, &walk) != 0)
-        return json_pack("[{s:s},s,n]", "tag", "p", markdown);
-    return json_incref(steps);
+    cmark_node *document = may_swell(markdown) ? NULL : parse(markdown);
+    bool fits = document && add_steps(&(walk_t){.steps = steps}, document, 0);
+    g_clear_pointer(&document, cmark_node_free);
+    return fits ? json_incref(steps) : json_pack("[{s:s},s,n]", "tag", "p", markdown);
 }
 
 static json_t *give_guidelines(call_t *call, err_t *err)

@@ -9,12 +9,17 @@ ASSET(web_index, "sampler/doors/web/index.html");
 ASSET(web_icon, "sampler/doors/web/icon.svg");
 ASSET(web_annotate_classes, "sampler/doors/web/annotate/classes.js");
 ASSET(web_annotate_desk, "sampler/doors/web/annotate/desk.js");
+ASSET(web_annotate_guidelines, "sampler/doors/web/annotate/guidelines.js");
+ASSET(web_annotate_reading, "sampler/doors/web/annotate/reading.js");
 ASSET(web_annotate_score, "sampler/doors/web/annotate/score.js");
+ASSET(web_annotate_supply, "sampler/doors/web/annotate/supply.js");
 ASSET(web_annotate_tuple, "sampler/doors/web/annotate/tuple.js");
 ASSET(web_app, "sampler/doors/web/app.js");
 ASSET(web_kit_api, "sampler/doors/web/kit/api.js");
 ASSET(web_kit_dom, "sampler/doors/web/kit/dom.js");
+ASSET(web_kit_finder, "sampler/doors/web/kit/finder.js");
 ASSET(web_kit_format, "sampler/doors/web/kit/format.js");
+ASSET(web_kit_markdown, "sampler/doors/web/kit/markdown.js");
 ASSET(web_kit_routes, "sampler/doors/web/kit/routes.js");
 ASSET(web_kit_session, "sampler/doors/web/kit/session.js");
 ASSET(web_kit_widgets, "sampler/doors/web/kit/widgets.js");
@@ -40,12 +45,17 @@ const http_page_t web_pages[] = {
     {"/icon.svg", "image/svg+xml", web_icon},
     {"/annotate/classes.js", JS, web_annotate_classes},
     {"/annotate/desk.js", JS, web_annotate_desk},
+    {"/annotate/guidelines.js", JS, web_annotate_guidelines},
+    {"/annotate/reading.js", JS, web_annotate_reading},
     {"/annotate/score.js", JS, web_annotate_score},
+    {"/annotate/supply.js", JS, web_annotate_supply},
     {"/annotate/tuple.js", JS, web_annotate_tuple},
     {"/app.js", JS, web_app},
     {"/kit/api.js", JS, web_kit_api},
     {"/kit/dom.js", JS, web_kit_dom},
+    {"/kit/finder.js", JS, web_kit_finder},
     {"/kit/format.js", JS, web_kit_format},
+    {"/kit/markdown.js", JS, web_kit_markdown},
     {"/kit/routes.js", JS, web_kit_routes},
     {"/kit/session.js", JS, web_kit_session},
     {"/kit/widgets.js", JS, web_kit_widgets},

@@ -35,6 +35,8 @@ const param_t setting_params[] = {
     {"require_lease", PARAM_STRING, "on|off",
      "Whether labels and skips are refused unless `next` gave the item; at first off",
      .choices = "on|off"},
+    {"show_metadata", PARAM_STRINGS, "KEY,...",
+     "Metadata that annotators see with an item; empty for none", .max = 32},
     {0},
 };
 
@@ -63,6 +65,7 @@ static const param_t own_result[] = {
     {"goal", PARAM_STRING, .help = "When labeling is done"},
     {"likeliest", PARAM_STRING, .help = "Whether `next` shows the likeliest classes: on or off"},
     {"require_lease", PARAM_STRING, .help = "Whether labels need a lease: on or off"},
+    {"show_metadata", PARAM_STRINGS, .help = "Metadata that annotators see with an item"},
     {"descriptions", PARAM_OBJECT, .help = "From the name of a class to what it means"},
     NOTICE_RESULT,
     {0},

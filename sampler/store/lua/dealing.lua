@@ -135,7 +135,7 @@ local function deal(p, args, is_testing)
     if state then
       store.grant(p, state, args)
       items[#items + 1] = store.shown(p, state.group)
-      args.bytes = (args.bytes or 0) + #items[#items].text
+      args.bytes = (args.bytes or 0) + store.shown_size(items[#items])
     end
     if state == nil or #items == args.n or (args.bytes or 0) >= MAX_REPLY_BYTES then
       return items, false

@@ -51,11 +51,11 @@ function store.id(p, row)
   return (string.match(record(p, row, MAX_ID + 1), '^%Z*'))
 end
 
--- For a result. An annotator gets no metadata, which may hold other people's labels.
+-- For a result. Of the metadata, an annotator gets only what shown_metadata.lua adds.
 function store.shown(p, row)
-  local id, text = fields(p, row)
+  local id, text, metadata = fields(p, row)
   local item = { id = id, text = text }
-  emit('shown', p, row, item)
+  emit('shown', p, row, item, metadata)
   return item
 end
 

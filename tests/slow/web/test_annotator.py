@@ -3,7 +3,7 @@
 from selenium.webdriver import Keys
 
 from tests.support.stack import Stack, free_port, wait_for
-from tests.support.web import ITEMS, shown, votes
+from tests.support.web import ITEMS, fits, offered, shown, votes
 
 
 def test_a_double_press_answers_one_item(invited, browser, shared_stack):
@@ -21,6 +21,77 @@ def test_several_classes_out_of_many(invited, browser, shared_stack):
     assert votes(shared_stack) == {}
     browser.press(Keys.ENTER)
     assert votes(shared_stack) == {text: ["c2", "c29"]}
+
+
+def test_the_next_item_comes_before_the_reply_and_a_refusal_brings_the_last_back(
+    invited, browser, shared_stack
+):
+    invited(classes=["x", "y"])
+    hold_labels = """const {fetch} = window;
+        const held = new Promise((resolve) => (window.goOn = resolve));
+        window.fetch = async (path, ...rest) => fetch(path === 'v1/label' ? await held.then(() => path) : path, ...rest);"""
+    browser.script(hold_labels)
+    first = shown(browser)
+    browser.find(".choice", "y").click()
+    assert shown(browser) != first and browser.texts(".last-step") == ["Saving…"]
+    shared_stack.call("project_set", project="p", classes=["x"], closed=True)
+    browser.script("goOn()")
+    browser.see("is not one of the project's classes", ".toast")
+    browser.settle()
+    assert (shown(browser), browser.texts(".last-step")) == (first, ["Not saved"])
+    assert (offered(browser), votes(shared_stack)) == ({"1": "x"}, {})
+    browser.press("1")
+    assert votes(shared_stack) == {first: "x"}
+
+
+def test_one_lease_at_a_time_is_enough(browser, start_stack):
+    stack = start_stack("--max-leases", 1, workers=0)
+    stack.call("project_create", project="p", classes=["x"])
+    stack.call("import", project="p", items=ITEMS[:3])
+    browser.open(f"{stack.url}/#token={stack.token('annotator', project='p', annotator='ana')}")
+    browser.press("1", "1", "u", "1", "1")
+    browser.see("All done")
+    assert len(votes(stack)) == 3
+
+
+def test_a_long_text_and_thousands_of_classes_fit_any_window(invited, browser, shared_stack):
+    classes = [f"a_rather_long_name_of_class_{i}" for i in range(4000)]
+    described = dict.fromkeys(classes[:20], "A long description. " * 50)
+    invited(n=1, task="multilabel", classes=classes, descriptions=described)
+    browser.press("s")
+    item = {"id": "long", "text": "A long text. " * 2000}
+    shared_stack.call("import", project="p", items=[item])
+    browser.open(browser.driver.current_url)
+    browser.press("1", "2", "/", "class 3999", Keys.ENTER, Keys.PAGE_DOWN)
+    assert browser.script("return document.querySelector('.reading').scrollTop") > 0
+    for width, height in [(1920, 1080), (1024, 640), (390, 780)]:
+        browser.screen(width, height, phone=width < 500)
+        assert fits(browser), width
+    drawn = len(browser.texts(".all .name"))
+    browser.script("document.querySelector('.offer').scrollTop = 1e9")
+    wait_for(lambda: len(browser.texts(".all .name")) > drawn)
+    browser.press(Keys.ENTER)
+    assert votes(shared_stack) == {"text number long": [*classes[:2], classes[-1]]}
+
+
+def test_the_finder(invited, browser):
+    classes = ["credit_limit", "limit", "Crédit-Agricole", "cardLost", "C++", "C#", "退款申请"]
+    invited(classes=classes, closed=False)
+    browser.press("/")
+    for typed, found in [
+        ("limit", ["limit", "credit_limit"]),
+        ("CREDIT LIMIT", ["credit_limit"]),
+        ("lim cred", ["credit_limit", "lim cred"]),
+        ("credit a", ["Crédit-Agricole", "credit a"]),
+        ("cl", ["credit_limit", "cardLost", "cl"]),
+        ("lost", ["cardLost", "lost"]),
+        ("#", ["C#", "#"]),
+        ("申请", ["退款申请", "申请"]),
+    ]:
+        browser.press(Keys.ESCAPE, "/", typed)
+        assert browser.texts(".found .name") == found
+    browser.press(Keys.ARROW_DOWN, Keys.ENTER)
+    browser.see("Saved 申请")
 
 
 def test_scores(invited, browser, shared_stack):
@@ -44,9 +115,11 @@ def test_on_a_phone_through_a_failed_qualification(invited, browser):
 
 
 def test_an_item_that_comes_back_appears_by_itself(invited, browser, shared_stack):
-    invited(n=2, classes=["x"])
+    invited(n=1, classes=["x"])
+    shared_stack.call("import", project="p", items=[ITEMS[1]])
     shared_stack.call("next", project="p", annotator="bo", ttl=2)
     browser.press("1")
+    browser.see("Others have the rest")
     wait_for(lambda: browser.texts(".item"))
     assert shown(browser) not in votes(shared_stack)
 

@@ -1,7 +1,6 @@
 // Asks which of a few texts has the most of some quality, and which the least.
 import {fill, h, quote} from '../kit/dom.js';
-import {plural, sentence} from '../kit/format.js';
-import {hint} from '../kit/widgets.js';
+import {sentence} from '../kit/format.js';
 
 export function tupleQuestion({item, batch, answer}) {
   const words = batch.quality ? {best: 'most', worst: 'least'} : {best: 'best', worst: 'worst'};
@@ -37,6 +36,5 @@ export function tupleQuestion({item, batch, answer}) {
   draw();
   const keys = Object.fromEntries(item.texts.map((text, position) =>
     [position + 1, () => mark(markOf(position) || wanted(), position)]));
-  const test = batch.test_left > 0 && hint(`Qualification test: ${plural(batch.test_left, 'question')} to go.`);
-  return {content: [prompt, test, list], keys};
+  return {content: [prompt, list], keys};
 }

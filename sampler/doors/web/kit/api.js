@@ -23,7 +23,12 @@ async function send(path, options) {
   }
 }
 
-const read = async (response) => resultOf(response.status, await response.json().catch(() => null));
+// A whole number past 2^53, such as an id in metadata, would be rounded.
+const keepDigits = (key, value, {source} = {}) =>
+  (Number.isInteger(value) && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? JSON.rawJSON(source) : value);
+export const parseJson = (text) => JSON.parse(text, /\d{16}/.test(text) ? keepDigits : null);
+
+const read = async (response) => resultOf(response.status, await response.text().then(parseJson).catch(() => null));
 
 // Tries again while the server is away. The key makes the call take effect once.
 export async function call(op, params = {}) {

@@ -12,6 +12,9 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const classesOf = (label) => (label === null ? [] : [label].flat().map(String));
 export const labelText = (label) => classesOf(label).join(', ') || NONE;
 
+export const descriptionsOf = (settings) => new Map(Object.entries(settings.descriptions || {}).filter(([, text]) => text));
+export const valueText = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
+
 export function ago(time) {
   const seconds = (Date.now() - new Date(time)) / 1000;
   const units = [['day', 86400], ['hour', 3600], ['minute', 60]];

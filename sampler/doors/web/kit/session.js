@@ -3,6 +3,7 @@
 
 const TOKEN = 'cartal.token';
 const NAME = 'cartal.name';
+const SHOWN = 'cartal.shown';
 
 export function token() {
   if (sessionStorage.getItem(TOKEN) === null) {
@@ -19,6 +20,10 @@ export function setToken(value) {
 // The name on an owner's own labels. An annotator's comes with their token.
 export const ownName = () => localStorage.getItem(NAME);
 export const setOwnName = (name) => localStorage.setItem(NAME, name);
+
+// The id of the item on the desk, which is to be there again after a reload.
+export const lastShown = () => sessionStorage.getItem(SHOWN);
+export const setLastShown = (id) => sessionStorage.setItem(SHOWN, id);
 
 // The token is in the fragment, which browsers send to no server.
 export const invitation = (secret) => `${location.origin}${location.pathname}#token=${secret}`;

@@ -1,6 +1,6 @@
 // The parts that pages are made of.
-import {fill, h} from './dom.js';
-import {sentence} from './format.js';
+import {fill, h, quote} from './dom.js';
+import {sentence, valueText} from './format.js';
 
 const TOAST_MS = 4000;
 const POLL_MS = 1500;
@@ -50,6 +50,15 @@ export const card = (title, ...content) => h('section.card', h('h2', title), con
 export const hint = (...content) => h('p.hint', content);
 export const badge = (text, tone = text) => h('span.badge', {'data-tone': tone}, text);
 export const empty = (title, ...content) => h('div.empty', h('h2', title), content);
+
+// A long name breaks after its separators.
+export const className = (name) => quote('span.name', name.split(/([_/.:]+)/).map((part, i) => [part, i % 2 === 1 && h('wbr')]));
+
+export function metadataList(metadata = {}) {
+  const entries = Object.entries(metadata).filter(([, value]) => value !== null && value !== '');
+  return entries.length > 0 &&
+    h('dl.metadata', entries.map(([key, value]) => h('div', quote('dt', key), quote('dd', valueText(value)))));
+}
 
 export const meter = (share, label) =>
   h('div.meter', {role: 'progressbar', 'aria-label': label, 'aria-valuenow': Math.round(100 * share) || 0},
