@@ -26,6 +26,9 @@ VALUES = {
     "text": "A review.",
     "texts": ["A review."],
     "source": "elsewhere",
+    "upload": "u",
+    "part": 0,
+    "parts": 1,
 }
 EXTRAS = {
     "project_create": {"project": "brief"},
@@ -33,6 +36,8 @@ EXTRAS = {
     "bws_create": {"project": "other-scale", "from": "p", "whole": True},
     "predict": {"texts": ["good"]},
     "label": {"annotator": "ana"},
+    "import_part": {"items": [{"id": "staged", "text": "a staged text"}]},
+    "label_part": {"labels": [{"id": "u2", "label": "x"}]},
     "flag": {"id": "i0"},
     "suggest": {"suggestions": [{"id": "u1", "label": "x"}]},
     "round_show": {"round": 1},

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
+from ._values import plain
 from .errors import CartalError
 
 Json = dict[str, Any]
@@ -19,7 +20,7 @@ class Transport(Protocol):
 
 
 def encode(value: Mapping[str, Any]) -> bytes:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, default=plain).encode()
 
 
 def failure(reply: Json) -> CartalError:

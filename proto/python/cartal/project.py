@@ -1,24 +1,34 @@
 """One project's operations, typed."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any, Literal, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
+from ._importing import Importing
+from ._inputs import names
+from ._models import Models
+from ._people import People
 from ._transport import Json, failure
+from ._values import Label as Label
 from .errors import CartalError
-
-#: A class, several classes, or a score.
-Label = str | Sequence[str] | float
-
-_ITEMS_PER_CALL = 1000
-_T = TypeVar("_T")
+from .tables import Rows, Table
 
 
 @dataclass(frozen=True)
 class Item:
+    """`likeliest` has up to three classes, best first, and `metadata` what the project shows."""
+
     id: str
     text: str
+    likeliest: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
+    metadata: Mapping[str, Any] = field(
+        default_factory=dict, kw_only=True, compare=False, repr=False
+    )
+
+
+def _item(row: Json) -> Item:
+    likeliest = tuple(row.get("likeliest", ()))
+    return Item(row["id"], row["text"], likeliest=likeliest, metadata=row.get("metadata", {}))
 
 
 @dataclass(frozen=True)
@@ -29,11 +39,16 @@ class Pick(Item):
 
 @dataclass(frozen=True)
 class Batch:
-    """Leased items, best first. With none, `status` says whether some may still come back."""
+    """Leased items, best first. With none, `status` says whether some may still come back.
+
+    `test_left` counts the open questions of the qualification test.
+    """
 
     items: Sequence[Item]
     status: Literal["ok", "leased", "exhausted"]
     retry_after: float | None
+    excluded: bool = False
+    test_left: int = 0
 
     def __iter__(self) -> Iterator[Item]:
         return iter(self.items)
@@ -41,62 +56,47 @@ class Batch:
     def __len__(self) -> int:
         return len(self.items)
 
-
-def _pages(values: Iterable[_T]) -> Iterator[list[_T]]:
-    remaining = iter(values)
-    while page := list(islice(remaining, _ITEMS_PER_CALL)):
-        yield page
+    def to_pandas(self) -> Any:
+        rows = (asdict(item) | {"likeliest": list(item.likeliest)} for item in self.items)
+        return Table(rows, ["id", "text", "likeliest"]).to_pandas()
 
 
-class Project:
+class Project(Importing, People, Models):
     """Made by `Client.project`."""
 
-    def __init__(self, call: Callable[..., Json], name: str, annotator: str | None) -> None:
-        self._call = call
-        self.name = name
-        self.annotator = annotator
+    def next(self, n: int = 1, *, ttl: float | None = None, resume: bool = False) -> Batch:
+        """Lease up to `n` items for `ttl` seconds. Never waits for training.
 
-    def call(self, op: str, /, **params: Any) -> Json:
-        """Run any operation on this project."""
-        return self._call(op, project=self.name, **params)
+        With `resume`, those that the annotator holds already come first.
+        """
+        result = self._act("next", n=n, ttl=ttl, resume=resume)
+        return Batch(
+            list(map(_item, result["items"])),
+            result["status"],
+            result.get("retry_after"),
+            result.get("excluded", False),
+            result.get("test_left", 0),
+        )
 
-    def _act(self, op: str, **params: Any) -> Json:
-        return self.call(op, annotator=self.annotator, **params)
-
-    def add(self, items: Iterable[Mapping[str, Any]]) -> int:
-        """Import {id, text, label, metadata} rows, 1,000 at a time. Returns how many were new."""
-        return sum(self.call("import", items=page)["added"] for page in _pages(map(dict, items)))
-
-    def next(self, n: int = 1, *, ttl: float | None = None) -> Batch:
-        """Lease up to `n` items for `ttl` seconds. Never waits for training."""
-        result = self._act("next", n=n, ttl=ttl)
-        items = [Item(item["id"], item["text"]) for item in result["items"]]
-        return Batch(items, result["status"], result.get("retry_after"))
-
-    def label(self, labels: Mapping[str, Label]) -> None:
-        """Record labels by id, all or none. They are on disk when this returns."""
-        self._act("label", labels=[{"id": id, "label": label} for id, label in labels.items()])
-
-    def skip(self, *ids: str) -> None:
+    def skip(self, *ids: str | int) -> None:
         """Pass items on to other annotators."""
-        self._act("skip", ids=ids)
+        self._act("skip", ids=names(ids))
 
-    def retract(self, *ids: str) -> None:
+    def retract(self, *ids: str | int) -> None:
         """Withdraw this annotator's labels."""
-        self._act("retract", ids=ids)
+        self._act("retract", ids=names(ids))
 
     def undo(self) -> Item:
         """Take back the latest label or skip, and return its item."""
-        result = self._act("undo")
-        return Item(result["id"], result["text"])
+        return _item(self._act("undo"))
 
-    def renew(self, *ids: str, ttl: float | None = None) -> list[str]:
+    def renew(self, *ids: str | int, ttl: float | None = None) -> list[str]:
         """Extend these leases, or all. Returns the ids that went to somebody else."""
-        return list(self._act("renew", ids=ids or None, ttl=ttl)["lost"])
+        return list(self._act("renew", ids=names(ids) or None, ttl=ttl)["lost"])
 
-    def release(self, *ids: str) -> None:
+    def release(self, *ids: str | int) -> None:
         """Give these items back unanswered, or all."""
-        self._act("release", ids=ids or None)
+        self._act("release", ids=names(ids) or None)
 
     def round(self, n: int, **options: Any) -> list[Pick]:
         """Queue a round with the options of `round_start`, and wait for its batch."""
@@ -112,16 +112,17 @@ class Project:
             picks += self.call("round_show", round=number, offset=len(picks))["picks"]
         return [Pick(pick["id"], pick["text"], pick["rank"], pick["score"]) for pick in picks]
 
-    def export(self, *, labeled: bool = False) -> Iterator[Json]:
+    def export(self, *, labeled: bool = False) -> Rows:
         """Every item, or every labeled one, with its label and metadata."""
-        cursor: int | None = 0
-        while cursor is not None:
-            page = self.call("export", cursor=cursor, labeled=labeled)
-            yield from page["items"]
-            cursor = page.get("cursor")
+        rows = self._paged("export", "items", labeled=labeled)
+        return Rows(rows, ["id", "text", "label", "inherited"], self._task)
 
-    def export_complete(self, *, split: str | None = None) -> Iterator[Json]:
+    def export_complete(self, *, split: str | None = None) -> Rows:
         """Every item with a person's label or else the model's, its source and its confidence."""
+        columns = ["id", "text", "label", "label_source", "confidence"]
+        return Rows(self._complete_rows(split), columns, self._task)
+
+    def _complete_rows(self, split: str | None) -> Iterator[Json]:
         cursor: int | None = 0
         certificates = set()
         while cursor is not None:
@@ -133,13 +134,11 @@ class Project:
             yield from page["items"]
             cursor = page.get("cursor")
 
-    def label_errors(self, n: int = 100) -> list[Json]:
-        """Labels that are likely wrong, the most doubtful first, each with a `suggested` one."""
-        return list(self.call("label_errors", count=n)["items"])
-
     def configure(self, **settings: Any) -> Json:
         """Change settings, such as `classes`, `descriptions`, `encoder` and `goal`."""
-        return self.call("project_set", **settings)
+        if settings.get("classes") is not None and not isinstance(settings["classes"], str):
+            settings["classes"] = names(settings["classes"])
+        return self._change("project_set", **settings)
 
     def status(self) -> Json:
         return self.call("status")

@@ -66,11 +66,42 @@ static int add_row(const call_t *call, const items_t *given, size_t i, items_t *
     return 0;
 }
 
+static int add_entry(items_t *items, const json_t *entry, size_t line, err_t *err)
+{
+    const json_t *value = json_object_get(entry, "label");
+    const json_t *annotator = json_object_get(entry, "annotator");
+    if (!params_string(entry, "id") || !value || (annotator && !json_is_string(annotator)))
+        return err_set(err, ERR_USAGE,
+                       "a row has a string \"id\", a \"label\" and perhaps a string \"annotator\"");
+    g_autofree char *label = label_from_json(value, err);
+    if (label)
+        items_add(items, &(item_t){params_string(entry, "id"), .label = label,
+                                   .annotator = json_string_value(annotator), .line = line});
+    return label ? 0 : -1;
+}
+
+static items_t *given_rows(const call_t *call, err_t *err)
+{
+    const json_t *entries = json_object_get(call->params, "labels");
+    if (call->frames->len != (entries ? 0 : 1)) {
+        err_set(err, ERR_USAGE, "a part is `labels`, or one frame of items");
+        return NULL;
+    }
+    if (!entries)
+        return item_frame_unpack(call->frames->pdata[0], err);
+    OWNED(items) *items = items_new();
+    size_t line = (size_t)params_int(call->params, "line");
+    for (size_t i = 0; i < json_array_size(entries); i++, line++)
+        if (add_entry(items, json_array_get(entries, i), line, err) < 0) {
+            err_prefix(err, "%s, line %zu", params_string(call->params, "source"), line);
+            return NULL;
+        }
+    return g_steal_pointer(&items);
+}
+
 static int stage_rows(const call_t *call, const upload_t *upload, err_t *err)
 {
-    if (call->frames->len != 1)
-        return err_set(err, ERR_USAGE, "a part is one frame of items");
-    OWNED(items) *given = item_frame_unpack(call->frames->pdata[0], err);
+    OWNED(items) *given = given_rows(call, err);
     if (!given)
         return -1;
     OWNED(items) *rows = items_new();
@@ -108,16 +139,19 @@ static const param_t source_param[] = {
 
 static const param_t part_param[] = {
     {"part", PARAM_INT, "N", "The part's number, from 0", .required = true, .max = MAX_PARTS},
+    {"labels", PARAM_ARRAY, "JSON", "Of {id, label}, each perhaps with an annotator",
+     .max = ITEMS_CHUNK_ROWS},
+    {"line", PARAM_INT, "N", "The first label's place among all, for messages", "1", .min = 1,
+     .max = 1e9},
     {0},
 };
 
 const operation_t label_part_operation = {
     .name = "label_part",
-    .summary = "Stage some rows of a file of labels, given as a frame of items",
+    .summary = "Stage some labels of more than one call takes",
     .params = {project_param, upload_param, part_param, source_param, labeler_param},
     .result = (const param_t[]){{0}},
     .roles = ROLE_ANNOTATOR,
-    .binary = true,
     .work = stage_part,
 };
 
@@ -176,6 +210,5 @@ const operation_t label_commit_operation = {
                           {"pending", PARAM_FLAG, .help = "Whether some are still to be recorded"},
                           {0}},
     .roles = ROLE_ANNOTATOR,
-    .binary = true,
     .work = commit_parts,
 };
