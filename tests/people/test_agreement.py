@@ -2,7 +2,7 @@
 
 import json
 
-from pytest import approx
+from pytest import approx, mark
 
 # Krippendorff's example of 4 observers and 12 units: nominal 0.743, ordinal 0.815, interval 0.849.
 OBSERVERS = {"A": "123321412...", "B": "1233224125.3", "C": ".3332342251.", "D": "12332441251."}
@@ -68,3 +68,21 @@ def test_a_file_for_each_annotator(shared_stack, tmp_path):
     alone = shared_stack.run("agreement", "ana.jsonl", cwd=tmp_path)
     assert alone.returncode == 1 and "no item has labels from two people" in alone.stderr
     assert "absent.csv is no file" in shared_stack.run("agreement", "absent.csv").stderr
+
+
+@mark.parametrize(
+    "content, options",
+    [
+        ("r1,r2\nx,x\nx,x\nx,y\ny,y\n,y\n", ["--votes", "r1,r2"]),
+        (
+            "id,text,annotator,label\n"
+            + "".join(f"{i},t{i // 2},r{i % 2},{label}\n" for i, label in enumerate("xxxxxyyy")),
+            [],
+        ),
+    ],
+    ids=["bare matrix", "row numbers as ids"],
+)
+def test_items_without_usable_ids(shared_stack, tmp_path, content, options):
+    (tmp_path / "v.csv").write_text(content)
+    (result,) = shared_stack.json("agreement", tmp_path / "v.csv", *options)
+    assert (result["shared"], result["cohen_kappa"]) == (4, 0.5)

@@ -54,14 +54,12 @@ def raw_rows(table: Any, *, needs_ids: bool = False) -> Iterable[Any]:
     if _is_pandas(table, "DataFrame"):
         return _frame_rows(table, needs_ids)
     if hasattr(table, "to_dicts") or hasattr(table, "to_pylist"):
-        rows: Iterable[Any] = table.to_dicts() if hasattr(table, "to_dicts") else table.to_pylist()
-        return rows
+        return list(table.to_dicts() if hasattr(table, "to_dicts") else table.to_pylist())
     if isinstance(table, str | bytes | Mapping):
         raise CartalError(
             "usage", f"expected a DataFrame or a list of rows, not one {type(table).__name__}"
         )
-    rows = iter(table)
-    return rows
+    return (row for row in table)
 
 
 def is_by_id(value: Any) -> bool:

@@ -56,7 +56,8 @@ static size_t count_known(const strings_t *row, const read_options_t *options)
         g_autofree char *key = name_key(span_of(strings_get(row, i)));
         known += name_rank(key, ROLE_TEXT) || name_rank(key, ROLE_LABEL) ||
                  name_rank(key, ROLE_ID) || name_is_listed(key, options->text) ||
-                 name_is_listed(key, options->label) || name_is_listed(key, options->id);
+                 name_is_listed(key, options->label) || name_is_listed(key, options->id) ||
+                 name_is_listed(key, options->votes);
     }
     return known;
 }

@@ -74,10 +74,10 @@ void reader_destroy(reader_t **self_p)
 static const char *reason_to_skip(reader_t *self, const char *label)
 {
     const row_t *row = self->row;
+    bool is_matrix = !self->columns->id && !self->columns->n_texts;
+    bool is_nameless = !is_matrix && span_is_blank(row->id) && span_is_blank(row->text);
     if (self->options->mode == READ_LABELS)
-        return !*label                                              ? "it has no label"
-               : span_is_blank(row->id) && span_is_blank(row->text) ? "it has no id"
-                                                                    : NULL;
+        return !*label ? "it has no label" : is_nameless ? "it has no id" : NULL;
     if (span_is_blank(row->text))
         return "it has no text";
     if (self->texts_by_id && !span_is_blank(row->id) &&

@@ -208,8 +208,10 @@ static int choose(columns_t *self, err_t *err)
         (id && *id && find_named(self, ROLE_ID, id, &id_column, err) < 0))
         return -1;
     g_autoptr(GPtrArray) ids = columns_id_candidates(self);
+    /* Under --id '', a row of several people's labels is an item by itself. */
+    bool is_matrix = id && !*id && self->label_layout == LABELS_BY_ANNOTATOR;
     if (!self->n_texts && !ids->len)
-        return refuse(self, g_strdup("no id column; name it with --id"), err);
+        return is_matrix ? 0 : refuse(self, g_strdup("no id column; name it with --id"), err);
     column_t *voter = columns_voter(self), *item = ids->len ? ids->pdata[0] : self->texts[0];
     self->annotator = voter && profile_repeats(&item->profile) ? voter : NULL;
     return 0;
