@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.stack import Stack, wait_for
+
 
 def edit(path, change):
     path.write_bytes(change(path.read_bytes()))
@@ -52,3 +54,26 @@ def test_what_follows_the_snapshot_of_a_rewritten_log_costs_nothing(copy_of, tmp
         assert "nothing acknowledged is missing" in started.stderr
     edit(base, lambda data: data + b"garbage")
     assert home.recover(tmp_path / "copy")[2] == home.acknowledged
+
+
+def test_an_exclusion_is_finished_after_a_restart(tmp_path):
+    """Redis comes back with its hashes in another order, so no cursor into them holds."""
+
+    def counts():
+        (row,) = stack.call("annotators", project="p")["annotators"]
+        return row["answers"], row["set_aside"]
+
+    items = [{"id": i, "text": f"text {i}", "label": "x", "annotator": "cem"} for i in range(20000)]
+    stack = Stack(tmp_path, workers=0)
+    try:
+        stack.call("import", project="p", items=items)
+        with stack.background("annotators", "p", "--exclude", "cem") as command:
+            wait_for(lambda: counts()[1] > 8000)
+            command.kill()
+        stack.stop()
+        stack = Stack(tmp_path, workers=0)
+        assert counts()[0] > 0, "the restart came too late to show anything"
+        wait_for(lambda: counts() == (0, 20000))
+        assert stack.call("status", project="p")["labeled"] == 0
+    finally:
+        stack.stop()

@@ -7,8 +7,10 @@
 -- standings  annotator -> 'active', 'trusted', 'stopped', 'failed' or 'excluded'. Absent until the
 --            qualification test, if there is one, is over
 -- set_aside  annotator -> how many of their votes and skips are set aside
--- recounts   annotator -> { which, cursor }: how far their recount is through PLACES
+-- recounts   annotator -> { which, cursor, left, idle }: how far their recount is through PLACES
 -- p.has_barred, p.requires_lease
+
+local IDLE_PASSES = 2
 
 function store.standing(p, annotator)
   return redis.call('HGET', p.prefix .. 'standings', annotator) or nil
@@ -105,6 +107,13 @@ local function count_to_move(p, annotator, is_barred)
     or store.counted(p, 'set_aside', annotator)
 end
 
+-- A scan misses entries if Redis restarts under it, and final labels are counted but never move. So
+-- while some seem to be left, it takes IDLE_PASSES in a row that find none.
+local function start_next_pass(at, left)
+  at.idle = left == at.left and at.idle + 1 or 0
+  at.which, at.left = 1, left
+end
+
 -- Returns whether there is more to do.
 local function recount(p, annotator)
   local stored = redis.call('HGET', p.prefix .. 'recounts', annotator)
@@ -115,7 +124,7 @@ local function recount(p, annotator)
     return true
   end
   local at, is_barred = cmsgpack.unpack(stored), store.is_barred(standing)
-  while at.which <= #PLACES and count_to_move(p, annotator, is_barred) > 0 do
+  while at.idle < IDLE_PASSES and count_to_move(p, annotator, is_barred) > 0 do
     local place = PLACES[at.which]
     at.cursor = store.scan(place.command, p.prefix .. place.key, at.cursor or 0, function(name, value)
       local row = place.row_of(name, value, annotator)
@@ -123,6 +132,9 @@ local function recount(p, annotator)
       return row and move_answers(p, tonumber(row), annotator, is_barred)
     end)
     at.which = at.which + (at.cursor and 0 or 1)
+    if at.which > #PLACES then
+      start_next_pass(at, count_to_move(p, annotator, is_barred))
+    end
     if not has_time() then
       redis.call('HSET', p.prefix .. 'recounts', annotator, cmsgpack.pack(at))
       return true
@@ -166,7 +178,8 @@ local function start_recount(p, annotator, before, after)
   p.has_barred = true
   store.extend_format(p)
   local retrains = changes_labels and (p.goal or p.last_round and p.retrain_every > 0) and true or nil
-  redis.call('HSET', p.prefix .. 'recounts', annotator, cmsgpack.pack({ which = 1, retrains = retrains }))
+  local at = { which = 1, idle = 0, left = count_to_move(p, annotator, is_barred), retrains = retrains }
+  redis.call('HSET', p.prefix .. 'recounts', annotator, cmsgpack.pack(at))
   store.start_casting(p)
 end
 
