@@ -6,7 +6,7 @@
 #define FOR_ANNOTATORS                                                                            \
     " whoami strategies projects project_show next renew release label label_check skip retract " \
     "undo flag label_part label_commit "                                                          \
-    "progress history bws_next bws_judge model_predict moderate "
+    "progress guidelines history bws_next bws_judge model_predict moderate "
 #define FOR_WORKERS " whoami worker_poll worker_beat worker_leave worker_fetch "
 
 static bool is_among(const char *names, const operation_t *operation)

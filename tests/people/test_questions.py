@@ -24,6 +24,8 @@ def test_the_test_comes_first_and_decides(team, tmp_path):
     reply = p.call("next", annotator="ana", n=30)
     assert len(reply["items"]) == 27 and "test_left" not in reply
 
+    p.call("release", annotator="ana")
+    assert not set(p.next("label-studio", 3)) & set(TEST) and p.call("status")["leased"] == 3
     p.next("ben", 3)
     p.call("skip", annotator="ben", ids=["i0"])
     answers = write(tmp_path / "ben.csv", {"i1": "x", "i2": "x"})

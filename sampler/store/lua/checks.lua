@@ -14,6 +14,11 @@
 -- p.has_exam, p.has_test
 
 local MIN_CHECKS = 3 -- before anybody is excluded for them
+local LABEL_STUDIO = 'label-studio' -- LS_HOLDER, who leases items for others and answers none
+
+function store.is_examined(p, annotator)
+  return p.has_exam and annotator ~= LABEL_STUDIO
+end
 
 local function right_label(state)
   for _, vote in ipairs(state.votes) do
@@ -132,7 +137,7 @@ function store.review(p, annotator, saw_check)
     return 'active'
   end
   local standing, left = store.standing(p, annotator)
-  if not standing and (p.scaling or p.has_test) then
+  if not standing and (p.scaling or p.has_test and store.is_examined(p, annotator)) then
     standing, left = review_test(p, annotator)
   end
   saw_check = saw_check or redis.call('SREM', p.prefix .. 'unreviewed', annotator) == 1

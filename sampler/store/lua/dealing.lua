@@ -124,7 +124,7 @@ end
 -- Returns the items, and whether it was time that ran out. args.bytes counts their texts.
 local function deal(p, args, is_testing)
   local held, others = from_held(p, args), one_after_another(from_queue(p, args.annotator), from_new(p))
-  others = p.has_exam and with_questions(p, args, is_testing, others) or others
+  others = store.is_examined(p, args.annotator) and with_questions(p, args, is_testing, others) or others
   local items, room = {}, store.lease_room(p, args)
   repeat
     local state = held()
