@@ -185,7 +185,12 @@ end
 
 write('next', function(p, args)
   store.refuse_scaling(p, 'next')
-  local standing, test_left = store.review(p, args.annotator)
+  -- Marking reads every question, so later pages go by the first one's verdict.
+  local standing, test_left = args.standing, nil
+  if not standing then
+    standing, test_left = store.review(p, args.annotator)
+    args.standing = standing
+  end
   if store.is_shut_out(standing) then
     return {
       status = 'exhausted', items = list({}), excluded = true, more = store.then_recount(p, args.annotator),
