@@ -6,7 +6,7 @@ read_globals = { 'redis', 'cjson', 'cmsgpack', 'struct', 'FUNCTION_PREFIX' }
 files['sampler/store/lua'] = {
   globals = { 'store' },
   read_globals = {
-    'FORMAT', 'PROJECTS', 'TRASH', 'IMPORTING',
+    'FORMAT', 'EDITED_FORMAT', 'PROJECTS', 'TRASH', 'IMPORTING',
     'define', 'read', 'write', 'read_any', 'write_any',
     'on', 'emit', 'fail', 'now', 'raw', 'list', 'request_key', 'spend', 'has_time', 'intercept',
     'project_key', 'load_project', 'need_project', 'save_project', 'forget_requests',

@@ -7,6 +7,7 @@ extern const command_group_t stack_commands;
 extern const command_group_t project_commands;
 extern const command_group_t round_commands;
 extern const command_group_t annotation_commands;
+extern const command_group_t editing_commands;
 extern const command_group_t suggest_commands;
 extern const command_group_t model_commands;
 extern const command_group_t scaling_commands;
@@ -19,6 +20,7 @@ const command_group_t *const command_groups[] = {
     &project_commands,      //
     &round_commands,        //
     &annotation_commands,   //
+    &editing_commands,      //
     &suggest_commands,      //
     &lab_commands,          //
     &model_commands,        //

@@ -1,6 +1,7 @@
 #include "sampler/server/operations.h"
 
 #include "sampler/doors/web/guidelines.h"
+#include "sampler/editing/lists.h"
 #include "sampler/local/map/operations.h"
 #include "sampler/scheduler/operations/lists.h"
 #include "sampler/scheduler/operations/suggest.h"
@@ -12,6 +13,11 @@ const operation_list_t operation_lists[] = {
     project_operations,    //
     import_operations,     //
     export_operations,     //
+    listing_operations,    //
+    class_operations,      //
+    bulk_operations,       //
+    correction_operations, //
+    undo_operations,       //
     annotation_operations, //
     report_operations,     //
     backup_operations,     //

@@ -7,7 +7,8 @@ enum {
 };
 
 /* The key in the reply of `chores` that calls for each function. */
-static const char *const kinds[][2] = {{"trash", "empty_trash"}, {"imports", "finish_imports"}};
+static const char *const kinds[][2] = {
+    {"trash", "empty_trash"}, {"imports", "finish_imports"}, {"edits", "finish_edits"}};
 
 struct chores {
     store_t *store;
@@ -44,6 +45,7 @@ chores_t *chores_new(store_t *store)
     chores_t *self = g_new0(chores_t, 1);
     self->store = store;
     self->timer = g_timeout_add_seconds(PAUSE_SECONDS, look, self);
+    look(self); /* an edit that a crash has cut short keeps its project waiting */
     return self;
 }
 

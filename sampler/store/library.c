@@ -35,6 +35,12 @@ ASSET(lua_shown_metadata, "sampler/store/lua/shown_metadata.lua");
 ASSET(lua_embeddings, "sampler/store/lua/embeddings.lua");
 ASSET(lua_scaling, "sampler/store/lua/scaling.lua");
 ASSET(lua_judging, "sampler/store/lua/judging.lua");
+ASSET(lua_edits, "sampler/store/lua/edits.lua");
+ASSET(lua_vote_edits, "sampler/store/lua/vote_edits.lua");
+ASSET(lua_class_edits, "sampler/store/lua/class_edits.lua");
+ASSET(lua_row_edits, "sampler/store/lua/row_edits.lua");
+ASSET(lua_erasing, "sampler/store/lua/erasing.lua");
+ASSET(lua_selecting, "sampler/store/lua/selecting.lua");
 ASSET(lua_backup, "sampler/store/lua/backup.lua");
 
 /* Each sees the locals of core.lua, and keeps its own to itself. */
@@ -70,6 +76,12 @@ static const char *const files[] = {
     lua_embeddings,     //
     lua_scaling,        //
     lua_judging,        //
+    lua_edits,          //
+    lua_vote_edits,     //
+    lua_class_edits,    //
+    lua_row_edits,      //
+    lua_erasing,        //
+    lua_selecting,      //
     lua_backup,         //
 };
 

@@ -14,6 +14,7 @@ enum {
 /* As in core.lua. */
 #define FORMAT 1
 #define EXTENDED_FORMAT 1.1
+#define EDITED_FORMAT 1.2
 
 #define MAX_ROWS 4294967296.
 #define MAX_COUNT 1e14 /* Lua writes larger ones with an exponent */
@@ -60,6 +61,10 @@ static const param_t record_fields[] = {
     {"estimated", PARAM_INT, .max = MAX_COUNT},
     {"changes", PARAM_INT, .max = MAX_COUNT},
     {"class_changes", PARAM_INT, .max = MAX_COUNT},
+    {"has_retired", PARAM_FLAG},
+    {"edits", PARAM_INT, .max = G_MAXINT32},
+    {"revision", PARAM_INT, .max = G_MAXINT32},
+    {"removed", PARAM_INT, .max = MAX_ROWS},
     {"skips_cursor", PARAM_INT, .max = MAX_COUNT},
     {"held_cursor", PARAM_INT, .max = MAX_COUNT},
     {"soonest_deadline", PARAM_INT, .max = MAX_TIME},
@@ -141,7 +146,9 @@ static bool is_consistent(const json_t *record)
     const json_t *scaling = json_object_get(record, "scaling");
     int64_t shards = params_int(record, "shards"), items = params_int(record, "items");
     bool is_scaling = strcmp(params_string(record, "task"), "scaling") == 0;
-    return shards <= items && items <= shards * SHARD_ROWS &&
+    int64_t rows = items + params_int(record, "removed");
+    /* A backup waits for an edit to end. */
+    return !json_object_get(record, "edit") && shards <= rows && rows <= shards * SHARD_ROWS &&
            params_int(record, "groups") <= items && params_int(record, "labeled") <= items &&
            params_int(walk, "first") + params_int(walk, "count") <= shards &&
            (params_int(walk, "count") == 0 || json_object_get(walk, "depth")) &&
@@ -173,7 +180,7 @@ int record_check(GBytes *text, err_t *err)
                        MAX_BYTES >> 10);
     json_auto_t *record = json_loadb(bytes, size, JSON_REJECT_DUPLICATES, NULL);
     double format = params_real(record, "format");
-    if (format != FORMAT && format != EXTENDED_FORMAT)
+    if (format != FORMAT && format != EXTENDED_FORMAT && format != EDITED_FORMAT)
         return err_set(err, ERR_INPUT,
                        "the backup is not in store format %d, which this cartal reads", FORMAT);
     if (check_contents(record, err) == 0)

@@ -94,6 +94,7 @@ int store_read_pool(store_t *store, const char *project, pool_info_t *info, err_
         .n_shards = (size_t)params_int(pool, "shards"),
         .n_items = (size_t)params_int(pool, "items"),
         .n_groups = (size_t)params_int(pool, "groups"),
+        .n_removed = (size_t)params_int(pool, "removed"),
         .dimension = (size_t)params_int(pool, "dimension"),
         .sparse_pairs = params_flag(pool, "sparse_pairs"),
     };

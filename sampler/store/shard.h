@@ -21,6 +21,12 @@ typedef struct {
 
 void shard_destroy(shard_t **self_p);
 
+/* Of entry i in the shard of that number. */
+static inline uint32_t shard_group(const shard_t *self, size_t number, size_t i)
+{
+    return self->groups ? self->groups[i] : (uint32_t)(number * SHARD_ROWS + i);
+}
+
 /* The ids, texts and metadata as they are stored. */
 GBytes *shard_pack(const strings_t *ids, const strings_t *texts, const strings_t *metadata);
 /* `groups` and `vectors` are the stored arrays, and empty where there are none. */
@@ -29,7 +35,7 @@ shard_t *shard_unpack(GBytes *rows, GBytes *groups, GBytes *vectors, err_t *err)
 /* What a project's pool holds now. Later imports only add shards. */
 typedef struct {
     char uid[33]; /* differs from that of any other project, even a deleted one of this name */
-    size_t n_shards, n_items, n_groups;
+    size_t n_shards, n_items, n_groups, n_removed;
     size_t dimension;  /* of imported vectors; 0 for none */
     bool sparse_pairs; /* the texts are LIBSVM features */
 } pool_info_t;

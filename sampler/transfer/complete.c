@@ -116,7 +116,9 @@ static void count_item(const writing_t *self, const char *label, const finish_t 
     }
 }
 
-static int write_page(const writing_t *self, const message_t *reply, err_t *err)
+/* `wanted` has the page's items that pass the filters, or is NULL for all. */
+static int write_page(const writing_t *self, const message_t *reply, const items_t *wanted,
+                      err_t *err)
 {
     OWNED(items) *items =
         reply->frames->len == 2 ? item_frame_unpack(reply->frames->pdata[0], err) : NULL;
@@ -126,10 +128,14 @@ static int write_page(const writing_t *self, const message_t *reply, err_t *err)
         unpack_require(&in, finishes[i].split <= SPLIT_TEST);
     if (!finishes || in.failed)
         return err_set(err, ERR_SYSTEM, "the server sent a damaged page");
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; wanted && i < wanted->n; i++)
+        g_hash_table_add(ids, (char *)strings_get(wanted->ids, i));
     for (size_t i = 0; i < items->n; i++) {
         item_t item = items_get(items, i);
         count_item(self, item.label, &finishes[i]);
         if (self->writer && (*item.label || !self->options->labeled) &&
+            (!wanted || g_hash_table_contains(ids, item.id)) &&
             write_item(self, item, &finishes[i], err) < 0)
             return -1;
     }
@@ -157,7 +163,10 @@ static int write_pages(const writing_t *self, const transfer_t *transfer, err_t 
         if (params_int(page, "certificate") != params_int(set->first_page, "certificate"))
             return err_set(err, ERR_CONFLICT,
                            "a certificate was given or withdrawn during the export; export again");
-        if (write_page(self, reply, err) < 0)
+        OWNED(items) *wanted = NULL;
+        if ((json_object_size(self->options->filters) > 0 &&
+             !(wanted = transfer_fetch_page(transfer, self->options, cursor, false, NULL, err))) ||
+            write_page(self, reply, wanted, err) < 0)
             return -1;
         progress_report(transfer->progress, "exporting", (size_t)cursor + 1, n_pages);
         if (!(cursor = params_int(page, "cursor")))

@@ -27,13 +27,22 @@ static items_t *fetch(const transfer_t *self, json_t *params, json_t **result, e
     return item_frame_unpack(reply->frames->pdata[0], err);
 }
 
-static int write_project(const transfer_t *self, bool labeled, writer_t *writer, err_t *err)
+items_t *transfer_fetch_page(const transfer_t *self, const export_options_t *options,
+                             json_int_t cursor, bool labeled, json_t **result, err_t *err)
+{
+    json_t *params = json_pack("{s:I, s:b}", "cursor", cursor, "labeled", labeled);
+    json_object_update(params, options->filters);
+    return fetch(self, params, result, err);
+}
+
+static int write_project(const transfer_t *self, const export_options_t *options, writer_t *writer,
+                         err_t *err)
 {
     json_int_t cursor = 0;
     do {
         json_auto_t *page = NULL;
-        json_t *params = json_pack("{s:I, s:b}", "cursor", cursor, "labeled", labeled);
-        OWNED(items) *items = fetch(self, params, &page, err);
+        OWNED(items) *items =
+            transfer_fetch_page(self, options, cursor, options->labeled, &page, err);
         if (!items || writer_add_items(writer, items, err) < 0)
             return -1;
         progress_report(self->progress, "exporting", (size_t)cursor + 1,
@@ -135,6 +144,8 @@ static int check_options(const export_options_t *options, err_t *err)
     if (options->complete && options->round)
         return err_set(err, ERR_USAGE,
                        "--complete is for all items, and not for one round's batch");
+    if (options->round && json_object_size(options->filters) > 0)
+        return err_set(err, ERR_USAGE, "filters are for all items, and not for one round's batch");
     if (!options->complete && (options->split || options->datasheet))
         return err_set(err, ERR_USAGE, "--split and --datasheet go with --complete");
     return 0;
@@ -167,7 +178,7 @@ int transfer_export(const transfer_t *self, const export_options_t *options, FIL
         return -1;
     int written = options->complete ? write_complete(self, options, status, writer, err)
                   : round           ? write_batch(self, round, options->labeled, writer, err)
-                                    : write_project(self, options->labeled, writer, err);
+                                    : write_project(self, options, writer, err);
     if (written < 0 || writer_finish(writer, err) < 0)
         return -1;
     transfer_add_notes(self, writer_notes(writer));

@@ -39,6 +39,7 @@ enum {
 typedef struct {
     const char *format; /* one of WRITER_FORMATS, or NULL */
     int64_t round;      /* only this round's batch, or EXPORT_LATEST_ROUND; 0 for all items */
+    json_t *filters;    /* parameters of the operation `export`, or NULL. Borrowed. */
     bool labeled;       /* only the items that have a label */
     bool complete;      /* the model labels what people have not. The next three need it. */
     const char *split;  /* "TRAIN,DEV,TEST", or NULL */
@@ -56,6 +57,9 @@ json_t *transfer_restore_stream(const transfer_t *self, FILE *in, const char *na
 
 /* For the files that implement those. */
 void transfer_add_notes(const transfer_t *self, const strings_t *notes);
+/* The items on one page of an export that pass its filters. `result` may be NULL. */
+items_t *transfer_fetch_page(const transfer_t *self, const export_options_t *options,
+                             json_int_t cursor, bool labeled, json_t **result, err_t *err);
 /* The project's status; NULL where there is none yet, or the caller may not see it. */
 json_t *transfer_status(const transfer_t *self);
 /* Notes what new labels have brought since that status: conflicts, and classes that differ from

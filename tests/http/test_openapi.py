@@ -29,6 +29,27 @@ VALUES = {
     "upload": "u",
     "part": 0,
     "parts": 1,
+    "class": "x",
+    "classes": ["x"],
+    "description": "A class",
+    "from": "x",
+    "to": "z",
+    "into": "y",
+}
+# These work in turn on a project of their own.
+EDITS = {
+    "classes_describe": {},
+    "classes_rename": {},
+    "classes_merge": {"classes": ["z"], "into": "w"},
+    "classes_split": {"class": "w", "into": ["v", "x"]},
+    "classes_remove": {},
+    "items_label": {"ids": ["i0", "i2"], "as": "v"},
+    "items_accept": {},
+    "items_requeue": {"ids": ["i0"]},
+    "items_remove": {"ids": ["i0"]},
+    "items_erase": {"ids": ["i0"]},
+    "items_edit": {"items": [{"id": "i1", "text": "a better text"}]},
+    "edit_undo": {},
 }
 EXTRAS = {
     "project_create": {"project": "brief"},
@@ -77,6 +98,7 @@ def test_every_operation_answers_as_described(document, shared_stack, start_stac
     stack = start_stack("--model", model, workers=0)
     wait_for(lambda: stack.call("workers")["workers"])
     stack.call("import", project="p", items=ITEMS)
+    stack.call("import", project="edited", items=ITEMS)
     # Without a worker afterwards, there is a round to cancel.
     with stack.background("worker", "--connect", stack.endpoint):
         stack.cartal("round", "p", "-n", 3)
@@ -93,6 +115,7 @@ def test_every_operation_answers_as_described(document, shared_stack, start_stac
         params = {key: values[key] for key in schema["required"]}
         params |= {"project": "scale"} if name.startswith("bws_") else {}
         params |= EXTRAS.get(name, {})
+        params |= {"project": "edited", **EDITS[name]} if name in EDITS else {}
         Draft202012Validator(schema).validate(params)
         check_result(methods["post"], stack.request("POST", f"/v1/{name}", params))
         if "get" in methods:
@@ -136,8 +159,8 @@ def test_what_the_document_rules_out_is_refused(document, shared_stack):
     values = {**VALUES, "id": "1", "judgments": [{}]}
     for name, methods in operations(document).items():
         schema = schema_of(methods["post"]["requestBody"])
-        valid = {key: values[key] for key in schema["required"]}
-        wrong = [("surplus", 1), *((key, None) for key in valid)]
+        valid = {key: values[key] for key in schema["required"]} | EDITS.get(name, {})
+        wrong = [("surplus", 1), *((key, None) for key in schema["required"])]
         wrong += [(k, v) for k, each in schema["properties"].items() for v in breaches(each)]
         for key, value in wrong:
             assert not Draft202012Validator(schema).is_valid({**valid, key: value})

@@ -12,5 +12,8 @@ extern const command_t history_command, votes_command, conflicts_command, agreem
  * workers have another working folder. */
 json_t *given_round_options(const args_t *args);
 
+/* Of an option such as --classes. One is a list with commas. Where it is repeated, a name may hold
+ * a comma. */
+void split_names(json_t *list);
 /* As call_print, with the result's notice as a note. */
 int print_call(const args_t *args, const char *op, json_t *params, err_t *err);

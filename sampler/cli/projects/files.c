@@ -3,6 +3,7 @@
 #include "sampler/cli/projects/session.h"
 #include "sampler/console/calls.h"
 #include "sampler/console/table.h"
+#include "sampler/editing/lists.h"
 #include "sampler/formats/file.h"
 #include "sampler/scheduler/operations/lists.h"
 #include "sampler/service/operations/lists.h"
@@ -133,7 +134,9 @@ static int run_export(const args_t *args, err_t *err)
 {
     const char *path = params_string(args->options, "output");
     const char *format = params_string(args->options, "format");
+    json_auto_t *filters = params_pick(filter_params, args->options);
     export_options_t options = {.format = format ? format : writer_format_of_path(path),
+                                .filters = filters,
                                 .round = params_int(args->options, "round"),
                                 .labeled = params_flag(args->options, "labeled"),
                                 .complete = params_flag(args->options, "complete"),
@@ -175,9 +178,11 @@ const command_t export_command = {
         "The format is the one that --format names, or else that of the file's name, or else "
         "JSON Lines. A label that came from a duplicate text is marked as inherited.",
     .example = "cartal export reviews --labeled -o labels.csv\n"
+               "cartal export reviews --label harsh --where venue=ACL -o harsh.csv\n"
                "cartal export reviews --complete -o all.csv --datasheet datasheet.html\n"
                "cartal export reviews --batch --format label-studio -o tasks.json",
-    .options = {output_option, write_params, export_options, split_param, connection_params},
+    .options = {output_option, write_params, export_options, split_param, filter_params,
+                connection_params},
     .run = run_export,
 };
 

@@ -126,8 +126,7 @@ static const command_t projects_command = {
     .run = run_projects,
 };
 
-/* An option that is given once is a list with commas. Where it is repeated, a name may hold one. */
-static void split_names(json_t *list)
+void split_names(json_t *list)
 {
     if (json_array_size(list) != 1)
         return;
@@ -254,7 +253,8 @@ static const command_t delete_command = {
     .name = "project delete",
     .operands = "PROJECT",
     .summary = "Delete a project with its items, labels and rounds",
-    .details = "Only a backup can bring it back.",
+    .details = "It is erased for good, also from Redis's log, the workers' caches and the rotating "
+               "backups. Only a backup that you have made can bring it back.",
     .example = "cartal project delete reviews",
     .options = {connection_params},
     .run = run_delete,

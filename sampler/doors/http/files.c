@@ -1,5 +1,6 @@
 #include "sampler/doors/http/files.h"
 
+#include "sampler/editing/lists.h"
 #include "sampler/formats/file.h"
 #include "sampler/scheduler/operations/lists.h"
 #include "sampler/service/operations/lists.h"
@@ -68,7 +69,9 @@ static json_t *export_items(visit_t *visit, err_t *err)
     OWNED(strings) *notes = strings_new();
     transfer_t transfer = start_transfer(visit, notes);
     const char *datasheet = params_string(visit->params, "datasheet");
+    json_auto_t *filters = params_pick(filter_params, visit->params);
     export_options_t options = {
+        .filters = filters,
         .format = params_string(visit->params, "format"),
         .round = params_int(visit->params, "round"),
         .labeled = params_flag(visit->params, "labeled"),
@@ -142,7 +145,7 @@ const file_route_t file_routes[] = {
      "label"},
     {{"export",
       "Download a project's items and labels",
-      {project_param, export_params, split_param},
+      {project_param, export_params, split_param, filter_params},
       .read_only = true},
      export_items},
     {{"backup",

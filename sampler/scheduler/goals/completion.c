@@ -114,18 +114,21 @@ static guesses_t *guess_now(const completion_t *self, const errand_t *errand, si
 }
 
 static void finish_items(const completion_t *self, completion_page_t *page, const items_t *stored,
-                         const uint32_t *groups, const guesses_t *guesses)
+                         uint32_t *groups, const guesses_t *guesses)
 {
     for (size_t i = 0; i < stored->n; i++) {
+        if (groups[i] == ROW_REMOVED)
+            continue;
         item_t item = items_get(stored, i);
         const char *answer = *item.label ? item.label : answer_of(self->labels, groups[i]);
-        finish_t *finish = &page->finishes[i];
+        finish_t *finish = &page->finishes[page->items->n];
         *finish =
             (finish_t){.confidence = answer ? 1 : guesses->confidence[i], .by_model = !answer};
         answer = answer ? answer : guesses_get(guesses, i);
         finish->out_of_scope = g_str_equal(answer, ANSWER_OUT_OF_SCOPE);
         item.label = finish->out_of_scope ? "" : answer;
         item.inherited = false;
+        groups[page->items->n] = groups[i];
         items_add(page->items, &item);
     }
     if (!self->splits)
@@ -133,7 +136,7 @@ static void finish_items(const completion_t *self, completion_page_t *page, cons
     g_autofree split_part_t *parts = g_new(split_part_t, stored->n + 1);
     bool by_class = task_type(task_parse(self->labels->task))->has_classes;
     splits_assign(self->splits, self->census, groups, page->items->labels, by_class, parts);
-    for (size_t i = 0; i < stored->n; i++)
+    for (size_t i = 0; i < page->items->n; i++)
         page->finishes[i].split = (uint8_t)parts[i];
 }
 

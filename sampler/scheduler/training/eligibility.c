@@ -64,9 +64,12 @@ static int add_shard(eligibility_t *self, store_t *store, const char *project,
     if (!shard)
         return -1;
     g_array_set_size(self->bits, self->bits->len + SHARD_BYTES);
-    for (uint32_t i = 0; i < shard->n; i++)
-        if (!filter || where_matches(filter, strings_get(shard->metadata, i)))
-            admit(self, first + i, shard->groups ? shard->groups[i] : first + i);
+    for (uint32_t i = 0; i < shard->n; i++) {
+        uint32_t group = shard_group(shard, first / SHARD_ROWS, i);
+        if (group != ROW_REMOVED &&
+            (!filter || where_matches(filter, strings_get(shard->metadata, i))))
+            admit(self, first + i, group);
+    }
     return 0;
 }
 

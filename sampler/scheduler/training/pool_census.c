@@ -34,9 +34,13 @@ pool_census_t *pool_census_of(const errand_t *errand, pool_notes_t *notes, size_
         OWNED(shard) *shard = store_read_groups(errand->workshop->store, errand->project, s, err);
         if (!shard)
             return NULL;
-        for (size_t i = 0, row = s * SHARD_ROWS; i < MIN(shard->n, SHARD_ROWS); i++, row++)
-            self->n_groups += self->copies[shard->groups ? MIN(shard->groups[i], row) : row]++ == 0;
-        self->n_items += shard->n;
+        for (size_t i = 0, row = s * SHARD_ROWS; i < MIN(shard->n, SHARD_ROWS); i++, row++) {
+            uint32_t group = shard_group(shard, s, i);
+            if (group == ROW_REMOVED)
+                continue;
+            self->n_groups += self->copies[MIN(group, row)]++ == 0;
+            self->n_items++;
+        }
     }
     pool_notes_keep(notes, "census", key, self, clear_census);
     return g_steal_pointer(&self);

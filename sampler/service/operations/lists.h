@@ -7,7 +7,6 @@
 
 extern const operation_t *const project_operations[];
 extern const operation_t *const import_operations[];
-extern const operation_t *const export_operations[];
 extern const operation_t *const annotation_operations[];
 extern const operation_t *const mirror_operations[];
 extern const operation_t *const report_operations[];

@@ -34,6 +34,8 @@ local function crowd_members(p, most, ...)
     'LIMIT', 0, most)
 end
 
+store.crowd_members = crowd_members
+
 -- The vote, with its `row` and `group`.
 function store.crowd_vote(member)
   local group, by, row, value = string.match(member, '^(%d+)%z(%Z*)%z(%d+)%z(.*)$')
@@ -66,6 +68,8 @@ local function votes_on(p, state, row)
   end
   return votes
 end
+
+store.votes_on = votes_on
 
 local function label_from(p, votes)
   return (store.consensus(p, votes, votes.crowd))

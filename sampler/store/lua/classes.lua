@@ -3,9 +3,15 @@
 --
 -- declared  the classes that `project set` named, by their position
 -- classes   each class in use -> the ids that have it
+-- retired   a class that an edit has ended -> the one that it went into, or ''. Labels may still come
+--           with that name, from a page that was open or from an old file
+-- former    likewise -> a list of { edit, order, events, heir }, by which the log's events are read
 
 local MAX_CLASSES = 4096 -- TARGETS_MAX_WIDTH, which a round can train on
 local PAGE = 64
+local NONE_APPLIES = '\031'
+
+store.MAX_CLASSES = MAX_CLASSES
 
 function store.has_classes(p)
   return p.task == 'classify' or p.task == 'multilabel'
@@ -42,11 +48,113 @@ function store.sort_classes(names)
   spend(5 * #names)
 end
 
+-- The label with translate(name) for each of its classes, which drops those that it gives nil for.
+function store.recast(p, label, translate)
+  local names, seen, is_changed = {}, {}, false
+  for name in store.classes_in(label) do
+    local new = translate(name)
+    is_changed = is_changed or new ~= name
+    if new and not seen[new] then
+      names[#names + 1], seen[new] = new, true
+    end
+    spend(2)
+  end
+  if not is_changed then
+    return label
+  elseif #names == 0 then
+    return p.task == 'multilabel' and NONE_APPLIES or nil
+  end
+  store.sort_classes(names)
+  return table.concat(names, '\031')
+end
+
+function store.retire_class(p, name, heir)
+  p.has_retired = true
+  redis.call('HSET', p.prefix .. 'retired', name, heir or '')
+end
+
+-- Returns what it had gone into, or nil if it was not retired.
+function store.revive_class(p, name)
+  local heir = redis.call('HGET', p.prefix .. 'retired', name)
+  redis.call('HDEL', p.prefix .. 'retired', name)
+  return heir or nil
+end
+
+-- nil for a class that was removed.
+local function current_class(p, name)
+  for _ = 1, p.has_retired and (p.edits or 0) + 1 or 0 do
+    local heir = redis.call('HGET', p.prefix .. 'retired', name)
+    if not heir or heir == '' then
+      return not heir and name or nil
+    end
+    name = heir
+  end
+  return name
+end
+
+store.current_class = current_class
+
+-- A label that comes in, with today's names. The caller is told of a change.
+function store.current_label(p, label)
+  if not label or not p.has_retired then
+    return label
+  end
+  return store.recast(p, label, function(name)
+    local current = current_class(p, name)
+    if current and current ~= name then
+      store.notice(string.format("the class '%s' is now '%s', and was recorded as that", name, current))
+    end
+    return current
+  end)
+end
+
+local function former_changes(p, name)
+  local stored = redis.call('HGET', p.prefix .. 'former', name)
+  return stored and cmsgpack.unpack(stored) or {}
+end
+
+function store.add_former_class(p, name, heir)
+  local changes = former_changes(p, name)
+  changes[#changes + 1] = { edit = p.edit.number, order = p.class_changes, events = p.events, heir = heir }
+  redis.call('HSET', p.prefix .. 'former', name, cmsgpack.pack(changes))
+end
+
+function store.drop_former_class(p, name, edit)
+  local kept = {}
+  for _, change in ipairs(former_changes(p, name)) do
+    kept[#kept + 1] = change.edit ~= edit and change or nil
+  end
+  redis.call('HSET', p.prefix .. 'former', name, cmsgpack.pack(kept))
+end
+
+local function class_since(p, name, number, order)
+  for _, change in ipairs(former_changes(p, name)) do
+    if change.events >= number and change.order > order then
+      return change.heir and class_since(p, change.heir, number, change.order) or name
+    end
+  end
+  return name
+end
+
+-- Gives the labels of an event the names that renames and merges have led to since. Returns it.
+function store.follow_classes(p, number, event)
+  for _, field in ipairs(p.has_retired and { 'value', 'was' } or {}) do
+    event[field] = event[field] and store.recast(p, event[field], function(name)
+      return class_since(p, name, number, 0)
+    end)
+  end
+  return event
+end
+
 -- Why the class cannot be taken, or nil; and whether it is not yet in use. `fresh` counts the
 -- others of that kind in the same change.
 local function class_problem(p, name, fresh)
   spend(4, #name)
-  if p.closed and not redis.call('ZSCORE', p.prefix .. 'declared', name) then
+  local given = name
+  name = current_class(p, given)
+  if not name then
+    return string.format("the class '%s' was removed or split; list it in --classes to use it again", given)
+  elseif p.closed and not redis.call('ZSCORE', p.prefix .. 'declared', name) then
     local known = table.concat(redis.call('ZRANGE', p.prefix .. 'declared', 0, 19), ', ')
     return string.format("'%s' is not one of the project's classes (%s)", name, known)
   elseif redis.call('HEXISTS', p.prefix .. 'classes', name) == 1 then
@@ -90,7 +198,22 @@ read_any('check_classes', function(name, args)
   return { taken = taken, fresh = fresh }
 end)
 
+-- Whether a name that is left out was renamed cannot be guessed.
+local function note_left_out(p, names)
+  local listed = {}
+  for _, name in ipairs(names) do
+    listed[name] = true
+  end
+  for _, name in ipairs(names[1] and redis.call('ZRANGE', p.prefix .. 'declared', 0, -1) or {}) do
+    if not listed[name] and redis.call('HEXISTS', p.prefix .. 'classes', name) == 1 then
+      return store.notice(string.format("'%s' is not in the list, and stays because items have it: "
+        .. 'rename, merge or remove it with `cartal classes`', name))
+    end
+  end
+end
+
 function store.declare_classes(p, names)
+  note_left_out(p, names)
   redis.call('UNLINK', p.prefix .. 'declared')
   for first = 1, #names, PAGE do
     local members = {}
@@ -99,6 +222,9 @@ function store.declare_classes(p, names)
       members[#members + 1] = names[i]
     end
     redis.call('ZADD', p.prefix .. 'declared', 'NX', unpack(members))
+    if p.has_retired then
+      redis.call('HDEL', p.prefix .. 'retired', unpack(names, first, first + #members / 2 - 1))
+    end
   end
 end
 

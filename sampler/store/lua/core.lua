@@ -10,6 +10,7 @@
 
 local FORMAT = 1
 local EXTENDED_FORMAT = 1.1
+local EDITED_FORMAT = 1.2
 local PROJECTS = 'cartal:projects'
 local TRASH = 'cartal:trash'
 local IMPORTING = 'cartal:importing'
@@ -44,6 +45,8 @@ local hooks = {
   claim = {}, -- (p, claimed) may add to what a round's server is told
   published = {}, -- (p, round, args, blobs) a round is about to be marked done
   retrain = {}, -- (p) enough leases were answered
+  editing = {}, -- (p) an edit of classes or rows begins, so what a model is working on is void
+  retarget = {}, -- (p, from, to) the class that is searched for has a new name
   delete = {}, -- (p)
   restore = {}, -- (p)
 }
@@ -102,8 +105,30 @@ function store.scan(command, key, cursor, visit)
   return cursor ~= '0' and tonumber(cursor) or nil
 end
 
+-- Names this run of this Redis. A scan's cursor means nothing to another, whose tables are in another
+-- order, so one that is stored must be stored under this.
+local lifetime
+function store.lifetime()
+  lifetime = lifetime or table.concat(redis.call('TIME'), '.')
+  return lifetime
+end
+
+-- store.scan for a place `at` that is stored between calls. After a restart it begins again. Returns
+-- whether it has reached the end.
+function store.scan_from(at, command, key, visit)
+  at.cursors = at.cursors or {}
+  local cursor = store.scan(command, key, at.cursors[store.lifetime()] or 0, visit)
+  at.cursors[store.lifetime()] = cursor
+  at.cursors = cursor and at.cursors
+  return not cursor
+end
+
 local may_write -- whether the call's function may
 local request_key -- of the call, or nil
+local awaited -- the name of the project whose edit (edits.lua) the call must wait for, or nil
+
+-- These see nothing of a project that an edit changes, or are its own.
+local GOES_ON_DURING_EDITS = { edit_steps = true, project_delete = true, round_beat = true, round_release = true }
 
 local notice -- what the call's result tells its caller in passing, or nil
 function store.notice(text)
@@ -164,9 +189,11 @@ local function load_project(name)
   -- The caller may change it and then fail, so it serves only once.
   local p = stored == last_bytes and last_saved or cmsgpack.unpack(stored)
   last_saved, last_bytes = nil, nil
-  if p.format ~= FORMAT and p.format ~= EXTENDED_FORMAT then
+  if p.format ~= FORMAT and p.format ~= EXTENDED_FORMAT and p.format ~= EDITED_FORMAT then
     fail('conflict', "project '%s' is stored in format %s, and this cartal reads format %d", name,
       tostring(p.format), FORMAT)
+  elseif p.edit and name == awaited then
+    store.wait_for_edit(p)
   elseif p.snapshots and may_write then
     store.guard_snapshots(p)
   end
@@ -175,8 +202,8 @@ end
 
 -- Before storing what the first release would miscount. It then refuses this project, and goes on
 -- serving the others.
-function store.extend_format(p)
-  p.format = EXTENDED_FORMAT
+function store.extend_format(p, format)
+  p.format = math.max(p.format, format or EXTENDED_FORMAT)
 end
 
 local function need_project(name)
@@ -206,8 +233,16 @@ local function request_memory(name)
   return memory
 end
 
+function store.request_keys(name)
+  return { request_memory(name).recent, memory.older }
+end
+
+function store.remembered_reply(entry)
+  return string.sub(entry, 9)
+end
+
 local function forget_requests(name)
-  redis.call('UNLINK', request_memory(name).recent, memory.older)
+  redis.call('UNLINK', unpack(store.request_keys(name)))
   memory = {}
 end
 
@@ -244,7 +279,7 @@ local function run_once(key, request, spec, fn, name, args, blobs)
     fail('conflict', 'the request key was already used with other parameters')
   elseif seen then
     remember(name, key, seen) -- a write, so that waiting for replicas covers the first attempt too
-    return { string.sub(seen, 9) }
+    return { store.remembered_reply(seen) }
   end
   local reply, unfinished = run(spec, fn, name, args, blobs)
   if not unfinished and #reply == 1 then
@@ -283,12 +318,14 @@ local function define(function_name, spec, fn)
     flags = spec.writes and { spec.frees and 'allow-oom' or nil } or { 'no-writes' },
     callback = function(_, argv)
       begin_call(spec, argv[2])
+      awaited = not GOES_ON_DURING_EDITS[function_name] and argv[1] or nil
       local ok, reply = pcall(serve, function_name, spec, fn, argv)
       if ok then
         reply[#reply + 1] = spec.writes and 1 or nil
         return reply
       end
-      return redis.error_reply(type(reply) == 'table' and reply.err or tostring(reply))
+      local problem = type(reply) == 'table' and reply.err or tostring(reply)
+      return problem == 'CARTAL again ' and { '{"again":true}' } or redis.error_reply(problem)
     end,
   })
 end

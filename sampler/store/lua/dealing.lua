@@ -45,7 +45,7 @@ end
 -- A group that has a state and a vacancy is in the queue, so the other sources take only new ones.
 function store.untouched(p, group)
   return group >= (p.reserved or 0) and redis.call('HEXISTS', p.prefix .. 'states', group) == 0
-    and store.decode_state(group)
+    and (not p.revision or store.group(p, group) == group) and store.decode_state(group)
 end
 
 local function from_ranking(p)

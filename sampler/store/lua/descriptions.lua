@@ -21,10 +21,37 @@ function store.may_have_class(p, args, name)
     or redis.call('HEXISTS', p.prefix .. 'classes', name) == 1
 end
 
-on('check_settings', function(p, args)
-  if args.descriptions and #cjson.encode(args.descriptions) > MAX_BYTES then
+function store.descriptions(p)
+  local stored = redis.call('GET', p.prefix .. 'descriptions')
+  spend(0, stored and #stored)
+  return stored and cjson.decode(stored) or {}
+end
+
+function store.set_descriptions(p, descriptions)
+  if next(descriptions) then
+    redis.call('SET', p.prefix .. 'descriptions', cjson.encode(descriptions))
+  else
+    redis.call('DEL', p.prefix .. 'descriptions')
+  end
+end
+
+local function check_size(descriptions)
+  if descriptions and #cjson.encode(descriptions) > MAX_BYTES then
     fail('limit', 'the descriptions may have at most 1 MB together')
   end
+end
+
+-- The server has checked that the project has this class.
+write('describe_class', function(p, args)
+  local descriptions = store.descriptions(p)
+  descriptions[args.class] = args.description ~= '' and args.description or nil
+  check_size(descriptions)
+  store.set_descriptions(p, descriptions)
+  return { class = args.class, description = args.description }
+end)
+
+on('check_settings', function(p, args)
+  check_size(args.descriptions)
   for name in pairs(args.descriptions or {}) do
     if not store.may_have_class(p, args, name) then
       fail('usage', "'%s' has a description, and is not one of the project's classes", name)

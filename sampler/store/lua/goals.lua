@@ -34,6 +34,14 @@ local function target_of(p)
   return p.goal and p.goal.kind == 'recall' and redis.call('GET', p.prefix .. 'goal:target') or nil
 end
 
+store.goal_target = target_of
+
+on('retarget', function(p, from, to)
+  if target_of(p) == from then
+    redis.call('SET', p.prefix .. 'goal:target', to)
+  end
+end)
+
 -- The kind, share and class of the goal that a change of the settings leads to.
 local function goal_after(p, args)
   local kind, wanted = p.goal and p.goal.kind, p.goal and p.goal.wanted

@@ -11,14 +11,14 @@ local KINDS = { classify = 'class', multilabel = 'classes', regress = 'score', s
 function store.event(p, number)
   local stored = redis.call('XRANGE', p.prefix .. 'log', number, number)[1][2][2]
   spend(10, #stored)
-  return cmsgpack.unpack(stored)
+  return store.follow_classes(p, number, cmsgpack.unpack(stored))
 end
 
 function store.log(p, state, event)
   p.events = p.events + 1
   event.time, event.key = now(), event.key or request_key
   event.previous, state.last = state.last, p.events
-  if store.is_persons(event) and not event.undoes and event.kind ~= 'admission' then
+  if store.is_persons(event) and not event.undoes and not event.edit and event.kind ~= 'admission' then
     event.before = tonumber(redis.call('HGET', p.prefix .. 'undo', event.by))
     redis.call('HSET', p.prefix .. 'undo', event.by, p.events)
   end
@@ -39,10 +39,13 @@ local function unskip(p, state, annotator, kind)
 end
 
 -- Sets, changes or (with nil) retracts a vote. `options` may hold `source`, which is otherwise a
--- person; `final`; `undoes`; and `key`, for a request that came earlier. Returns the event, or nil if
--- nothing changed, and whether the vote answered a lease.
+-- person; `final`; `undoes`; `edit`, the number of the one that makes it; and `key`, for a request that
+-- came earlier. Returns the event, or nil if nothing changed, and whether the vote answered a lease.
 function store.vote(p, row, annotator, value, options)
-  options = options or {}
+  if store.is_removed(p, row) then
+    return nil
+  end
+  options, value = options or {}, store.current_label(p, value)
   local final = value and not options.source and options.final or nil
   local source = options.source or final and 'ruling' or store.source_for(p, row, annotator)
   local vote = { by = annotator, value = value, source = source, final = final }
@@ -68,7 +71,7 @@ function store.vote(p, row, annotator, value, options)
   local event = {
     row = row, by = annotator, source = source, kind = value and KINDS[p.task] or 'retraction',
     value = value, final = final, late = deadline and deadline <= now() or nil,
-    undoes = options.undoes, key = options.key, was = was, was_final = was_final,
+    undoes = options.undoes, edit = options.edit, key = options.key, was = was, was_final = was_final,
   }
   store.log(p, state, event)
   state.estimate = nil
@@ -142,7 +145,7 @@ end)
 function store.skip(p, row, annotator)
   local source = store.source_for(p, row, annotator)
   local state = store.state(p, store.group(p, row))
-  if source == 'excluded' or store.has_answered(p, state, annotator) then
+  if source == 'excluded' or store.is_removed(p, row) or store.has_answered(p, state, annotator) then
     return false
   end
   store.end_lease(p, state, annotator)
@@ -206,11 +209,17 @@ write('undo', function(p, args)
     return { again = true }
   end
   local event = store.event(p, number)
-  take_back(p, number, event)
+  local is_removed = store.is_removed(p, event.row)
+  if not is_removed then
+    take_back(p, number, event)
+  end
   if event.before then
     redis.call('HSET', p.prefix .. 'undo', event.by, event.before)
   else
     redis.call('HDEL', p.prefix .. 'undo', event.by)
+  end
+  if is_removed then
+    return { again = true }
   end
   -- They are about to answer it again, so nobody else should get it meanwhile.
   local group = store.group(p, event.row)

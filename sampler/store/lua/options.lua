@@ -98,6 +98,14 @@ on('configure', function(p, args)
   save_options(p, options)
 end)
 
+on('retarget', function(p, from, to)
+  local options = load_options(p)
+  for _, layer in ipairs({ options.chosen, options.current }) do
+    layer.target = layer.target == from and to or layer.target
+  end
+  save_options(p, options)
+end)
+
 on('describe', function(p, result, args)
   if args.with_options then
     result.options = raw(options_text(load_options(p).current))

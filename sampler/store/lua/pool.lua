@@ -73,14 +73,43 @@ function store.is_removed(p, row)
   return p.revision ~= nil and store.group(p, row) == store.REMOVED
 end
 
--- The sum of the index's values under a hash (16 hex digits or more), or nil.
-local function look_up_hash(p, digest)
+-- From 16 hex digits or more: the hash as it is stored, and its high half.
+local function parse_hash(digest)
   local high, low = tonumber(string.sub(digest, 1, 8), 16), tonumber(string.sub(digest, 9, 16), 16)
-  local hash, sum = struct.pack('<I4I4', low, high), nil
+  return struct.pack('<I4I4', low, high), high
+end
+
+-- The entries of the run's bucket for a hash, and where they are.
+local function read_bucket(p, run, high)
+  local key, bucket = p.prefix .. 'index:' .. run.name, math.floor(high / 2 ^ (32 - run.bits))
+  spend(8)
+  return redis.call('HGET', key, bucket) or '', key, bucket
+end
+
+-- For an id or a text, which have one entry. Without a value, removes it.
+function store.set_index(p, digest, value, text_hash)
+  local hash, high = parse_hash(digest)
+  for i, run in ipairs(p.runs) do
+    local entries, key, bucket = read_bucket(p, run, high)
+    local at = string.find(entries, hash, 1, true)
+    while at and at % ENTRY_BYTES ~= 1 do
+      at = string.find(entries, hash, at + 1, true)
+    end
+    local kept = at and string.sub(entries, 1, at - 1) .. string.sub(entries, at + ENTRY_BYTES) or entries
+    local added = value and i == #p.runs and hash .. struct.pack('<I4I4', value, text_hash or 0) or ''
+    if at or added ~= '' then
+      redis.call('HSET', key, bucket, kept .. added)
+      spend(6)
+    end
+  end
+end
+
+-- The sum of the index's values under a hash, or nil.
+local function look_up_hash(p, digest)
+  local hash, high = parse_hash(digest)
+  local sum
   for _, run in ipairs(p.runs) do
-    local bucket = math.floor(high / 2 ^ (32 - run.bits))
-    local entries = redis.call('HGET', p.prefix .. 'index:' .. run.name, bucket) or ''
-    spend(8)
+    local entries = read_bucket(p, run, high)
     local at = string.find(entries, hash, 1, true)
     while at do
       if at % ENTRY_BYTES == 1 then
@@ -150,7 +179,7 @@ end
 read('pool', function(p)
   store.refuse_scaling(p, 'export')
   return { uid = store.pool_uid(p), shards = p.shards, items = p.items, groups = p.groups,
-    dimension = p.dimension, sparse_pairs = p.sparse_pairs }
+    removed = p.removed, dimension = p.dimension, sparse_pairs = p.sparse_pairs }
 end)
 
 -- Its rows, groups and vectors.

@@ -47,7 +47,7 @@ local function show_event(p, number, event)
     event = number, id = store.id(p, event.row), annotator = event.by, source = store.source_of(event),
     kind = event.kind, label = store.label_json(event.value) or cjson.null,
     time = store.timestamp(event.time), late = event.late or false, final = event.final or false,
-    key = event.key, undoes = event.undoes, was = store.label_json(event.was),
+    key = event.key, undoes = event.undoes, edit = event.edit, was = store.label_json(event.was),
   }
 end
 
@@ -56,15 +56,22 @@ local function is_wanted(args, vote)
   return (args.annotator or vote.by) == vote.by and (not args.only_persons or store.is_persons(vote))
 end
 
--- A group's events are linked backwards. Returns nil where they are too many for one call.
+local function is_shown(p, args, event, group)
+  return is_wanted(args, event) and not store.is_removed(p, event.row)
+    and (not group or store.group(p, event.row) == group)
+end
+
+-- A group's events are linked backwards. Returns nil where they are too many for one call, or an edit
+-- has brought it rows from another group.
 local function linked_events(p, group, args)
-  local backwards, number = {}, store.state(p, group).last
+  local state = store.state(p, group)
+  local backwards, number = {}, state.last
   while number and number > args.cursor do
-    if not has_time() then
+    if not has_time() or state.is_mixed then
       return nil
     end
     local event = store.event(p, number)
-    backwards[#backwards + 1] = is_wanted(args, event) and show_event(p, number, event) or nil
+    backwards[#backwards + 1] = is_shown(p, args, event, group) and show_event(p, number, event) or nil
     number = event.previous
   end
   local events = {}
@@ -86,8 +93,8 @@ local function logged_events(p, group, args)
       local event = cmsgpack.unpack(entry[2][2])
       number = tonumber(string.match(entry[1], '^%d+')) -- a damaged store's log has gaps
       spend(5, #entry[2][2])
-      if is_wanted(args, event) and (not group or store.group(p, event.row) == group) then
-        events[#events + 1] = show_event(p, number, event)
+      if is_shown(p, args, event, group) then
+        events[#events + 1] = show_event(p, number, store.follow_classes(p, number, event))
       end
     end
   until #entries == 0 or not has_time() or not group and args.seen + number - args.cursor >= PAGE

@@ -61,22 +61,75 @@ local function open_source(p, name)
   return p.suggestions.made
 end
 
+function store.suggestion_of(p, source, group)
+  return redis.call('HGET', group_key(p, source, group), group)
+end
+
 -- Returns whether that changed anything.
-local function put(p, source, group, label, chances)
-  local key, value = group_key(p, source, group), label .. '\0' .. chances
+function store.put_suggestion(p, source, group, value)
+  local key = group_key(p, source, group)
   local was = redis.call('HGET', key, group)
   spend(8, #value)
   if was == value then
     return false
   end
   redis.call('HSET', key, group, value)
-  local growth = (label ~= '' and 1 or 0) - (label_in(was) and 1 or 0)
+  local growth = (label_in(value) and 1 or 0) - (label_in(was) and 1 or 0)
   redis.call('HINCRBY', p.prefix .. 'source_sizes', source, growth)
   if store.is_drawn(p, group) then
     check(p, source, group, redis.call('HGET', p.prefix .. 'labels', group))
   end
   p.suggestions.changes = p.suggestions.changes + 1
   return true
+end
+
+-- A stored suggestion, with translate(name) for each class, as for store.recast. Classes that become
+-- one add up their chances, unless an item may have both.
+function store.recast_suggestion(p, value, translate)
+  local label, chances = string.match(value, '^(%Z*)%z(.*)$')
+  local new_label, names, sums = store.recast(p, label, translate) or '', {}, {}
+  local is_changed = new_label ~= label
+  for chance, name in string.gmatch(chances, '([^ \031]+) ([^\031]+)') do
+    local new = translate(name)
+    is_changed = is_changed or new ~= name
+    if new then
+      local before = sums[new] or 0
+      names[#names + 1] = not sums[new] and new or nil
+      sums[new] = p.task == 'multilabel' and math.max(before, tonumber(chance)) or before + chance
+    end
+    spend(2)
+  end
+  for i, name in ipairs(names) do
+    names[i] = string.format('%.4g %s', math.min(sums[name], 1), name)
+  end
+  return is_changed and new_label .. '\0' .. (new_label ~= '' and table.concat(names, '\031') or '') or value
+end
+
+-- Calls visit(source, group, value) for some, from the place `at` on. Returns `at`,
+-- or nil after the last.
+function store.scan_suggestions(p, at, visit)
+  at.source, at.shard = at.source or 1, at.shard or 0
+  if not p.suggestions or at.source > p.suggestions.made then
+    return nil
+  end
+  local is_through = store.scan_from(at, 'HSCAN', shard_key(p, at.source, at.shard), function(group, value)
+    visit(at.source, tonumber(group), value)
+  end)
+  at.shard = at.shard + (is_through and 1 or 0)
+  if at.shard >= p.shards or is_through and size_of(p, at.source) == 0 then
+    at.source, at.shard = at.source + 1, 0
+  end
+  return at
+end
+
+-- To a row that has become the first of a group.
+function store.copy_suggestions(p, from, to)
+  for _, source in ipairs(p.suggestions and redis.call('HVALS', p.prefix .. 'sources') or {}) do
+    local value = store.suggestion_of(p, source, from)
+    if value then
+      store.put_suggestion(p, source, to, value)
+    end
+  end
 end
 
 -- args.entries are of [id, label, chances], and their ids have been checked.
@@ -86,7 +139,11 @@ write('suggest', function(p, args)
     taken = taken + 1
     local id, label, chances = unpack(args.entries[taken])
     local group = store.group(p, store.need_row(p, id))
-    changed = changed + (put(p, source, group, label, chances) and 1 or 0)
+    local value = label .. '\0' .. chances
+    value = p.has_retired and store.recast_suggestion(p, value, function(name)
+      return store.current_class(p, name)
+    end) or value
+    changed = changed + (store.put_suggestion(p, source, group, value) and 1 or 0)
   until taken == #args.entries or not has_time()
   return { taken = taken, changed = changed }
 end)

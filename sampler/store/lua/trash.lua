@@ -71,7 +71,7 @@ local function remove_found(prefix, cursor)
     redis.call('ZREM', TRASH, prefix)
     redis.call('DEL', SWEEP)
   else
-    redis.call('HSET', SWEEP, 'prefix', prefix, 'cursor', page[1])
+    redis.call('HSET', SWEEP, 'prefix', prefix, store.lifetime(), page[1])
   end
 end
 
@@ -88,7 +88,7 @@ local function due()
 end
 
 define('empty_trash', { writes = true, frees = true }, function()
-  local sweep = redis.call('HMGET', SWEEP, 'prefix', 'cursor')
+  local sweep = redis.call('HMGET', SWEEP, 'prefix', store.lifetime())
   local prefix = sweep[1] or due()
   if not prefix then
     return {}
@@ -110,5 +110,7 @@ define('discard', { writes = true, frees = true }, function(name, args)
 end)
 
 read_any('chores', function()
-  return { trash = due() ~= nil, imports = redis.call('EXISTS', IMPORTING) == 1 }
+  return {
+    trash = due() ~= nil, imports = redis.call('EXISTS', IMPORTING) == 1, edits = store.has_edits_under_way(),
+  }
 end)

@@ -1,12 +1,12 @@
 /* Reading items back with their labels. */
 #include "proto/message.h"
-#include "sampler/formats/label.h"
+#include "sampler/editing/lists.h"
+#include "sampler/editing/sieve.h"
 #include "sampler/service/operations/item_frame.h"
 #include "sampler/service/operations/lists.h"
 #include "sampler/store/labels.h"
 #include "sampler/store/opinions.h"
 #include "sampler/store/pages.h"
-#include "sampler/store/shard.h"
 
 enum {
     IDS_PER_CALL = 128
@@ -57,19 +57,21 @@ static json_t *read_by_id(const call_t *call, items_t *items, err_t *err)
 static json_t *read_page(const call_t *call, items_t *items, err_t *err)
 {
     size_t number = (size_t)params_int(call->params, "cursor");
-    pool_info_t pool;
+    errand_t errand = errand_of(call);
     json_auto_t *updated =
         number == 0 ? store_update_consensus(call->store, call->project, err) : json_null();
-    if (!updated || store_read_pool(call->store, call->project, &pool, err) < 0)
+    OWNED(sieve) *sieve = updated ? sieve_new(&errand, call->params, false, err) : NULL;
+    if (!sieve)
         return NULL;
-    json_auto_t *result = json_pack("{s:I}", "pages", (json_int_t)pool.n_shards);
-    if (number >= pool.n_shards)
+    size_t n_shards = sieve_pool(sieve)->n_shards;
+    json_auto_t *result = json_pack("{s:I}", "pages", (json_int_t)n_shards);
+    if (number >= n_shards)
         return json_incref(result);
-    OWNED(items) *all = store_read_items(call->store, call->project, number, err);
-    if (!all)
+    OWNED(sieve_page) *page = sieve_read(sieve, number, true, err);
+    if (!page)
         return NULL;
-    add_wanted(items, call, all);
-    if (number + 1 < pool.n_shards)
+    add_wanted(items, call, page->items);
+    if (number + 1 < n_shards)
         json_object_set_new(result, "cursor", json_integer((json_int_t)number + 1));
     return json_incref(result);
 }
@@ -99,10 +101,7 @@ static json_t *export_json(call_t *call, err_t *err)
     for (size_t i = 0; i < items->n; i++) {
         item_t item = items_get(items, i);
 
-        json_array_append_new(rows, json_pack("{s:s, s:s, s:o, s:b, s:o}", "id", item.id, "text",
-                                              item.text, "label", label_to_json(item.label),
-                                              "inherited", item.inherited, "metadata",
-                                              item_metadata_json(item.metadata)));
+        json_array_append_new(rows, item_json(&item));
     }
     json_object_set_new(result, "items", rows);
     return result;
@@ -123,14 +122,15 @@ static const param_t export_result[] = {
 static const operation_t export = {
     .name = "export",
     .summary = "Give a page of a project's items, in the order of their import",
-    .params = {project_param, cursor_param, labeled_param},
+    .params = {project_param, cursor_param, labeled_param, filter_params},
     .result = export_result,
     .read_only = true,
     .work = export_json,
 };
 
 static const param_t only_param[] = {
-    {"ids", PARAM_STRINGS, "ID", "These items instead of a page", .max = LABELS_PER_CALL},
+    {"ids", PARAM_STRINGS, "ID", "These items instead of a page, whatever the filters",
+     .max = LABELS_PER_CALL},
     {0},
 };
 
@@ -144,7 +144,7 @@ static const param_t part_result[] = {
 static const operation_t export_part = {
     .name = "export_part",
     .summary = "Give a page of a project's items as a binary frame",
-    .params = {project_param, cursor_param, labeled_param, only_param},
+    .params = {project_param, cursor_param, labeled_param, filter_params, only_param},
     .result = part_result,
     .read_only = true,
     .binary = true,
