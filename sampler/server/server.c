@@ -6,6 +6,7 @@
 #include "sampler/doors/zeromq/door.h"
 #include "sampler/doors/zeromq/network_door.h"
 #include "sampler/scheduler/scheduler.h"
+#include "sampler/server/erasure.h"
 #include "sampler/server/operations.h"
 #include "sampler/server/stack/backups.h"
 #include "sampler/server/stack/census.h"
@@ -42,6 +43,7 @@ typedef struct {
     store_t *remote_store;
     backups_t *backups;
     census_t *census;
+    erasure_t *erasure;
     policy_t policy;
     service_t *service;
     guard_t *guard;
@@ -66,6 +68,8 @@ static void server_destroy(server_t **self_p)
     local_workers_destroy(&self->workers);
     if (self->scheduler)
         scheduler_stop(self->scheduler);
+    if (self->erasure)
+        erasure_stop(self->erasure);
     http_destroy(&self->http);
     network_door_destroy(&self->network_door);
     if (self->door)
@@ -74,6 +78,7 @@ static void server_destroy(server_t **self_p)
     census_destroy(&self->census);
     service_destroy(&self->service);
     backups_destroy(&self->backups);
+    erasure_destroy(&self->erasure);
     guard_destroy(&self->guard);
     scheduler_destroy(&self->scheduler);
     dispatcher_destroy(&self->dispatcher);
@@ -149,6 +154,7 @@ static int start(server_t *self, const json_t *options, err_t *err)
                                      params_real(options, "job_timeout")};
     self->dispatcher = dispatcher_new(self->service, &timeouts);
     self->scheduler = scheduler_new(self->service, self->dispatcher, timeouts.heartbeat_timeout);
+    self->erasure = erasure_start(self->service, self->home, self->redis != NULL);
     if (open_doors(self, options, err) < 0)
         return -1;
     self->workers = local_workers_start(self->home, self->socket_name, options, self->dispatcher,

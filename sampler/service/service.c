@@ -51,15 +51,20 @@ static void record(const open_call_t *self, err_code_t code)
                   seconds);
 }
 
+static json_t *finish_erasing(call_t *call, err_t *err)
+{
+    json_auto_t *result = g_steal_pointer(&((open_call_t *)call)->result);
+    const service_t *service = call->service;
+    return service->erase(service->eraser, result, err) < 0 ? NULL : json_incref(result);
+}
+
 static void answer(call_t *call, json_t *result, const err_t *failure)
 {
     open_call_t *self = (open_call_t *)call;
-    const service_t *service = call->service;
-    err_t err;
-    if (result && call->operation->erases && service->erase &&
-        service->erase(service->eraser, call->project, &err) < 0) {
-        json_decref(g_steal_pointer(&result));
-        failure = &err;
+    if (result && call->operation->erases && call->service->erase && self->work != finish_erasing) {
+        self->result = result;
+        call_work(call, finish_erasing);
+        return;
     }
     record(self, failure ? failure->code : ERR_NONE);
     call->service->n_calls--;

@@ -60,7 +60,7 @@ void service_set_guard(service_t *self, service_guard_fn *identify, void *guard)
 /* Asks the guard, for a door that must know its caller before it reads the request. */
 void service_identify(service_t *self, const char *token, admission_fn *done, void *context);
 
-/* Runs on the loop after an operation that `erases`, before its caller is answered. A failure
- * becomes the answer. */
-typedef int service_eraser_fn(void *context, const char *project, err_t *err);
+/* Runs on a thread after an operation that `erases`, before its caller is answered. It may add to
+ * the result, and a failure becomes the answer. */
+typedef int service_eraser_fn(void *context, json_t *result, err_t *err);
 void service_set_eraser(service_t *self, service_eraser_fn *erase, void *context);

@@ -1,5 +1,6 @@
 #include "workers/jobs/disk_cache.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <stdatomic.h>
 #include <utime.h>
@@ -36,11 +37,40 @@ void disk_cache_destroy(disk_cache_t **self_p)
     g_free(self);
 }
 
+/* What the names of a project's files start with. Caller frees. */
+static char *stem_of(const char *project, size_t length)
+{
+    g_autofree char *hash =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, project, (gssize)length);
+    return g_strdup_printf("%.16s_", hash);
+}
+
 /* A name comes from the server, so it is hashed and cannot lead out of the folder. */
 static char *path_of(const disk_cache_t *self, const char *name)
 {
+    g_autofree char *stem = stem_of(name, strcspn(name, "/"));
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
-    return g_strdup_printf("%s/%.32s-%d" SUFFIX, self->folder, hash, FEATURES_VERSION);
+    return g_strdup_printf("%s/%s%.32s-%d" SUFFIX, self->folder, stem, hash, FEATURES_VERSION);
+}
+
+int disk_cache_forget(const char *folder, const char *project, err_t *err)
+{
+    g_autofree char *stem = stem_of(project, strlen(project));
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        /* Earlier releases wrote no stem, so their files may be any project's. */
+        if (!g_str_has_suffix(name, SUFFIX) || (strchr(name, '_') && !g_str_has_prefix(name, stem)))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_unlink(path) < 0 && errno != ENOENT)
+            return err_set(err, ERR_SYSTEM, "cannot remove %s: %s", path, g_strerror(errno));
+    }
+    return 0;
+}
+
+const char *disk_cache_folder(const disk_cache_t *self)
+{
+    return self->folder;
 }
 
 /* A file is the checksum of the rest, then features_pack's bytes. */

@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
     features_t *features;
-    char *pool;    /* the uid and the kind of sparse features */
+    char *pool;    /* the project, the uid and the kind of sparse features */
     char *vectors; /* which ones features->vectors are, or NULL */
     size_t size;   /* as counted in the cache's total; 0 while it only passes through */
     uint64_t used; /* the last visit */
@@ -81,6 +81,17 @@ static void evict(shard_cache_t *self, const entry_t *entry)
     g_autofree char *name = entry_name(entry->pool, entry->number);
     self->held -= entry->size;
     g_hash_table_remove(self->entries, name);
+}
+
+int shard_cache_forget(shard_cache_t *self, const char *project, err_t *err)
+{
+    g_autofree char *start = g_strconcat(project, "/", NULL);
+    g_autoptr(GList) entries = g_hash_table_get_values(self->entries);
+    for (const GList *link = entries; link; link = link->next)
+        if (g_str_has_prefix(((const entry_t *)link->data)->pool, start))
+            evict(self, link->data);
+    const char *folder = disk_cache_folder(self->disk);
+    return folder ? disk_cache_forget(folder, project, err) : 0;
 }
 
 /* Spares the shards of `pool`, unless that is NULL. A pool must not displace its own: a scan reads
@@ -259,11 +270,12 @@ static int walk_units(walk_t *walk, shard_visit_fn *visit, void *context, err_t 
 int shard_cache_visit(shard_cache_t *self, job_t *job, shard_visit_fn *visit, void *context,
                       err_t *err)
 {
+    const char *project = params_string(job->params, "project");
     const char *uid = params_string(job->params, "uid");
     int64_t sparse = params_int(job->params, "sparse");
-    if (!uid || sparse < SPARSE_NONE || sparse > SPARSE_PAIRS)
+    if (!project || !uid || sparse < SPARSE_NONE || sparse > SPARSE_PAIRS)
         return err_set(err, ERR_USAGE, "the job names no pool");
-    g_autofree char *pool = g_strdup_printf("%s/%d", uid, (int)sparse);
+    g_autofree char *pool = g_strdup_printf("%s/%s/%d", project, uid, (int)sparse);
     g_autoptr(GPtrArray) loading = g_ptr_array_new();
     g_autoptr(GPtrArray) ready = g_ptr_array_new();
     walk_t walk = {.cache = self,

@@ -10,6 +10,8 @@ typedef struct shard_cache shard_cache_t;
 /* `memory` is the whole worker's budget. Shards that do not fit pass through, a few at a time. */
 shard_cache_t *shard_cache_new(size_t memory, const char *folder, size_t folder_size);
 void shard_cache_destroy(shard_cache_t **self_p);
+/* Drops a project's shards, from memory and from disk. */
+int shard_cache_forget(shard_cache_t *self, const char *project, err_t *err);
 
 /* `shards` are those at `numbers`, and are borrowed for the call. */
 typedef int shard_visit_fn(void *context, features_t *const *shards, const uint32_t *numbers,

@@ -1,15 +1,22 @@
 #include "workers/jobs/table.h"
 
+#include "workers/jobs/forget_job.h"
 #include "workers/jobs/model_jobs.h"
 #include "workers/jobs/round_jobs.h"
 #include "workers/jobs/simulate_job.h"
 
 const job_kind_t job_kinds[] = {
-    {"count", count_job},       {"fit", fit_job},
-    {"scan", scan_job},         {"select", select_job},
-    {"train", train_job},       {"embed", embed_job},
-    {"simulate", simulate_job}, {"model_predict", model_predict_job},
-    {"moderate", moderate_job}, {0},
+    {"count", count_job},
+    {"fit", fit_job},
+    {"scan", scan_job},
+    {"select", select_job},
+    {"train", train_job},
+    {"embed", embed_job},
+    {"simulate", simulate_job},
+    {"model_predict", model_predict_job},
+    {"moderate", moderate_job},
+    {"forget", forget_job},
+    {0},
 };
 
 int job_run_kind(const char *name, job_t *job, err_t *err)

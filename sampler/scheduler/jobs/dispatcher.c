@@ -360,6 +360,29 @@ message_t *dispatcher_run(dispatcher_t *self, const job_request_t *request, err_
     return job ? g_steal_pointer(&job->reply) : NULL;
 }
 
+static GPtrArray *tags_of_able(dispatcher_t *self, const job_request_t *request)
+{
+    LOCK(self);
+    GPtrArray *tags = g_ptr_array_new_with_free_func(g_free);
+    for_each_member (self, member)
+        if (member_can_do(member, request))
+            g_ptr_array_add(tags, g_strdup(member->tag));
+    return tags;
+}
+
+int dispatcher_run_everywhere(dispatcher_t *self, const job_request_t *request, err_t *err)
+{
+    g_autoptr(GPtrArray) tags = tags_of_able(self, request);
+    int status = 0;
+    for (size_t i = 0; i < tags->len; i++) {
+        job_request_t addressed = *request;
+        addressed.needs = tags->pdata[i];
+        OWNED(message) *reply = dispatcher_run(self, &addressed, err);
+        status = reply ? status : -1;
+    }
+    return status;
+}
+
 int dispatcher_spread(dispatcher_t *self, const job_request_t *request, const spread_t *spread,
                       err_t *err)
 {

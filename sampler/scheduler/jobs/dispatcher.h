@@ -43,5 +43,7 @@ void dispatcher_wake(dispatcher_t *self);
 
 /* Gives the job's reply: see message_result and ->frames. */
 message_t *dispatcher_run(dispatcher_t *self, const job_request_t *request, err_t *err);
+/* Has each worker that can do the job do it once. Fails if any did not, after trying all. */
+int dispatcher_run_everywhere(dispatcher_t *self, const job_request_t *request, err_t *err);
 int dispatcher_spread(dispatcher_t *self, const job_request_t *request, const spread_t *spread,
                       err_t *err);

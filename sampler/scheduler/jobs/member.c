@@ -7,6 +7,7 @@ member_t *member_new(const call_t *poll)
     member_t *self = g_new0(member_t, 1);
     g_autofree char *name = g_strndup(params_string(poll->params, "name"), MESSAGE_MAX_NAME);
     self->name = g_utf8_make_valid(name, -1);
+    self->tag = g_strconcat("worker:", params_string(poll->params, "worker"), NULL);
     self->can = json_incref(json_object_get(poll->params, "can"));
     self->project = g_strdup(poll->caller.project);
     self->cached = g_hash_table_new(NULL, NULL);
@@ -28,6 +29,7 @@ void member_free(void *member)
     member_revoke(self, NULL);
     member_dismiss(self);
     g_free(self->name);
+    g_free(self->tag);
     json_decref(self->can);
     g_free(self->project);
     g_hash_table_unref(self->cached);
@@ -48,7 +50,8 @@ bool member_announced(const member_t *self, const char *ability)
 bool member_can_do(const member_t *self, const job_request_t *request)
 {
     return member_announced(self, request->kind) &&
-           (!request->needs || member_announced(self, request->needs)) &&
+           (!request->needs || member_announced(self, request->needs) ||
+            g_str_equal(self->tag, request->needs)) &&
            (!self->project || g_strcmp0(self->project, request->project) == 0);
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct {
     char *name;
+    char *tag;          /* that no other worker has, for a request that `needs` this one */
     json_t *can;        /* the kinds of job and the tags that it announced */
     char *project;      /* the only one that its token lets it see, or NULL */
     GHashTable *cached; /* names of units; see batch.h */

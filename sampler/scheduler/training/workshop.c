@@ -125,3 +125,10 @@ void job_request_clear(job_request_t *self)
     json_decref(self->params);
     g_clear_pointer(&self->inputs, g_ptr_array_unref);
 }
+
+void workshop_forget(workshop_t *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    for (pool_notes_t *notes; (notes = g_queue_pop_head(&self->notes));)
+        pool_notes_destroy(&notes);
+}

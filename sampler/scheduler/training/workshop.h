@@ -45,3 +45,6 @@ errand_t errand_of(const call_t *call);
 job_request_t errand_request(const errand_t *self, const char *kind, json_t *params);
 void job_request_clear(job_request_t *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job_request_t, job_request_clear)
+
+/* Drops what this server remembers of pools. They are not known by project, so all of them go. */
+void workshop_forget(workshop_t *self);

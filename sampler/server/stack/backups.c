@@ -189,14 +189,6 @@ static gboolean look(void *backups)
     return G_SOURCE_CONTINUE;
 }
 
-static int forget(void *backups, const char *project, err_t *err)
-{
-    const backups_t *self = backups;
-    if (shelf_forget(self->home, project, err) < 0)
-        return err_prefix(err, "the data is gone from the project, but not from its backups");
-    return 0;
-}
-
 backups_t *backups_start(const char *home, const json_t *options, service_t *service,
                          const local_redis_t *redis)
 {
@@ -207,7 +199,6 @@ backups_t *backups_start(const char *home, const json_t *options, service_t *ser
                         .size = (uint64_t)params_int(options, "backup_size") << 20,
                         .interval = params_real(options, "backup_every"),
                         .failures = failures_new()};
-    service_set_eraser(service, forget, self);
     if (self->size > 0)
         self->timer =
             g_timeout_add((unsigned)(MIN(self->interval, LOOK_SECONDS) * 1000), look, self);

@@ -1,5 +1,5 @@
 /* Backs up each project of a local stack that has changed, in the background, and keeps the backups
- * within their size. An operation that erases takes its project's backups with it, and the project,
+ * within their size. An erasure takes its project's backups with it (erasure.h), and the project,
  * if it is still there, is backed up afresh at the next look. For the loop's thread. */
 #pragma once
 

@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 enum {
-    LAST_WORDS_BYTES = 4096
+    LAST_WORDS_BYTES = 4096,
+    REPLY_SECONDS = 10,
 };
 
 ASSET(redis_settings, "deploy/redis.conf");
@@ -151,16 +152,36 @@ const char *redis_process_url(const redis_process_t *self)
     return self->url;
 }
 
+static bool send_to(int fd, const char *path, const char *command)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    g_strlcpy(address.sun_path, path, sizeof address.sun_path);
+    return connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+           send(fd, command, strlen(command), MSG_NOSIGNAL) >= 0;
+}
+
 /* Waits for no answer. */
 static bool tell(const redis_process_t *self, const char *command)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    g_strlcpy(address.sun_path, self->socket, sizeof address.sun_path);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    bool told = connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
-                send(fd, command, strlen(command), MSG_NOSIGNAL) >= 0;
+    bool told = send_to(fd, self->socket, command);
     close(fd);
     return told;
+}
+
+char *redis_ask(const char *path, const char *command)
+{
+    g_autofree char *lines = g_strconcat(command, "\r\nQUIT\r\n", NULL);
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct timeval patience = {.tv_sec = REPLY_SECONDS};
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    GString *reply = g_string_new(NULL);
+    char bytes[4096];
+    ssize_t n = send_to(fd, path, lines) ? 1 : -1;
+    while (n > 0 && (n = read(fd, bytes, sizeof bytes)) > 0)
+        g_string_append_len(reply, bytes, n);
+    close(fd);
+    return g_string_free(reply, n < 0 || reply->len == 0);
 }
 
 bool redis_process_is_listening(const redis_process_t *self)

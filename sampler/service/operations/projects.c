@@ -10,20 +10,21 @@ const param_t project_size_result[] = {
     {0},
 };
 
-static void start_delete(call_t *call)
-{
-    store_t *store = call->store;
-    call_forward(call, "project_delete");
-    store_start(store, &(store_call_t){"empty_trash"}, NULL, NULL);
-}
+static const param_t deletion_result[] = {
+    {"project", PARAM_STRING, .help = "Its name", .required = true},
+    {"items", PARAM_INT, .help = "The ids that it had", .required = true},
+    {"labeled", PARAM_INT, .help = "Those with a label", .required = true},
+    {"notice", PARAM_STRING, .help = "Which copies are out of reach"},
+    {0},
+};
 
 static const operation_t project_delete = {
     .name = "project_delete",
     .summary = "Delete a project with its items, labels and rounds",
     .params = {project_param},
-    .result = project_size_result,
+    .result = deletion_result,
     .erases = true,
-    .start = start_delete,
+    .function = "project_delete",
 };
 
 static const param_t projects_result[] = {
