@@ -7,6 +7,7 @@
 --                               and the shards, vectors and groups that differ from the parts
 
 local MAX_SHARDS = 2 ^ 20 - 1
+local KINDS = { classify = 'class', multilabel = 'classes', regress = 'score' } -- of events
 
 local function staged(name, args)
   return store.scratch_prefix(name, args.upload)
@@ -154,35 +155,44 @@ local function untouched_run(p, entries, first)
   return #rows, rows
 end
 
+-- The MessagePack of a small table and one more field, up to that field's value.
+local function packed_up_to(fields, name)
+  local packed = cmsgpack.pack(fields)
+  return string.char(string.byte(packed) + 1) .. string.sub(packed, 2) .. cmsgpack.pack(name)
+end
+
+local function first_label(p, label)
+  local vote = { by = store.IMPORT, source = 'import', value = label }
+  local state = { votes = { vote }, label = label, shares = { [label] = 1 } }
+  local event = { by = vote.by, source = vote.source, value = label, kind = KINDS[p.task], time = now() }
+  spend(10, 5 * #label)
+  return { count = 0, state = packed_up_to(state, 'last'), event = packed_up_to(event, 'row') }
+end
+
 -- Most labels of a large import are a row's first and only vote. What store.vote would make of those
 -- is known beforehand, so they are written many to a command. `cast` takes a piece's entries and a
 -- place, and returns how many it has cast. `finish` must follow, and returns their sum.
 function store.first_labels(p)
-  local counts, total, log = {}, 0, p.prefix .. 'log'
-  local vote = { by = store.IMPORT, source = 'import' }
-  local event = { by = store.IMPORT, source = 'import', time = now() }
-  event.kind = ({ classify = 'class', multilabel = 'classes', regress = 'score' })[p.task]
-  local state = { votes = { vote } }
+  local known, total, log = {}, 0, p.prefix .. 'log'
+  local call, pack, format = redis.call, cmsgpack.pack, string.format
 
   local function cast(entries, first)
     local n, rows = untouched_run(p, entries, first)
-    local states, labels = {}, {}
+    local states, labels, state = {}, {}, {}
     for i = 1, n do
       local row, label = entries[first + i - 1][1], entries[first + i - 1][3]
-      p.events, counts[label] = p.events + 1, (counts[label] or 0) + 1
-      event.row, event.value = row, label
-      redis.call('XADD', log, string.format('%d-0', p.events), 'event', cmsgpack.pack(event))
-      vote.value, state.label, state.shares, state.last = label, label, { [label] = 1 }, p.events
-      state.group = row
+      local like = known[label] or first_label(p, label)
+      p.events, known[label], like.count = p.events + 1, like, like.count + 1
+      call('XADD', log, format('%d-0', p.events), 'event', like.event .. pack(row))
+      state.group, state.label, state.last = row, label, p.events
       emit('answer', p, state, nil, label)
-      state.group = nil
-      states[2 * i - 1], states[2 * i] = rows[i], cmsgpack.pack(state)
+      states[2 * i - 1], states[2 * i] = rows[i], like.state .. pack(p.events)
       labels[2 * i - 1], labels[2 * i] = rows[i], label
-      spend(7, 5 * #label)
+      spend(5, 3 * #label)
     end
     if n > 0 then
-      redis.call('HSET', p.prefix .. 'states', unpack(states))
-      redis.call('HSET', p.prefix .. 'labels', unpack(labels))
+      call('HSET', p.prefix .. 'states', unpack(states))
+      call('HSET', p.prefix .. 'labels', unpack(labels))
     end
     total = total + n
     return n
@@ -190,13 +200,13 @@ function store.first_labels(p)
 
   local function finish()
     p.labeled, p.labeled_groups = p.labeled + total, p.labeled_groups + total
-    for label, count in pairs(store.has_classes(p) and counts or {}) do
+    for label, like in pairs(store.has_classes(p) and known or {}) do
       for name in store.classes_in(label) do
-        redis.call('HINCRBY', p.prefix .. 'classes', name, count)
+        redis.call('HINCRBY', p.prefix .. 'classes', name, like.count)
       end
     end
     return total
   end
 
-  return { cast = event.kind and cast, finish = finish }
+  return { cast = KINDS[p.task] and cast, finish = finish }
 end
