@@ -65,6 +65,12 @@ static void add_table(parser_t *parser, const param_t *table, int group)
         g_ptr_array_add(parser->params, (void *)param);
         g_ptr_array_add(parser->texts, name);
         g_ptr_array_add(parser->texts, help);
+        /* People type this one, and it would be ambiguous beside --class-file. */
+        if (g_str_equal(name, "classes")) {
+            struct argp_option alias = {.name = "class", .flags = OPTION_ALIAS | OPTION_HIDDEN};
+            g_array_append_val(parser->entries, alias);
+            g_ptr_array_add(parser->params, (void *)param);
+        }
     }
 }
 

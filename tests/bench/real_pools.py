@@ -12,6 +12,7 @@ from pathlib import Path
 
 from harness import DATA, print_header, print_row
 from simulation import (
+    ENCODER,
     Protocol,
     Standings,
     compare,
@@ -129,7 +130,7 @@ def bench_screening() -> None:
     protocol.batch = 10
     options = ("--cover-classes", "--metric", "reading-saved", "--target", "relevant")
     plain = run(["relevance"], *options, "--replay", replay)
-    encoded = run(["relevance"], *options, *features(True, records, records))
+    encoded = run(["relevance"], *options, "--encoder", f"{ENCODER}:int8")
     print("\nKitchenham 2010: records read to a recall of 95%\n")
     print_header("Tool", "Records read", "Standard error")
     rows = plain | {"relevance with the encoder": encoded["relevance"]}
