@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from ._editing import Editing, selection
 from ._importing import Importing
 from ._inputs import names
 from ._models import Models
@@ -61,7 +62,7 @@ class Batch:
         return Table(rows, ["id", "text", "likeliest"]).to_pandas()
 
 
-class Project(Importing, People, Models):
+class Project(Importing, Editing, People, Models):
     """Made by `Client.project`."""
 
     def next(self, n: int = 1, *, ttl: float | None = None, resume: bool = False) -> Batch:
@@ -112,9 +113,11 @@ class Project(Importing, People, Models):
             picks += self.call("round_show", round=number, offset=len(picks))["picks"]
         return [Pick(pick["id"], pick["text"], pick["rank"], pick["score"]) for pick in picks]
 
-    def export(self, *, labeled: bool = False) -> Rows:
-        """Every item, or every labeled one, with its label and metadata."""
-        rows = self._paged("export", "items", labeled=labeled)
+    def export(self, *, labeled: bool = False, **filters: Any) -> Rows:
+        """The items, with labels and metadata. The filters are those of `items`."""
+        rows: Iterator[Json] = iter(())
+        if (params := selection(filters)) is not None:
+            rows = self._paged("export", "items", labeled=labeled, **params)
         return Rows(rows, ["id", "text", "label", "inherited"], self._task)
 
     def export_complete(self, *, split: str | None = None) -> Rows:

@@ -45,8 +45,17 @@ static bool is_among(const json_t *values, span_t text)
     return false;
 }
 
+/* pandas turns the years of a column with gaps into 2024.0. */
+static span_t as_whole_number(span_t number)
+{
+    bool is_whole = number.length > 2 && memcmp(span_end(number) - 2, ".0", 2) == 0;
+    return (span_t){number.bytes, number.length - (is_whole ? 2 : 0)};
+}
+
 static bool field_matches(const field_t *field, const json_t *values)
 {
+    if (field && field->kind == FIELD_LITERAL && is_among(values, as_whole_number(field->value)))
+        return true;
     if (!field || field->kind != FIELD_NESTED)
         return is_among(values, field ? field->value : span_of(""));
     json_auto_t *elements = field_to_json(field);
