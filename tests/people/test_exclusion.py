@@ -174,3 +174,44 @@ def test_flags_come_in_pages(team):
         p.call("flag", annotator=name, id=id)
     assert "cursor" in p.call("flags")
     assert [(f["id"], f["annotator"]) for f in p.stack.json("flags", p.name)] == given
+
+
+def test_what_is_set_aside_follows_edits(team):
+    p = team(6)
+    p.label("cem", {"i0": "x", "i1": "y", "i2": "z", "i3": "x", "i4": "x"})
+    p.label("ana", {"i0": "x", "i1": "y", "i2": "z"})
+    p.call("skip", annotator="cem", ids=["i5"])
+    p.call("flag", annotator="ana", id="i4", comment="quotes text 4")
+    p.call("annotator_exclude", annotator="cem")
+    p.call("classes_merge", classes=["x", "y"], into="xy")
+    p.call("classes_remove", classes=["z"])
+    p.call("items_erase", ids=["i4"])
+    p.call("items_requeue", ids=["i5"])
+    assert p.call("flags")["flags"] == []
+    assert p.call("annotator_admit", annotator="cem")["set_aside"] == 0
+    assert p.labels() == {"i0": "xy", "i1": "xy", "i3": "xy"}
+    assert (p.call("status")["conflicts"], p.call("status")["skipped"]) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "op, params",
+    [
+        ("items_remove", {"ids": ["i0", "i2"]}),
+        ("items_requeue", {"all": True}),
+        ("classes_rename", {"from": "x", "to": "z"}),
+        ("items_edit", {"items": [{"id": "i2", "text": "three"}]}),
+    ],
+)
+def test_an_edit_that_is_undone_respects_an_exclusion_since(team, op, params):
+    p = team(["one", "two", "Two"])
+    p.label("cem", {"i0": "x", "i2": "x"})
+    p.call("flag", annotator="ana", id="i0")
+    p.call(op, **params)
+    p.label("cem", {"i1": "y"})
+    p.call("flags")
+    p.call("annotator_exclude", annotator="cem")
+    p.call("edit_undo")
+    assert p.labels() == {}
+    p.call("annotator_admit", annotator="cem")
+    assert p.labels() == {"i0": "x", "i1": "y", "i2": "x"}
+    assert p.annotators()["cem"]["answers"] == 3

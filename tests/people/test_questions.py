@@ -88,3 +88,20 @@ def test_a_question_goes_with_its_final_label(team):
     assert p.annotators()["ana"]["standing"] == "active"
     p.stack.cartal("questions", p.name, "--test", "none")
     assert len(p.next("ben", 4)) == 3
+
+
+def test_questions_follow_edits(team):
+    p = team(["one", "two", "three", "four", "five", "Five"])
+    p.label("owner", dict.fromkeys(["i0", "i1", "i2", "i3", "i4"], "x"), final=True)
+    p.call("questions_set", test=["i0", "i1", "i2", "i3"])
+    p.call("classes_rename", **{"from": "x", "to": "y"})
+    p.call("items_edit", items=[{"id": "i3", "text": "four, corrected"}])
+    p.call("items_edit", items=[{"id": "i3", "text": "five"}])
+    p.call("edit_undo")
+    p.call("items_remove", ids=["i1"])
+    p.call("items_erase", ids=["i2"])
+    questions = [(q["text"], q["label"]) for q in p.call("questions")["questions"]]
+    assert questions == [("one", "y"), ("four, corrected", "y")]
+    assert p.next("ana", 9) == ["i0", "i3"]
+    p.label("ana", {"i0": "y", "i3": "y"})
+    assert p.annotators()["ana"]["standing"] == "active"

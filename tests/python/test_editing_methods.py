@@ -36,6 +36,7 @@ def test_classes(project):
 def test_selections(project):
     assert ids(project.items(search="late", where={"year": np.float64(2)})) == [2]
     assert ids(project.export(label=["a", "c"])) == [0, 2]
+    assert ids(project.export(ids=[1, 3], labeled=True)) == [1]
     assert ids(project.items(2)) == [0, 1]
     assert ids(project.similar("please, a refund", n=1)) == [3]
     assert ids(project.similar(id=1, n=1, search="late")) == [0]
@@ -64,3 +65,12 @@ def test_corrections(project):
     frame = project.items(4).to_pandas()
     assert frame.text[0] == "late cards"
     assert frame.year.fillna(0).tolist() == [1, 0, 2, 7]
+
+
+def test_a_label_of_several_classes(shared_stack):
+    with Client(shared_stack.url) as client:
+        project = client.project("several")
+        project.add(["one", "two"], task="multilabel")
+        project.label_items({"x", "y"}, search="one")
+        project.label_items([], search="two")
+        assert project.items().to_pandas().label.tolist() == [["x", "y"], []]

@@ -128,7 +128,7 @@ class Editing(Calls):
     def _change_selected(self, op: str, all: bool, filters: Json, /, **more: Any) -> Json:
         if (params := selection(filters)) is None:
             return _unchanged()
-        return self._change(op, all=all or None, **params, **more)
+        return self._change(op, **params, **more, **({"all": True} if all else {}))
 
     def label_items(self, labels: Any, /, *, all: bool = False, **filters: Any) -> Json:
         """Give the selected items one final label. Or, without filters, give each its own, as for

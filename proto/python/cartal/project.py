@@ -116,7 +116,11 @@ class Project(Importing, Editing, People, Models):
     def export(self, *, labeled: bool = False, **filters: Any) -> Rows:
         """The items, with labels and metadata. The filters are those of `items`."""
         rows: Iterator[Json] = iter(())
-        if (params := selection(filters)) is not None:
+        params = selection(filters)
+        if params is not None and "ids" in params:
+            listed = self.items(**filters)
+            rows = (row for row in listed if row["label"] is not None or not labeled)
+        elif params is not None:
             rows = self._paged("export", "items", labeled=labeled, **params)
         return Rows(rows, ["id", "text", "label", "inherited"], self._task)
 

@@ -8,10 +8,11 @@
 --          picks: how many parts an answer has, each of which may be right;
 --          grader(p, state): a function from an answer to how many are, or nil if none is known }
 --
--- exam        MessagePack of a project with classes' { test, checks, pass, check_every }
+-- exam        MessagePack of a project with classes' { test, checks, pass, check_every }, and `rows`:
+--             the { test, checks } that were named, which edits may remove or move to other groups
 -- asked       the set of its questions' groups
 -- unreviewed  the annotators who have answered one since their checks were marked
--- p.has_exam, p.has_test
+-- p.has_exam, p.has_test; p.exam_revision, the pool's when those groups were stored
 
 local MIN_CHECKS = 3 -- before anybody is excluded for them
 local LABEL_STUDIO = 'label-studio' -- LS_HOLDER, who leases items for others and answers none
@@ -33,10 +34,45 @@ local function label_grader(_, state)
   return right and function(label) return label == right and 1 or 0 end
 end
 
+-- Returns all the groups, and a row whose text an earlier question has, if there is one.
+local function find_groups(p, exam)
+  local seen, all, repeated = {}, {}, nil
+  for _, kind in ipairs({ 'test', 'checks' }) do
+    exam[kind] = {}
+    for _, row in ipairs(exam.rows[kind]) do
+      local group = store.group(p, row)
+      if seen[group] then
+        repeated = row
+      elseif group ~= store.REMOVED then
+        seen[group], all[#all + 1] = true, group
+        table.insert(exam[kind], group)
+      end
+      spend(2)
+    end
+  end
+  return all, repeated
+end
+
 local function stored_exam(p)
   local stored = redis.call('GET', p.prefix .. 'exam')
-  spend(5, stored and 10 * #stored)
-  return stored and cmsgpack.unpack(stored) or { test = {}, checks = {}, pass = 0.7, check_every = 20 }
+  local exam = stored and cmsgpack.unpack(stored) or { test = {}, checks = {}, pass = 0.7, check_every = 20 }
+  exam.rows = exam.rows or { test = exam.test, checks = exam.checks }
+  spend(5, stored and 5 * #stored)
+  if p.exam_revision ~= p.revision then
+    find_groups(p, exam)
+  end
+  return exam
+end
+
+local function save_exam(p, exam)
+  local groups = find_groups(p, exam)
+  redis.call('SET', p.prefix .. 'exam', cmsgpack.pack(exam))
+  redis.call('UNLINK', p.prefix .. 'asked')
+  if #groups > 0 then
+    redis.call('SADD', p.prefix .. 'asked', unpack(groups))
+  end
+  p.has_exam, p.has_test = #exam.rows.test + #exam.rows.checks > 0 or nil, #exam.rows.test > 0 or nil
+  p.exam_revision = p.revision
 end
 
 -- For one call: `questions` keeps what has been read, for other annotators' marks.
@@ -135,6 +171,8 @@ end
 function store.review(p, annotator, saw_check)
   if not (p.scaling or p.has_exam or p.has_barred) then
     return 'active'
+  elseif p.has_exam and p.exam_revision ~= p.revision then
+    save_exam(p, stored_exam(p))
   end
   local standing, left = store.standing(p, annotator)
   if not standing and (p.scaling or p.has_test and store.is_examined(p, annotator)) then
@@ -195,28 +233,15 @@ function store.due_question(p, exam, args, is_testing)
     and new_question(p, exam, exam.checks, args) or nil
 end
 
-local function question_groups(p, ids, is_dry_run)
-  local groups = {}
+local function question_rows(p, ids, is_dry_run)
+  local rows = {}
   for i, id in ipairs(ids) do
-    groups[i] = store.group(p, store.need_row(p, id))
-    if not is_dry_run and not right_label(store.state(p, groups[i])) then
+    rows[i] = store.need_row(p, id)
+    if not is_dry_run and not right_label(store.state(p, store.group(p, rows[i]))) then
       fail('input', "item '%s' has no final label to be its right answer; give one with label --final", id)
     end
   end
-  return groups
-end
-
-local function distinct_groups(p, exam)
-  local seen, all = {}, {}
-  for _, groups in ipairs({ exam.test, exam.checks }) do
-    for _, group in ipairs(groups) do
-      if seen[group] then
-        fail('input', "the text of item '%s' is twice among the questions", store.id(p, group))
-      end
-      seen[group], all[#all + 1] = true, group
-    end
-  end
-  return all
+  return rows
 end
 
 local function need_classes(p)
@@ -229,19 +254,16 @@ end
 write('questions_set', function(p, args)
   need_classes(p)
   local exam = stored_exam(p)
-  exam.test = args.test and question_groups(p, args.test, args.dry_run) or exam.test
-  exam.checks = args.checks and question_groups(p, args.checks, args.dry_run) or exam.checks
+  for _, kind in ipairs({ 'test', 'checks' }) do
+    exam.rows[kind] = args[kind] and question_rows(p, args[kind], args.dry_run) or exam.rows[kind]
+  end
   exam.pass, exam.check_every = args.pass or exam.pass, args.check_every or exam.check_every
-  local groups = distinct_groups(p, exam)
-  if args.dry_run then
-    return { more = { fn = 'questions' } }
+  local _, repeated = find_groups(p, exam)
+  if repeated and (args.test or args.checks) then
+    fail('input', "the text of item '%s' is twice among the questions", store.id(p, repeated))
+  elseif not args.dry_run then
+    save_exam(p, exam)
   end
-  redis.call('SET', p.prefix .. 'exam', cmsgpack.pack(exam))
-  redis.call('UNLINK', p.prefix .. 'asked')
-  if #groups > 0 then
-    redis.call('SADD', p.prefix .. 'asked', unpack(groups))
-  end
-  p.has_exam, p.has_test = #groups > 0 or nil, #exam.test > 0 or nil
   return { more = { fn = 'questions' } }
 end)
 

@@ -1,6 +1,8 @@
 -- Flags: an annotator's comment on an item, for the owner.
 --
--- flags  a sorted set of "row NUL annotator NUL time NUL comment", in byte order. The row has ten digits
+-- flags          a sorted set of "row NUL annotator NUL time NUL comment", in byte order. The row has
+--                ten digits
+-- removed_flags  the same for rows that are removed, and may come back
 
 local PAGE = 500
 
@@ -8,17 +10,28 @@ local function start_of(row, annotator)
   return string.format('%010d', row) .. (annotator and '\0' .. annotator or '')
 end
 
--- The row's flags, or with `annotator` only theirs. Returns how many there were.
-function store.forget_flags(p, row, annotator)
+-- Removes the row's flags from a key, or with `annotator` only theirs, and returns them.
+local function take_flags(p, name, row, annotator)
   local start = start_of(row, annotator)
-  local members = redis.call('ZRANGE', p.prefix .. 'flags', '[' .. start .. '\0', '(' .. start .. '\1',
-    'BYLEX')
+  local members = redis.call('ZRANGE', p.prefix .. name, '[' .. start .. '\0', '(' .. start .. '\1', 'BYLEX')
   for _, member in ipairs(members) do
-    redis.call('ZREM', p.prefix .. 'flags', member)
+    redis.call('ZREM', p.prefix .. name, member)
     spend(3, #member)
   end
   spend(3)
-  return #members
+  return members
+end
+
+-- Returns how many there were.
+function store.forget_flags(p, row, annotator)
+  return #take_flags(p, 'flags', row, annotator) + #take_flags(p, 'removed_flags', row, annotator)
+end
+
+-- When a row leaves the pool or comes back.
+function store.move_flags(p, row, is_removed)
+  for _, member in ipairs(take_flags(p, is_removed and 'flags' or 'removed_flags', row)) do
+    redis.call('ZADD', p.prefix .. (is_removed and 'removed_flags' or 'flags'), 0, member)
+  end
 end
 
 write('flag', function(p, args)
