@@ -29,7 +29,7 @@ static bool is_rewriting(const char *info)
 static char *await_calm(const char *socket, const int *stopping, err_t *err)
 {
     for (; !g_atomic_int_get(stopping); g_usleep(PAUSE_US)) {
-        g_autofree char *info = redis_ask(socket, "INFO memory persistence");
+        g_autofree char *info = redis_reply_to(socket, "INFO memory persistence");
         if (!info || figure_in(info, "loading"))
             break;
         if (!is_rewriting(info))
@@ -92,7 +92,7 @@ int log_rewrite(const char *home, const char *socket, const int *stopping, err_t
     /* Redis dies of a full disk. The new file is smaller than the data is in memory. */
     if (disk_room(folder) < figure_in(before, "used_memory_dataset"))
         return err_set(err, ERR_SYSTEM, "the disk has no room to write Redis's log anew");
-    g_free(redis_ask(socket, "BGREWRITEAOF"));
+    g_free(redis_reply_to(socket, "BGREWRITEAOF"));
     g_autofree char *after = await_calm(socket, stopping, err);
     g_autoptr(GArray) new = after ? manifest_read(home, err) : NULL;
     if (!new)

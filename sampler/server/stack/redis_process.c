@@ -169,7 +169,7 @@ static bool tell(const redis_process_t *self, const char *command)
     return told;
 }
 
-char *redis_ask(const char *path, const char *command)
+char *redis_reply_to(const char *path, const char *command)
 {
     g_autofree char *lines = g_strconcat(command, "\r\nQUIT\r\n", NULL);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

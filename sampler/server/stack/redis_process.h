@@ -28,7 +28,7 @@ bool redis_process_is_listening(const redis_process_t *self);
 bool redis_process_refuse(redis_process_t *self, bool refusing);
 /* The reply of the Redis at this socket to a line such as "INFO memory", or NULL. Blocks, on any
  * thread. Caller frees. */
-char *redis_ask(const char *path, const char *command);
+char *redis_reply_to(const char *path, const char *command);
 
 /* The last warning in the log of a home's Redis, or NULL. Caller frees. */
 char *redis_last_words(const char *home);
