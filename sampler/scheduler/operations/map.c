@@ -108,8 +108,10 @@ static json_t *read_map(call_t *call, err_t *err)
         return NULL;
     json_t *rows = json_array();
     for (; at - first < items->n && items->texts->starts[at - first] < PAGE_BYTES; at++)
-        json_array_append_new(
-            rows, point_json(items, at - first, strings_get(labels->labels, at), &map->points[at]));
+        if (strings_length(items->ids, at - first) > 0) /* or it was erased since */
+            json_array_append_new(
+                rows,
+                point_json(items, at - first, strings_get(labels->labels, at), &map->points[at]));
     return json_pack("{sI so so* ss*}", "round", round, "items", rows, "cursor",
                      at < map->n ? json_integer((json_int_t)at) : NULL, "notice",
                      opened->is_estimated && first == 0 ? ESTIMATED : NULL);

@@ -180,7 +180,7 @@ function store.first_labels(p)
     local n, rows = untouched_run(p, entries, first)
     local states, labels, state = {}, {}, {}
     for i = 1, n do
-      local row, label = entries[first + i - 1][1], entries[first + i - 1][3]
+      local row, label = entries[first + i - 1][1], store.current_label(p, entries[first + i - 1][3])
       local like = known[label] or first_label(p, label)
       p.events, known[label], like.count = p.events + 1, like, like.count + 1
       call('XADD', log, format('%d-0', p.events), 'event', like.event .. pack(row))

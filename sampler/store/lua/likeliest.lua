@@ -34,6 +34,10 @@ on('published', function(p, _, args)
   end
 end)
 
+on('editing', function(p)
+  redis.call('UNLINK', p.prefix .. 'likeliest')
+end)
+
 local function is_withheld(p, group)
   local is_auditing = p.goal and p.goal.phase == 'auditing'
   return tonumber(string.sub(redis.sha1hex(p.uid .. group), 1, 4), 16) % WITHHELD_EVERY == 0

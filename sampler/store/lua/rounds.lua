@@ -92,9 +92,16 @@ local function finish(p, r, state)
   end
 end
 
+-- A running round, for the next server that asks.
+local function put_back(p, r, consumer)
+  redis.call('XCLAIM', STREAM, GROUP, consumer, 0, p.round_entry.id, 'IDLE', LONG_AGO_MS, 'JUSTID')
+  r.state, r.progress = 'queued', nil
+  save_round(p, r)
+end
+
 -- Options stay JSON text, because Lua's numbers would round a large seed.
 local function describe(r)
-  r.options, r.inherits_encoder = r.options and raw(r.options), nil
+  r.options, r.inherits_encoder, r.restarts = r.options and raw(r.options), nil, nil
   for _, field in ipairs({ 'queued_at', 'started_at', 'finished_at' }) do
     r[field] = r[field] and store.timestamp(r[field])
   end
@@ -131,6 +138,15 @@ on('retrain', function(p)
   end
 end)
 
+-- A round that is running has read what an edit is about to change, so it starts again.
+on('editing', function(p)
+  local r = first_round(p)
+  if r and r.state == 'running' then
+    r.restarts = (r.restarts or 0) + 1
+    put_back(p, r, 'edits')
+  end
+end)
+
 on('restore', function(p)
   if redis.call('EXISTS', queue_key(p)) == 1 then
     enter_stream(p)
@@ -158,7 +174,7 @@ end
 
 local function claim(p)
   local r = first_round(p)
-  if r.attempts >= MOST_ATTEMPTS then
+  if r.attempts - (r.restarts or 0) >= MOST_ATTEMPTS then
     local reason = r.error and r.error.message or 'its server stopped answering'
     r.error = { code = 'system', message = 'given up after ' .. r.attempts .. ' tries: ' .. reason }
     finish(p, r, 'failed')
@@ -208,10 +224,8 @@ end)
 -- Without an error, the server is stopping, and the try does not count.
 write('round_release', function(p, args)
   local r = owned_round(p, args)
-  redis.call('XCLAIM', STREAM, GROUP, args.server, 0, p.round_entry.id, 'IDLE', LONG_AGO_MS, 'JUSTID')
-  r.state, r.progress, r.error = 'queued', nil, args.error
-  r.attempts = r.attempts - (args.error and 0 or 1)
-  save_round(p, r)
+  r.error, r.attempts = args.error, r.attempts - (args.error and 0 or 1)
+  put_back(p, r, args.server)
 end)
 
 write('round_fail', function(p, args)
@@ -335,7 +349,7 @@ read('rounds', function(p, args)
 end)
 
 read('round_latest', function(p)
-  return { uid = p.uid, round = p.last_round or 0 }
+  return { uid = store.pool_uid(p), round = p.last_round or 0 }
 end)
 
 -- A round's record, with its data map, labels, feature space and changes to the labels. By default,
@@ -352,7 +366,7 @@ read('round_training', function(p, args)
   local labels = redis.call('HGET', round_key(p, base or r.round), 'labels')
   local space = (args.latest or its_space and its_space == p.space) and redis.call('GET', p.prefix .. 'space')
   r.shards = space and tonumber(string.match(p.space, '^%d+/(%d+)/')) or nil -- the space's name has them
-  r.uid, r.map_is_left_out = p.uid, its_space and true or nil
+  r.uid, r.map_is_left_out = store.pool_uid(p), its_space and true or nil
   return describe(r), { map or '', labels or '', space or '', changes or '' }
 end)
 
@@ -364,7 +378,7 @@ on('answer', function(p, state)
 end)
 
 read('answers_version', function(p)
-  return { uid = p.uid, events = p.events, version = p.task .. ':' .. (p.relabelings or 0) }
+  return { uid = store.pool_uid(p), events = p.events, version = p.task .. ':' .. (p.relabelings or 0) }
 end)
 
 -- For label_changes.h, as NUL-ended fields.
