@@ -54,8 +54,8 @@ def fits(browser):
         const page = document.documentElement;
         const isInSight = (element) => {
           const {left, right, top, bottom} = element.getBoundingClientRect();
-          const x = (left + right) / 2;
-          return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(x, y)));
+          const isAt = (y) => element.contains(document.elementFromPoint((left + right) / 2, y));
+          return isAt(top + 2) && isAt(bottom - 2);
         };
         const parts = '.reading, .finder, .choices:not(.all) > :nth-child(-n+3), .steps button';
         return page.scrollHeight <= innerHeight && page.scrollWidth <= innerWidth &&
@@ -68,6 +68,12 @@ def offered(browser):
         browser.script("""return [...document.querySelectorAll('.choice:has(kbd)')]
             .map((e) => [e.querySelector('kbd').textContent, e.value])""")
     )
+
+
+def tick(browser, *names):
+    """Selects rows of an owner's table."""
+    for name in names:
+        browser.find(f"input[aria-label='Select {name}']").click()
 
 
 def shown(browser):

@@ -3,7 +3,7 @@
 from selenium.webdriver import Keys
 
 from tests.support.stack import ROOT, wait_for
-from tests.support.web import fits, offered, shown, votes
+from tests.support.web import fits, offered, shown, tick, votes
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><b>&amp;" + "w" * 80
 
@@ -80,6 +80,29 @@ def test_many_classes_fit_the_window_and_are_found(invited, browser, shared_stac
     assert fits(browser)
 
 
+def test_the_owner_labels_a_search_merges_and_undoes(browser, shared_stack):
+    def labels():
+        return [row["label"] for row in shared_stack.json("export", "own")]
+
+    items = [{"text": "red fox", "label": "a"}, {"text": "red hen"}, {"text": "cat", "label": "b"}]
+    shared_stack.call("import", project="own", items=[{"id": i["text"], **i} for i in items])
+    browser.open(f"{shared_stack.url}/#/own/items?search=RED")
+    browser.find(".selection input").click()
+    browser.click("Label…")
+    browser.press("c" + Keys.ENTER * 2)
+    browser.find(".outcome")
+    assert labels() == ["c", "c", "b"]
+
+    browser.click("Classes", "nav a")
+    tick(browser, "b", "c")
+    browser.click("Merge…")
+    browser.press(Keys.ENTER)
+    browser.find(".outcome")
+    assert labels() == ["c", "c", "c"]
+    browser.click("Undo", ".outcome button")
+    wait_for(lambda: labels() == ["c", "c", "b"])
+
+
 def judgments(stack):
     return [(j["best"], j["worst"]) for j in stack.call("bws_judgments", project="p")["judgments"]]
 
@@ -109,6 +132,7 @@ def test_text_stays_text_and_every_page_fits_a_phone(browser, shared_stack):
         labels = [{"id": items[i]["id"], "label": f"{MARKUP}{(i + shift) % 2}"} for i in range(n)]
         call("label", annotator=annotator, labels=labels)
     call("token_create", role="annotator", annotator=MARKUP)
+    call("flag", annotator=MARKUP, id=items[0]["id"], comment=MARKUP)
     shared_stack.cartal("round", "marked", "-n", 2)
     call("bws_create", project="scale", items=items, quality="<b>")
     (leased,) = call("bws_next", project="scale", annotator=MARKUP)["items"]
@@ -118,7 +142,7 @@ def test_text_stays_text_and_every_page_fits_a_phone(browser, shared_stack):
     browser.screen(360, 700, phone=True)
     browser.open(shared_stack.url)
     browser.script("localStorage.setItem('cartal.name', arguments[0])", MARKUP)
-    pages = ["overview", "annotate", "map", "agreement", "people"]
+    pages = ["overview", "annotate", "items", "classes", "review", "map", "agreement", "people"]
     for route in [*(f"marked/{page}" for page in pages), "scale/scores", "scale/annotate"]:
         browser.script("location.hash = arguments[0]", f"#/{route}")
         wait_for(lambda route=route: browser.texts(f"[aria-current=page][href='#/{route}']"))

@@ -1,26 +1,32 @@
 // Finds out who is here, and shows the page that the address names.
 //
-// A page is async ({project, settings, caller, signal}) => its content. `signal` aborts when the
+// A page is async ({project, settings, caller, query, signal}) => its content. `signal` aborts when the
 // user leaves it.
 import {deskPage} from './annotate/desk.js';
 import {call} from './kit/api.js';
 import {fill, h} from './kit/dom.js';
-import {sentence} from './kit/format.js';
+import {hasClasses, sentence} from './kit/format.js';
 import {address, currentRoute, go} from './kit/routes.js';
 import {acceptInvitation, setToken, token} from './kit/session.js';
 import {button, empty, field, form, hint, toast} from './kit/widgets.js';
 import {agreementPage} from './owner/agreement.js';
+import {classesPage} from './owner/classes.js';
 import {dataPage} from './owner/data.js';
+import {itemsPage} from './owner/items.js';
 import {mapPage} from './owner/map.js';
 import {overviewPage} from './owner/overview.js';
 import {peoplePage} from './owner/people.js';
 import {projectsPage} from './owner/projects.js';
+import {reviewPage} from './owner/review.js';
 import {scoresPage} from './owner/scores.js';
 import {settingsPage} from './owner/settings.js';
 
 const LABELING_PAGES = {
   overview: ['Overview', overviewPage],
   annotate: ['Label', deskPage],
+  items: ['Items', itemsPage],
+  classes: ['Classes', classesPage],
+  review: ['Review', reviewPage],
   map: ['Data map', mapPage],
   agreement: ['Agreement', agreementPage],
   people: ['People', peoplePage],
@@ -31,12 +37,16 @@ const LABELING_PAGES = {
 const SCALING_PAGES = {
   scores: ['Scores', scoresPage],
   annotate: ['Judge', deskPage],
+  review: ['Flags', reviewPage],
   people: ['People', peoplePage],
   settings: ['Settings', settingsPage],
 };
 
 function pagesFor(caller, settings) {
-  const pages = settings.task === 'scaling' ? SCALING_PAGES : LABELING_PAGES;
+  const pages = {...settings.task === 'scaling' ? SCALING_PAGES : LABELING_PAGES};
+  if (!hasClasses(settings)) {
+    delete pages.classes;
+  }
   return caller.role === 'admin' ? pages : {annotate: pages.annotate};
 }
 
@@ -80,7 +90,7 @@ async function build(signal) {
   const tabs = names.map((name) =>
     h('a', {href: address(project, name), 'aria-current': name === shown && 'page'}, pages[name][0]));
   const [title, page] = pages[shown];
-  const content = await page({project, settings, caller, signal}).catch(failurePage);
+  const content = await page({project, settings, caller, query: route.query, signal}).catch(failurePage);
   return {title: `${title} · ${project}`, header: bar(caller, project, tabs), content};
 }
 

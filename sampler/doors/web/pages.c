@@ -25,16 +25,23 @@ ASSET(web_kit_session, "sampler/doors/web/kit/session.js");
 ASSET(web_kit_widgets, "sampler/doors/web/kit/widgets.js");
 ASSET(web_owner_agreement, "sampler/doors/web/owner/agreement.js");
 ASSET(web_owner_barren, "sampler/doors/web/owner/barren.js");
+ASSET(web_owner_changes, "sampler/doors/web/owner/changes.js");
+ASSET(web_owner_classes, "sampler/doors/web/owner/classes.js");
 ASSET(web_owner_data, "sampler/doors/web/owner/data.js");
 ASSET(web_owner_fix, "sampler/doors/web/owner/fix.js");
 ASSET(web_owner_goal, "sampler/doors/web/owner/goal.js");
+ASSET(web_owner_item, "sampler/doors/web/owner/item.js");
+ASSET(web_owner_items, "sampler/doors/web/owner/items.js");
 ASSET(web_owner_map, "sampler/doors/web/owner/map.js");
 ASSET(web_owner_overview, "sampler/doors/web/owner/overview.js");
 ASSET(web_owner_people, "sampler/doors/web/owner/people.js");
 ASSET(web_owner_projects, "sampler/doors/web/owner/projects.js");
+ASSET(web_owner_review, "sampler/doors/web/owner/review.js");
 ASSET(web_owner_scatter, "sampler/doors/web/owner/scatter.js");
 ASSET(web_owner_scores, "sampler/doors/web/owner/scores.js");
+ASSET(web_owner_selection, "sampler/doors/web/owner/selection.js");
 ASSET(web_owner_settings, "sampler/doors/web/owner/settings.js");
+ASSET(web_owner_standing, "sampler/doors/web/owner/standing.js");
 ASSET(web_owner_upload, "sampler/doors/web/owner/upload.js");
 ASSET(web_style_annotate, "sampler/doors/web/style/annotate.css");
 ASSET(web_style_base, "sampler/doors/web/style/base.css");
@@ -61,16 +68,23 @@ const http_page_t web_pages[] = {
     {"/kit/widgets.js", JS, web_kit_widgets},
     {"/owner/agreement.js", JS, web_owner_agreement},
     {"/owner/barren.js", JS, web_owner_barren},
+    {"/owner/changes.js", JS, web_owner_changes},
+    {"/owner/classes.js", JS, web_owner_classes},
     {"/owner/data.js", JS, web_owner_data},
     {"/owner/fix.js", JS, web_owner_fix},
     {"/owner/goal.js", JS, web_owner_goal},
+    {"/owner/item.js", JS, web_owner_item},
+    {"/owner/items.js", JS, web_owner_items},
     {"/owner/map.js", JS, web_owner_map},
     {"/owner/overview.js", JS, web_owner_overview},
     {"/owner/people.js", JS, web_owner_people},
     {"/owner/projects.js", JS, web_owner_projects},
+    {"/owner/review.js", JS, web_owner_review},
     {"/owner/scatter.js", JS, web_owner_scatter},
     {"/owner/scores.js", JS, web_owner_scores},
+    {"/owner/selection.js", JS, web_owner_selection},
     {"/owner/settings.js", JS, web_owner_settings},
+    {"/owner/standing.js", JS, web_owner_standing},
     {"/owner/upload.js", JS, web_owner_upload},
     {"/style/annotate.css", CSS, web_style_annotate},
     {"/style/base.css", CSS, web_style_base},

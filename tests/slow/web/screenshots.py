@@ -11,7 +11,18 @@ from tests.support.stack import Stack, wait_for
 # WordNet's lexicographer files.
 CLASSES = {"05": "animal", "08": "body", "13": "food", "15": "place", "20": "plant"}
 GUIDELINES = "Choose what the definition describes.\nA plant that is eaten counts as food."
-PAGES = ["overview", "annotate", "map", "agreement", "people", "data", "settings"]
+PAGES = [
+    "overview",
+    "annotate",
+    "items",
+    "classes",
+    "review",
+    "map",
+    "agreement",
+    "people",
+    "data",
+    "settings",
+]
 
 
 def definitions(rng):
@@ -39,6 +50,7 @@ def label_some(stack, rng):
         token = stack.token("annotator", project="wordnet", annotator=name)
         items = stack.call("next", token, n=40)["items"]
         stack.call("label", token, labels=[{**i, "label": guess(i["id"], slips)} for i in items])
+        stack.call("flag", token, id=items[0]["id"], comment="Two classes fit.")
     stack.cartal("round", "wordnet", "-n", 20)
 
 
@@ -66,6 +78,8 @@ def photograph(browser, url, folder, suffix):
         if page == "map":
             browser.click("", ".points button:nth-child(2)")
             browser.find(".detail")
+        if page == "review":
+            browser.find(".errors table")
         shoot(page)
     browser.open(f"{url}/#/detail/scores")
     shoot("scores")

@@ -29,7 +29,8 @@ def test_the_next_item_comes_before_the_reply_and_a_refusal_brings_the_last_back
     invited(classes=["x", "y"])
     hold_labels = """const {fetch} = window;
         const held = new Promise((resolve) => (window.goOn = resolve));
-        window.fetch = async (path, ...rest) => fetch(path === 'v1/label' ? await held.then(() => path) : path, ...rest);"""
+        window.fetch = (path, options) =>
+          path === 'v1/label' ? held.then(() => fetch(path, options)) : fetch(path, options);"""
     browser.script(hold_labels)
     first = shown(browser)
     browser.find(".choice", "y").click()

@@ -89,12 +89,17 @@ def test_inviting_configuring_and_settling(browser, shared_stack):
         assert url == f"{shared_stack.url}/"
         shared_stack.call("label", token, labels=[{"id": "s0", "label": label}])
     browser.click("Revoke")
-    wait_for(lambda: len(browser.texts("tbody tr")) == 1)
+    wait_for(lambda: len(browser.texts(".invitations tbody tr")) == 1)
 
     browser.click("Agreement")
-    assert browser.texts(".conflict .badge") == ["tie", "ana: harsh", "bo: mild"]
-    browser.find(".conflict select").send_keys("mild")
-    browser.click("Set label")
+    assert browser.texts(".conflict :is(.badge, .vote > *)") == [
+        "tie",
+        "harsh",
+        "ana",
+        "mild",
+        "bo",
+    ]
+    browser.click("mild", ".vote")
     browser.see("Nothing is in dispute")
     assert shared_stack.json("export", "team")[0]["label"] == "mild"
 

@@ -91,11 +91,12 @@ class Desk {
       return;
     }
     const text = this.stage.querySelector('.reading, .tuple');
-    const keys = {
+    const toggle = () => this.guidelines.toggle();
+    const keys = this.guidelines.coversItem ? {g: toggle, escape: toggle} : {
       s: () => this.skip(),
       u: () => this.undo(),
       f: () => this.flag(),
-      g: () => this.guidelines.toggle(),
+      g: toggle,
       ...(text && SCROLLING_KEYS[key] && {[key]: () => text.scrollBy(0, SCROLLING_KEYS[key] * text.clientHeight)}),
       ...this.question.keys,
     };
@@ -140,12 +141,13 @@ class Desk {
     fill(this.lastStep, 'Saving…');
     const done = this.step(async () => {
       try {
-        await send(item).finally(() => supply.sending.delete(item.id));
+        const {notice} = await send(item).finally(() => supply.sending.delete(item.id));
+        // Such as that the class has another name by now.
+        fill(this.lastStep, outcome, Boolean(notice) && `: ${notice}`).title = notice || '';
       } catch (error) {
         await this.recover(item, classes, error);
         throw error;
       }
-      fill(this.lastStep, outcome);
       await this.look();
     });
     this.present();

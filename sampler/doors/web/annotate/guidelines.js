@@ -16,6 +16,10 @@ export class Guidelines {
       this.body);
   }
 
+  get coversItem() {
+    return !this.element.hidden && !hasRoom();
+  }
+
   toggle(open = this.element.hidden) {
     this.element.hidden = !open || this.button.hidden;
     this.button.setAttribute('aria-expanded', !this.element.hidden);

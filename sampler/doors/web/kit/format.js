@@ -7,6 +7,9 @@ export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? '' : 's'}`;
 export const decimal = (x, digits = 2) => (Number.isFinite(x) ? x.toFixed(digits) : NONE);
 export const percent = (share) => (Number.isFinite(share) ? `${Math.round(100 * share)}%` : NONE);
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const lines = (text) => text.split('\n').map((line) => line.trim()).filter(Boolean);
+
+export const hasClasses = ({task}) => task === 'classify' || task === 'multilabel';
 
 // A label is a class, a list of them, a score or null.
 export const classesOf = (label) => (label === null ? [] : [label].flat().map(String));

@@ -1,10 +1,14 @@
-// A page's address is #/PROJECT/PAGE.
+// A page's address is #/PROJECT/PAGE, and perhaps ?NAME=VALUE.
 
-export const address = (project, page) => `#/${encodeURIComponent(project)}/${page}`;
+export function address(project, page, query = {}) {
+  const search = String(new URLSearchParams(query));
+  return `#/${encodeURIComponent(project)}/${page}${search && `?${search}`}`;
+}
 
 export function currentRoute() {
-  const [, project, page] = location.hash.split('/');
-  return {project: project ? decodeURIComponent(project) : null, page};
+  const [path, search] = location.hash.split('?');
+  const [, project, page] = path.split('/');
+  return {project: project ? decodeURIComponent(project) : null, page, query: Object.fromEntries(new URLSearchParams(search))};
 }
 
 // Draws the page anew even where the address stays the same.

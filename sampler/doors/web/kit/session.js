@@ -19,6 +19,7 @@ export function setToken(value) {
 
 // The name on an owner's own labels. An annotator's comes with their token.
 export const ownName = () => localStorage.getItem(NAME);
+export const ownerName = () => ownName() || 'owner';
 export const setOwnName = (name) => localStorage.setItem(NAME, name);
 
 // The id of the item on the desk, which is to be there again after a reload.

@@ -86,6 +86,24 @@ export function dialog(title, ...content) {
   return element;
 }
 
+// A dialog with one form, which closes once `work` has succeeded. A refusal is shown in it.
+export function ask(title, submitLabel, work, ...fields) {
+  const problem = h('p.problem', {hidden: true, role: 'alert'});
+  const submit = async (values) => {
+    try {
+      await work(values);
+      element.close();
+    } catch (error) {
+      if (typeof error.code !== 'string' || error.code === 'unauthorized') {
+        throw error;
+      }
+      fill(problem, `${sentence(error.message)}.`).hidden = false;
+    }
+  };
+  const element = dialog(title, form('stack', submitLabel, submit, fields, problem));
+  return element;
+}
+
 // Draws what `load` gives, and again whenever that changes, until `signal` ends the page. Returns
 // a function that looks at once.
 export async function live(signal, load, draw) {

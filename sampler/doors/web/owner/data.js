@@ -6,18 +6,21 @@ import {address, go} from '../kit/routes.js';
 import {button, card, checkbox, field, form, hint, select} from '../kit/widgets.js';
 import {uploadForm} from './upload.js';
 
-async function exportCard(project, hasGoal) {
+// `filters` are those of the item table. Without any, the finished set is offered too.
+export async function exportForm(project, filters, hasGoal) {
   const notes = h('div.stack', {role: 'status'});
   const save = async (params) => {
-    const told = await download('export', {project, ...params});
+    const told = await download('export', {project, ...filters, ...params});
     fill(notes, told.map((note) => hint(sentence(note))));
   };
   const saveItems = ({format, labeled, complete}) => save({format, labeled: Boolean(labeled), complete: Boolean(complete)});
   const formats = select({name: 'format'}, await choicesOf('export', 'format'));
-  return card('Export',
-    form('row', 'Download', saveItems, field('Format', formats), checkbox('Only labeled items', 'labeled'),
-      checkbox('Let the model label the rest', 'complete', hasGoal)),
-    h('div.row', button('Datasheet', () => save({complete: true, datasheet: 'html'}), 'quiet')), notes);
+  return [
+    form('row', 'Download', saveItems, field('Format', formats),
+      !filters && [checkbox('Only labeled items', 'labeled'), checkbox('Let the model label the rest', 'complete', hasGoal)]),
+    !filters && h('div.row', button('Datasheet', () => save({complete: true, datasheet: 'html'}), 'quiet')),
+    notes,
+  ];
 }
 
 function scalingCard(project) {
@@ -44,5 +47,6 @@ export async function dataPage({project, settings, caller}) {
   return h('div.columns.even',
     card('Add items', hint('Labels and leases stay as they are. If the file does not parse, nothing is added.'),
       uploadForm({submitLabel: 'Upload', fields})),
-    h('div.stack', await exportCard(project, Boolean(settings.goal)), !caller.project && scalingCard(project)));
+    h('div.stack', card('Export', await exportForm(project, null, Boolean(settings.goal))),
+      !caller.project && scalingCard(project)));
 }

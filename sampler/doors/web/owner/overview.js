@@ -2,7 +2,8 @@
 import {call} from '../kit/api.js';
 import {fill, h, quote} from '../kit/dom.js';
 import {ago, count, decimal, percent, plural, sentence} from '../kit/format.js';
-import {badge, button, card, dialog, field, figures, form, hint, live, meter, select, table} from '../kit/widgets.js';
+import {address} from '../kit/routes.js';
+import {badge, button, card, className, dialog, field, figures, form, hint, live, meter, select, table} from '../kit/widgets.js';
 import {barrenCard} from './barren.js';
 import {goalCard} from './goal.js';
 
@@ -15,15 +16,25 @@ const statusFigures = (status) => figures(
   ['Annotators', count(status.annotators), `${plural(status.leased, 'item')} in their hands`],
   ['Disagreements', count(status.conflicts), plural(status.ties, 'tie')]);
 
-function classBars({classes, counts}) {
+function classBars({project, classes, counts}) {
   const sorted = [...classes].sort((a, b) => counts[b] - counts[a]);
   return [
     h('div.bars', sorted.slice(0, CLASSES_SHOWN).map((name) =>
-      [quote('span', name), meter(counts[name] / counts[sorted[0]], name), h('span.number', count(counts[name]))])),
-    sorted.length === 0 && hint('None yet. Name them under Settings, or as you label.'),
-    sorted.length > CLASSES_SHOWN && hint(`And ${count(sorted.length - CLASSES_SHOWN)} more.`),
+      [className(name), meter(counts[name] / counts[sorted[0]], name), h('span.number', count(counts[name]))])),
+    sorted.length === 0 && hint('None yet. Name them under Classes, or as you label.'),
+    sorted.length > CLASSES_SHOWN && hint(h('a', {href: address(project, 'classes')}, `All ${count(sorted.length)} classes`)),
   ];
 }
+
+const sourcesCard = ({sources}) => Boolean(sources) && card('Suggestions', table([
+  ['Source', ({source}) => quote('span', source)],
+  ['Items', ({items}) => count(items), 'number'],
+  ['Accuracy', ({accuracy, right, checked}) =>
+    [percent(accuracy), hint(checked > 0 ? `${count(right)} of ${count(checked)}` : 'none checked')], 'number'],
+], sources), hint('Measured on people\'s answers to random draws.'));
+
+const flagsNote = ({project, flags}) => flags > 0 &&
+  h('p.outcome', h('a', {href: address(project, 'review')}, plural(flags, 'flag')), ' from annotators to look at.');
 
 function workerList(workers) {
   if (workers.length === 0) {
@@ -74,7 +85,7 @@ function roundTable(project, rounds, refresh) {
 
 export async function overviewPage({project, settings, caller, signal}) {
   const parts = {status: h('div.stack'), rounds: h('div'), classes: h('div.stack'), workers: h('div'),
-    barren: h('div.stack')};
+    barren: h('div.stack'), sources: h('div.stack')};
   // Workers serve all projects, so one project's admin does not see them.
   const seesWorkers = !caller.project;
   const load = () => Promise.all([
@@ -83,12 +94,13 @@ export async function overviewPage({project, settings, caller, signal}) {
     seesWorkers ? call('workers') : {workers: []},
   ]);
   const refresh = await live(signal, load, ([status, {rounds}, {workers}]) => {
-    fill(parts.status, statusFigures(status),
+    fill(parts.status, statusFigures(status), flagsNote(status),
       status.goal ? goalCard(project, status.goal) :
         Boolean(status.advice) && h('p.outcome', h('b', 'Label more? '), `${sentence(status.advice)}.`));
     fill(parts.barren, barrenCard(rounds.find(({round}) => round === status.round)));
     fill(parts.rounds, roundTable(project, rounds, () => refresh()));
     fill(parts.classes, classBars(status));
+    fill(parts.sources, sourcesCard(status));
     fill(parts.workers, workerList(workers));
   });
 
@@ -103,6 +115,6 @@ export async function overviewPage({project, settings, caller, signal}) {
     parts.status,
     h('div.columns', card('Rounds', queueForm, parts.rounds),
       h('div.stack', settings.task !== 'regress' && card('Classes', parts.classes),
-        parts.barren, seesWorkers && card('Workers', parts.workers))),
+        parts.sources, parts.barren, seesWorkers && card('Workers', parts.workers))),
   ];
 }

@@ -1,9 +1,10 @@
-// Inviting annotators, and taking an invitation back.
+// Inviting annotators, following them, and taking an invitation back.
 import {call} from '../kit/api.js';
 import {fill, h, quote} from '../kit/dom.js';
-import {ago, count} from '../kit/format.js';
+import {ago, hasClasses} from '../kit/format.js';
 import {invitation} from '../kit/session.js';
 import {button, card, field, form, hint, table, toast} from '../kit/widgets.js';
+import {annotatorsCard, questionsCard} from './standing.js';
 
 const isLoopback = () => /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
 
@@ -16,18 +17,15 @@ function linkBox(annotator, token) {
     isLoopback() && hint('This address opens only on this machine. For people elsewhere, serve with TLS or behind a proxy.'));
 }
 
-export async function peoplePage({project}) {
-  const [list, link] = [h('div'), h('div.stack', {role: 'status'})];
-  const withProgress = async (token) => ({...await call('progress', {project, annotator: token.annotator}), ...token});
+export async function peoplePage({project, settings}) {
+  const [list, link] = [h('div.invitations'), h('div.stack', {role: 'status'})];
   const refresh = async () => {
     const {tokens} = await call('token_list', {project});
-    const holders = await Promise.all(tokens.filter((token) => token.annotator).map(withProgress));
+    const holders = tokens.filter((token) => token.annotator);
     const revoke = ({id}) => button('Revoke', () => call('token_revoke', {id}).then(refresh), 'quiet');
     fill(list, holders.length === 0 ? hint('Nobody has been invited yet.') : table([
       ['Name', (holder) => quote('span', holder.annotator)],
       ['Invited', (holder) => h('span.hint', ago(holder.created))],
-      ['Answers', (holder) => count(holder.answers), 'number'],
-      ['Skips', (holder) => count(holder.skips), 'number'],
       ['', revoke, 'number'],
     ], holders));
   };
@@ -40,8 +38,13 @@ export async function peoplePage({project}) {
     await refresh();
     fill(link, linkBox(annotator, token));
   };
-  return h('div.columns.even',
+  // A best-worst task lists its annotators with its scores.
+  const isLabeling = settings.task !== 'scaling';
+  const invitations = [
     card('Invite an annotator', hint('The link opens this project alone, and shows nobody else\'s labels.'),
       form('row', 'Make a link', invite, field('Name', name)), link),
-    card('Invitations', list));
+    card('Invitations', list),
+  ];
+  return h('div.columns.even', !isLabeling ? invitations : [h('div.stack', invitations),
+    h('div.stack', await Promise.all([annotatorsCard(project), hasClasses(settings) && questionsCard(project)]))]);
 }

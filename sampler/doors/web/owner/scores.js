@@ -4,10 +4,10 @@ import {h, quote} from '../kit/dom.js';
 import {count, decimal, percent, plural} from '../kit/format.js';
 import {address, go} from '../kit/routes.js';
 import {badge, button, card, empty, figures, hint, table} from '../kit/widgets.js';
+import {STANDINGS} from './standing.js';
 
 const BINS = 8;
 const LISTED_AT_EACH_END = 50;
-const STANDINGS = {active: 'done', trusted: 'done', testing: 'running', failed: 'failed', excluded: 'failed'};
 
 async function loadScores(project) {
   const result = await call('bws_scores', {project});
