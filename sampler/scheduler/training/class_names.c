@@ -3,6 +3,7 @@
 #include "cartography/names/phrase.h"
 #include "sampler/formats/targets.h"
 #include "sampler/scheduler/training/embedding.h"
+#include "sampler/store/classes.h"
 #include "sampler/store/pages.h"
 
 static void clear(void *data)
@@ -33,6 +34,7 @@ class_names_t *class_names_of(const pool_view_t *view, const strings_t *used, er
         pages_ask(errand->workshop->store, "project_show", errand->project, NULL, err);
     if (!settings)
         return NULL;
+    json_decref(classes_arrange(settings));
     OWNED(strings) *classes = all_classes(settings, used);
     OWNED(strings) *phrases = strings_new();
     g_autoptr(GString) key = g_string_new(view->vectors);
