@@ -78,6 +78,14 @@ candidates_t *candidates_merge(candidates_t *const *parts, size_t n_parts, const
     return self;
 }
 
+void candidates_absorb(candidates_t **all, candidates_t *part, const quota_t *quota)
+{
+    candidates_t *parts[] = {*all, part};
+    *all = parts[0] ? candidates_merge(parts, 2, quota) : g_steal_pointer(&parts[1]);
+    candidates_destroy(&parts[0]);
+    candidates_destroy(&parts[1]);
+}
+
 void candidates_pack(const candidates_t *self, GByteArray *out)
 {
     pack_u64(out, self->eligible);

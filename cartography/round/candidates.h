@@ -19,6 +19,8 @@ typedef struct {
 void candidates_destroy(candidates_t **self_p);
 /* Borrows the parts, of which there is at least one. */
 candidates_t *candidates_merge(candidates_t *const *parts, size_t n_parts, const quota_t *quota);
+/* Merges a scan's result, which it takes, into those so far, or NULL. */
+void candidates_absorb(candidates_t **all, candidates_t *part, const quota_t *quota);
 
 void candidates_pack(const candidates_t *self, GByteArray *out);
 candidates_t *candidates_unpack(unpack_t *in);

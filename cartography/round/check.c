@@ -65,8 +65,8 @@ static int check_gauge(const gauge_t *gauge, const quota_t *quota, err_t *err)
     return sound ? 0 : err_set(err, ERR_INPUT, "a worker's gauge is not the one asked for");
 }
 
-static int check_list(const candidate_t *list, size_t n, size_t most, const question_t *question,
-                      err_t *err)
+int candidates_check_list(const candidate_t *list, size_t n, size_t most,
+                          const question_t *question, err_t *err)
 {
     if (n > most)
         return err_set(err, ERR_INPUT, "a worker sent %zu candidates, and %zu were asked for", n,
@@ -109,8 +109,8 @@ int candidates_check(const candidates_t *self, const question_t *question, const
         return err_set(err, ERR_INPUT, "a worker miscounted the rows that it scanned");
     size_t expanded = MIN(self->n_ranked, quota->expanded);
     size_t sampled = MIN(self->n_drawn, quota->sampled);
-    if (check_list(self->ranked, self->n_ranked, quota->ranked, question, err) < 0 ||
-        check_list(self->drawn, self->n_drawn, quota->drawn, question, err) < 0 ||
+    if (candidates_check_list(self->ranked, self->n_ranked, quota->ranked, question, err) < 0 ||
+        candidates_check_list(self->drawn, self->n_drawn, quota->drawn, question, err) < 0 ||
         check_features(self->head, self->ranked, expanded, question, err) < 0 ||
         check_features(self->sample, self->drawn, sampled, question, err) < 0)
         return -1;

@@ -19,6 +19,9 @@ typedef struct {
 int fit_check(const fit_t *self, const question_t *question, err_t *err);
 /* For a map that travels apart from its fit. */
 int fit_check_map(const data_map_t *map, const question_t *question, err_t *err);
+/* At most `most` different rows that may be picked, in order. */
+int candidates_check_list(const candidate_t *list, size_t n, size_t most,
+                          const question_t *question, err_t *err);
 /* For one scan's candidates, or merged ones. */
 int candidates_check(const candidates_t *self, const question_t *question, const quota_t *quota,
                      err_t *err);

@@ -24,6 +24,9 @@ typedef struct {
     const uint8_t *eligible;
 } scan_shard_t;
 
+/* Those of a pool in memory. `eligible` has a flag for each row, or is NULL. Caller frees. */
+scan_shard_t *round_shards(const pool_t *pool, const bool *eligible);
+
 /* Uses all cores. No shards give no candidates. */
 candidates_t *round_scan(const round_spec_t *spec, const fit_t *fit, const space_t *space,
                          const scan_shard_t *shards, size_t n_shards);

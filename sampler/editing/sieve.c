@@ -49,6 +49,7 @@ struct sieve {
     GHashTable *touched; /* groups outside these cannot pass; or NULL */
     fitting_t *fitting;
     project_model_t *model;
+    understudy_t *understudy; /* or NULL */
 };
 
 static bool is_state(const sieve_t *self, const char *state)
@@ -118,7 +119,7 @@ static int open_model(sieve_t *self, err_t *err)
     json_auto_t *stored = store_ask(store, "options", errand->project, NULL, err);
     labels_t *labels = stored ? store_read_labels(store, errand->project, err) : NULL;
     if (labels)
-        self->fitting = fitting_new(errand, json_object_get(stored, "current"), labels, false, err);
+        self->fitting = fitting_new(errand, json_object_get(stored, "current"), labels, true, err);
     if (!self->fitting || !(self->model = project_model_of(self->fitting, TRAIN_HERE, err)))
         return -1;
     if (!task_type(self->fitting->task)->has_classes)
@@ -127,7 +128,7 @@ static int open_model(sieve_t *self, err_t *err)
         return err_set(err, ERR_CONFLICT,
                        "there is no model to predict with yet: it needs two different labels, "
                        "suggestions, or the classes' names and an encoder");
-    return 0;
+    return understudy_new(self->model, self->fitting->view, &self->understudy, err);
 }
 
 sieve_t *sieve_new(const errand_t *errand, const json_t *params, bool with_removed, err_t *err)
@@ -164,6 +165,7 @@ void sieve_destroy(sieve_t **self_p)
     g_clear_pointer(&self->rows, g_hash_table_unref);
     g_clear_pointer(&self->ids, g_hash_table_unref);
     g_clear_pointer(&self->touched, g_hash_table_unref);
+    understudy_destroy(&self->understudy);
     project_model_destroy(&self->model);
     fitting_destroy(&self->fitting);
 }
@@ -263,7 +265,8 @@ static bool has_any(const char *label, const json_t *classes)
 static int filter_predictions(const sieve_t *self, const shard_t *shard, sieve_page_t *page,
                               err_t *err)
 {
-    page->guesses = guesses_make(self->model, self->fitting->view, page->shard, shard->texts, err);
+    page->guesses = guesses_make(self->model, self->understudy, self->fitting->view, page->shard,
+                                 shard->texts, err);
     size_t n = 0;
     for (size_t k = 0; page->guesses && k < page->n; k++)
         if (has_any(guesses_get(page->guesses, page->rows[k] % SHARD_ROWS),

@@ -43,7 +43,7 @@ static GArray *find_in_pool(GHashTable *wanted, const pool_t *pool, bool *eligib
 }
 
 examples_t *skipped_examples(const strings_t *texts, const examples_t *labeled, const pool_t *pool,
-                             bool *eligible, const featurizer_t *featurizer,
+                             space_t *other_space, bool *eligible, const featurizer_t *featurizer,
                              const progress_t *progress, err_t *err)
 {
     OWNED(features) *plain = features_new(texts, SPARSE_NONE);
@@ -52,6 +52,17 @@ examples_t *skipped_examples(const strings_t *texts, const examples_t *labeled, 
         g_hash_table_add(wanted, &plain->fingerprints[i]);
     for (size_t i = 0; i < labeled->rows->n; i++)
         g_hash_table_remove(wanted, &labeled->fingerprints[i]);
+    if (other_space) {
+        g_autoptr(GHashTable) in_pool = g_hash_table_new(g_int64_hash, g_int64_equal);
+        OWNED(strings) *different = strings_new();
+        for (size_t i = 0; i < texts->n; i++)
+            if (g_hash_table_remove(wanted, &plain->fingerprints[i])) {
+                g_hash_table_add(in_pool, &plain->fingerprints[i]);
+                strings_add(different, strings_get(texts, i));
+            }
+        g_array_unref(find_in_pool(in_pool, pool, eligible));
+        return featurizer_examples(featurizer, different, NULL, &other_space, progress, err);
+    }
     g_autoptr(GArray) rows = find_in_pool(wanted, pool, eligible);
     OWNED(examples) *examples = examples_from_pool(pool, (uint32_t *)rows->data, rows->len, NULL);
 

@@ -1,4 +1,6 @@
 /* Rounds on dense vectors, from an encoder or imported. */
+#include "cartography/base/rng.h"
+#include "cartography/scout/partial.h"
 #include "proto/params.h"
 #include "tests/support/corpus.h"
 #include "tests/support/rounds.h"
@@ -35,34 +37,100 @@ TEST(an_encoder_embeds_each_shard_once)
     ck_assert(row_string(json_object_get(scored, "predictions"), 0, "label")[0] == 'c');
 }
 
-TEST(rounds_use_ngrams_until_the_vectors_are_there)
+/* Word vectors, which are quick, for every word of a corpus. */
+static void write_word_vectors(const char *path)
 {
-    stack_start("--workers 0");
-    tiny_model_write("model", 1);
-    import_corpus(100);
-    run_ok(ROUND "--encoder model --no-wait");
-    OWNED(puppet) *embedder = puppet_new("embedder");
-    puppet_work_until(embedder, "embed");
-    puppet_work(embedder); /* the trial of one text */
-    puppet_work_until(embedder, "embed");
+    OWNED(corpus) *corpus = corpus_new(2000, 3, 1);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t i = 0; i < corpus->texts->n; i++) {
+        g_auto(GStrv) words = g_strsplit(strings_get(corpus->texts, i), " ", -1);
+        for (char **word = words; *word; word++) {
+            if (!g_hash_table_add(seen, g_strdup(*word)))
+                continue;
+            rng_t rng = rng_seeded(0, *word);
+            g_string_append(lines, *word);
+            for (int j = 0; j < 8; j++)
+                g_string_append_printf(lines, " %d", (int)rng_below(&rng, 19) - 9);
+            g_string_append_c(lines, '\n');
+        }
+    }
+    write_file(path, lines->str);
+}
 
-    OWNED(puppet) *other = puppet_new("other");
-    puppet_work_until(other, "select");
-    puppet_work(other);
-    puppet_poll(other);
-    run_t early = run_ok("cartal rounds wait p 1 --json");
-    assert_contains(early.err, "this round used n-grams");
-    ck_assert(g_str_equal(early.out, run_ok(SAMPLE).out));
+static int64_t count_stored_vectors(void)
+{
+    return g_ascii_strtoll(
+        run_ok("redis-cli -s %s eval \"local n = 0 for _, key in ipairs(redis.call('KEYS', "
+               "'*embedding:*:rows:*')) do n = n + redis.call('HLEN', key) end return n\" 0",
+               stack_redis_socket())
+            .out,
+        NULL, 10);
+}
 
-    puppet_work(embedder);
-    while (puppet_poll(embedder))
-        puppet_work(embedder);
-    run_ok(ROUND "--encoder model --await-vectors --no-wait");
-    do {
-        if (puppet_poll(embedder))
-            puppet_work(embedder);
-    } while (!round_field(2, "finished_at"));
-    ck_assert_str_eq(features_of(2), "both");
+TEST(a_large_pool_is_embedded_in_part_with_the_same_picks_everywhere)
+{
+    stack_start("--workers 2");
+    write_word_vectors("words.txt");
+    import_corpus(14000);
+    json_t *first = assert_round_is_sample("--encoder words.txt");
+    ck_assert_str_eq(features_of(1), "both");
+    assert_contains(json_string_value(round_field(1, "note")), "--exact");
+    ck_assert_int_eq(count_stored_vectors(), 90 + PARTIAL_SAMPLE);
+    ck_assert_int_eq(json_integer_value(round_field(1, "eligible")), 14000);
+
+    stack_stop();
+    stack_start("");
+    ck_assert(json_equal(first, run_json(ROUND "--encoder words.txt")));
+    assert_round_is_sample("--encoder words.txt --strategy relevance --target c1 --top-up 30");
+    assert_round_is_sample("--encoder words.txt --features vectors --where part=odd");
+    /* Chance picks from the whole pool. */
+    ck_assert(json_equal(run_json(SAMPLE "--strategy random"),
+                         assert_round_is_sample("--encoder words.txt --strategy random")));
+
+    ck_assert_int_lt(count_stored_vectors(), 14000);
+    ck_assert(!json_equal(first, assert_round_is_sample("--encoder words.txt --exact")));
+    ck_assert_int_eq(count_stored_vectors(), 90 + 14000);
+}
+
+TEST(picks_do_not_depend_on_the_cache_of_vectors)
+{
+    write_word_vectors("words.txt");
+    corpus_write("seed.jsonl", "s", 90, 3, 1);
+    corpus_write("pool.jsonl", "p", 500, 0, 2);
+    json_t *cold = run_json(SAMPLE "--encoder words.txt");
+    const char *before = run_ok("cksum vector-cache/*.vectors").out;
+    ck_assert(json_equal(cold, run_json(SAMPLE "--encoder words.txt")));
+    ck_assert_str_eq(run_ok("cksum vector-cache/*.vectors").out, before); /* nothing was new */
+
+    run_ok("for f in vector-cache/*; do truncate -s -1000 $f; yes | head -c 5000 >>$f; done");
+    ck_assert(json_equal(cold, run_json(SAMPLE "--encoder words.txt")));
+    run_ok("for f in vector-cache/*; do yes | head -c 5000 >$f; done");
+    ck_assert(json_equal(cold, run_json(SAMPLE "--encoder words.txt")));
+    ck_assert(json_equal(
+        cold, run_json("CARTAL_VECTOR_CACHE=pool.jsonl/no " SAMPLE "--encoder words.txt")));
+    ck_assert(json_equal(cold, run_json("CARTAL_VECTOR_CACHE= " SAMPLE "--encoder words.txt")));
+}
+
+PROPERTY_TEST(fast_predictions_are_nearly_the_models, 2)
+{
+    write_word_vectors("words.txt");
+    run_ok("cartal train --labeled %s --encoder words.txt --learner %s -o m",
+           corpus_write("seed.jsonl", "s", 90, 3, 1), seed ? "rbf" : "linear");
+    json_t *exact =
+        run_json("cartal predict m %s --json", corpus_write("pool.jsonl", "p", 6000, 0, 2));
+    run_t told = run_ok("cartal predict m pool.jsonl --fast --json >fast.jsonl");
+    assert_contains(told.err, "of 6000 different texts");
+    json_t *fast = run_json("cat fast.jsonl");
+    ck_assert_uint_eq(json_array_size(fast), 6000);
+    size_t n_alike = 0;
+    for (size_t i = 0; i < 6000; i++) {
+        ck_assert_str_eq(row_string(fast, i, "id"), row_string(exact, i, "id"));
+        n_alike += g_str_equal(row_string(fast, i, "label"), row_string(exact, i, "label"));
+    }
+    ck_assert_uint_gt(n_alike, 5400);
+    ck_assert(json_equal(run_json("cartal predict m seed.jsonl --json"),
+                         run_json("cartal predict m seed.jsonl --json --fast")));
 }
 
 TEST(a_bad_or_changed_encoder_fails_the_round)

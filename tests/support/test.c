@@ -72,6 +72,7 @@ static void enter_scratch_folder(void)
     ck_assert(folder && chdir(test_keep(folder)) == 0);
     /* No test may reach the stack of whoever runs it. */
     setenv("CARTAL_HOME", test_keep(g_build_filename(folder, "home", NULL)), 1);
+    setenv("CARTAL_VECTOR_CACHE", test_keep(g_build_filename(folder, "vector-cache", NULL)), 1);
     unsetenv("CARTAL_SERVER");
     unsetenv("CARTAL_TOKEN");
 }

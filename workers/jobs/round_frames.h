@@ -28,3 +28,10 @@ typedef enum {
     FRAME_HINTS, /* on the labeled items, the sample and those, in turn */
     N_ROUND_FRAMES
 } round_frame_t;
+
+/* Those of the job "scout". */
+enum {
+    SCOUT_FRAME_SCOUT,
+    SCOUT_FRAME_SPACE, /* of n-grams; empty for a scout that only draws */
+    SCOUT_FRAME_ELIGIBLE,
+};

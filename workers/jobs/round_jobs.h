@@ -8,6 +8,7 @@
 int count_job(job_t *job, err_t *err);
 int fit_job(job_t *job, err_t *err);
 int scan_job(job_t *job, err_t *err);
+int scout_job(job_t *job, err_t *err);
 int select_job(job_t *job, err_t *err);
 int train_job(job_t *job, err_t *err);
 int embed_job(job_t *job, err_t *err);
@@ -17,6 +18,3 @@ typedef int learner_job_fn(job_t *job, const learner_t *learner, err_t *err);
 learner_job_fn fit_job_with, select_job_with;
 /* Needs neither, and ignores the learner. */
 learner_job_fn train_job_with;
-
-/* Merges a scan's result, which it takes, into those so far, or NULL. */
-void candidates_absorb(candidates_t **all, candidates_t *part, const quota_t *quota);

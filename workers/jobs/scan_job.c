@@ -28,14 +28,6 @@ static int scan_shards(void *context, features_t *const *shards, const uint32_t 
     return 0;
 }
 
-void candidates_absorb(candidates_t **all, candidates_t *part, const quota_t *quota)
-{
-    candidates_t *parts[] = {*all, part};
-    *all = parts[0] ? candidates_merge(parts, 2, quota) : g_steal_pointer(&parts[1]);
-    candidates_destroy(&parts[0]);
-    candidates_destroy(&parts[1]);
-}
-
 int scan_job(job_t *job, err_t *err)
 {
     OWNED(round_inputs) *inputs = round_inputs_read(job, err);

@@ -7,6 +7,13 @@
 /* --encoder and --features. */
 extern const param_t feature_options[];
 
+/* The option of rounds. */
+#define EXACT_PARAM                                                               \
+    {                                                                             \
+        "exact", PARAM_FLAG, NULL,                                                \
+            "Have --encoder read every text of a large pool, and not just a part" \
+    }
+
 typedef struct {
     sparse_kind_t sparse;
     bool dense;          /* the encoder's vectors, or without one the items' own */

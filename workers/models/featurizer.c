@@ -28,8 +28,15 @@ void featurizer_destroy(featurizer_t **self_p)
     g_autofree featurizer_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
+    vector_cache_destroy(&self->cache);
     encoder_destroy(&self->encoder);
     g_free(self->encoder_spec);
+}
+
+void featurizer_use_cache(featurizer_t *self)
+{
+    if (self->encoder && !self->cache)
+        self->cache = vector_cache_open(self->encoder);
 }
 
 int featurizer_vectors(const featurizer_t *self, const strings_t *texts, const vectors_t *given,
@@ -37,10 +44,8 @@ int featurizer_vectors(const featurizer_t *self, const strings_t *texts, const v
 {
     *vectors = NULL;
     if (self->encoder) {
-        g_autofree float *values = encoder_embed(self->encoder, texts, progress, err);
-        if (!values)
+        if (!(*vectors = vector_cache_embed(self->cache, self->encoder, texts, progress, err)))
             return -1;
-        *vectors = vectors_new(values, texts->n, (uint32_t)encoder_dimension(self->encoder));
     } else if (self->dense) {
         if (featurizer_check_count(given, texts->n, err) < 0)
             return -1;

@@ -5,12 +5,14 @@
 #include "cartography/learn/examples.h"
 #include "workers/models/encoders/encoder.h"
 #include "workers/models/feature_choice.h"
+#include "workers/models/vector_cache.h"
 
 typedef struct {
     sparse_kind_t sparse;
-    bool dense;         /* the encoder's vectors, or without one those that are given */
-    encoder_t *encoder; /* or NULL */
-    char *encoder_spec; /* as it was named */
+    bool dense;            /* the encoder's vectors, or without one those that are given */
+    encoder_t *encoder;    /* or NULL */
+    char *encoder_spec;    /* as it was named */
+    vector_cache_t *cache; /* or NULL */
 } featurizer_t;
 
 /* Opens the choice's encoder. `progress` may be NULL, here and below. */
@@ -19,6 +21,9 @@ featurizer_t *featurizer_new(feature_choice_t choice, const progress_t *progress
 featurizer_t *featurizer_open(const json_t *options, bool has_vectors, bool has_pairs,
                               const progress_t *progress, err_t *err);
 void featurizer_destroy(featurizer_t **self_p);
+/* From now on its encoder's vectors are kept in the user's cache, and it is for one thread. Not for
+ * a project's texts, which must leave nothing behind when they are erased. */
+void featurizer_use_cache(featurizer_t *self);
 
 /* `given` is the texts' own vectors, such as their rows of --vectors, or NULL. */
 

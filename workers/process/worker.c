@@ -5,6 +5,7 @@
 #include "proto/log.h"
 #include "proto/params.h"
 #include "workers/jobs/model_jobs.h"
+#include "workers/jobs/parcels.h"
 #include "workers/jobs/round_jobs.h"
 #include "workers/jobs/table.h"
 #include "workers/jobs/workbench.h"
@@ -122,7 +123,7 @@ static json_t *abilities(const worker_t *self)
 {
     if (g_hash_table_size(self->options->models))
         return model_abilities(self->options->models);
-    json_t *can = json_pack("[s, s]", "reuse", ROUND_JOBS_TAG);
+    json_t *can = json_pack("[s, s, s]", "reuse", ROUND_JOBS_TAG, PARCELS_TAG);
     for (const job_kind_t *kind = job_kinds; kind->name; kind++)
         if (!is_left_out(self->options, kind->name))
             json_array_append_new(can, json_string(kind->name));

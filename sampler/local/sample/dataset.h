@@ -3,6 +3,7 @@
 
 #include "cartography/round/round.h"
 #include "sampler/local/sample/pool_file.h"
+#include "workers/models/featurizer.h"
 
 typedef struct {
     labeled_files_t *labeled;
@@ -12,6 +13,12 @@ typedef struct {
     examples_t *examples; /* one for each labeled text, with its texts */
     examples_t *skipped;  /* or NULL */
     vectors_t *names;     /* of the classes, with --class-file and an encoder; or NULL */
+    featurizer_t *featurizer;
+    /* The space of the examples where only a part of the pool is to be embedded, and the pool has
+     * n-grams alone. Otherwise NULL, and all are in the pool's space. */
+    space_t *partial_space;
+    bool *is_first; /* with an encoder: the first row of each text */
+    size_t n_different;
 } dataset_t;
 
 /* From the options of `cartal sample`. */
@@ -20,4 +27,5 @@ void dataset_destroy(dataset_t **self_p);
 
 /* Of a row that came from the pool file. */
 const char *dataset_id(const dataset_t *self, size_t row);
+/* Of any row. */
 const char *dataset_text(const dataset_t *self, size_t row);

@@ -2,38 +2,36 @@
 
 #include "cartography/base/rng.h"
 #include "cartography/blend/blend.h"
-#include "cartography/features/fingerprint_set.h"
 #include "cartography/model/labeler.h"
+#include "sampler/local/sample/partial_round.h"
 
-/* The first row of each text, in a random order. */
-static GArray *different_rows(const pool_t *pool)
+static examples_t *draw_sample(const dataset_t *dataset)
 {
-    OWNED(fingerprint_set) *seen = fingerprint_set_new(pool->n);
-    g_autofree bool *is_first = g_new0(bool, pool->n + 1);
-    for (size_t s = 0; s < pool->n_shards; s++)
-        fingerprint_set_add(seen, pool->shards[s]->fingerprints, pool->shards[s]->n, NULL,
-                            is_first + pool->first_rows[s]);
-    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1);
-    for (uint32_t row = 0; row < pool->n; row++)
-        if (is_first[row])
-            g_array_append_val(rows, row);
+    g_autofree uint32_t *rows = g_new(uint32_t, dataset->n_different + 1);
+    size_t n = 0;
+    for (uint32_t row = 0; row < dataset->pool->n; row++)
+        if (dataset->is_first[row])
+            rows[n++] = row;
     rng_t rng = rng_seeded(0, "pool sample");
-    rng_shuffle(&rng, (uint32_t *)rows->data, rows->len);
-    return rows;
+    rng_shuffle(&rng, rows, n);
+    return examples_from_pool(dataset->pool, rows, MIN(n, BLEND_POOL_ROWS), NULL);
 }
 
-int named_model_train(const dataset_t *dataset, uint64_t seed, linear_t **model, err_t *err)
+int named_model_train(const dataset_t *dataset, uint64_t seed, const progress_t *progress,
+                      linear_t **model, err_t *err)
 {
     *model = NULL;
     if (!dataset->names)
         return 0;
-    g_autoptr(GArray) rows = different_rows(dataset->pool);
-    size_t n = MIN(rows->len, BLEND_POOL_ROWS);
-    OWNED(examples) *sample = examples_from_pool(dataset->pool, (uint32_t *)rows->data, n, NULL);
+    OWNED(examples) *sample = dataset->partial_space ? partial_round_sample(dataset, progress, err)
+                                                     : draw_sample(dataset);
+    if (!sample)
+        return -1;
+    float share = (float)sample->rows->n / (float)MAX(dataset->n_different, 1);
     labeler_input_t input = {.labeled = dataset->examples,
                              .skipped = dataset->skipped,
                              .pool = sample,
-                             .beyond_pool = 1 - (float)n / (float)MAX(rows->len, 1),
+                             .beyond_pool = 1 - share,
                              .names = dataset->names,
                              .seed = seed};
     OWNED(labeler) *labeler = labeler_train(&input, err);

@@ -1,9 +1,11 @@
 #include "sampler/local/sample/sample.h"
 
 #include "cartography/round/round.h"
+#include "cartography/scout/partial.h"
 #include "proto/params.h"
 #include "sampler/local/sample/dataset.h"
 #include "sampler/local/sample/named_model.h"
+#include "sampler/local/sample/partial_round.h"
 #include "sampler/report/barren.h"
 #include "workers/models/learners.h"
 
@@ -20,6 +22,7 @@ const param_t sample_params[] = {
      "A .npy file with a row for each labeled item, then for each of the pool; or one for each "
      "file, in that order"},
     {"learner", PARAM_STRING, "NAME", LEARNER_HELP},
+    EXACT_PARAM,
     {0},
 };
 
@@ -67,13 +70,17 @@ sampled_t *sample_pick(const json_t *options, const progress_t *progress, err_t 
     spec.classes = dataset->labeled->classes;
     spec.skipped = dataset->skipped;
     OWNED(linear) *model = NULL;
-    if (named_model_train(dataset, (uint64_t)spec.seed, &model, err) < 0)
+    if (named_model_train(dataset, (uint64_t)spec.seed, progress, &model, err) < 0)
         return NULL;
     spec.model = model;
     local_pool_t pool = {dataset->pool, dataset->eligible, text_of, dataset};
-    OWNED(ranking) *ranking = round_run(&spec, dataset->examples, &pool, learner, NULL, err);
+    OWNED(ranking) *ranking = dataset->partial_space
+                                  ? partial_round_run(&spec, dataset, learner, progress, err)
+                                  : round_run(&spec, dataset->examples, &pool, learner, NULL, err);
     if (!ranking)
         return NULL;
+    if (dataset->partial_space)
+        progress_note(progress, PARTIAL_NOTE);
     if (ranking->note)
         progress_note(progress, "%s", ranking->note);
     sampled_t *self = g_new(sampled_t, 1);

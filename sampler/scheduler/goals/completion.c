@@ -6,17 +6,17 @@
 #include "sampler/scheduler/goals/splits.h"
 
 enum {
-    EMBEDDING_PAUSE_US = 500 * 1000
+    PATIENCE_SECONDS = 5 /* after which a page tells how far the encoder is */
 };
 
 /* What the pages of one export share. The notes keep it between them. */
 typedef struct {
     size_t n_shards;
-    size_t n_embedded; /* fewer where the encoder has not finished, and nothing can be given yet */
     labels_t *labels;
-    project_model_t *model; /* NULL under a certificate, and so are the next two */
+    project_model_t *model; /* NULL under a certificate, and so are the next three */
     space_t *space;
-    char *vectors;
+    json_t *options;
+    understudy_t *understudy; /* or NULL */
     pool_census_t *census;
     splits_t *splits; /* or NULL */
 } completion_t;
@@ -25,9 +25,10 @@ static void clear(void *data)
 {
     completion_t *self = data;
     labels_destroy(&self->labels);
+    understudy_destroy(&self->understudy);
     project_model_destroy(&self->model);
     space_destroy(&self->space);
-    g_free(self->vectors);
+    json_decref(self->options);
     pool_census_destroy(&self->census);
     splits_destroy(&self->splits);
 }
@@ -45,17 +46,17 @@ static int train(completion_t *self, const errand_t *errand, err_t *err)
         return -1;
     json_t *options = json_object_get(stored, "current");
     OWNED(fitting) *fitting =
-        fitting_new(errand, options, g_steal_pointer(&self->labels), false, err);
+        fitting_new(errand, options, g_steal_pointer(&self->labels), true, err);
     if (!fitting)
         return -1;
     const pool_view_t *view = fitting->view;
     self->n_shards = view->pool.n_shards;
-    self->n_embedded = view->note ? view->n_embedded : self->n_shards;
-    if (!view->note && !(self->model = project_model_of(fitting, TRAIN_HERE, err)))
+    self->model = project_model_of(fitting, TRAIN_HERE, err);
+    if (!self->model || understudy_new(self->model, view, &self->understudy, err) < 0)
         return -1;
     self->labels = g_steal_pointer(&fitting->labels);
     self->space = space_copy(view->space);
-    self->vectors = g_strdup(view->vectors);
+    self->options = json_incref(options);
     return 0;
 }
 
@@ -73,7 +74,7 @@ static completion_t *look_at_project(const errand_t *errand, pool_notes_t *notes
                                      err_t *err)
 {
     OWNED(completion) *self = g_atomic_rc_box_new0(completion_t);
-    self->n_shards = self->n_embedded = pool->n_shards;
+    self->n_shards = pool->n_shards;
     self->labels = store_read_labels(errand->workshop->store, errand->project, err);
     self->census = self->labels ? pool_census_of(errand, notes, pool->n_shards, err) : NULL;
     if (!self->census || (split && plan_splits(self, errand, split, err) < 0) ||
@@ -99,8 +100,7 @@ static completion_t *completion_of(const errand_t *errand, bool anew, int64_t ce
     g_autofree char *key =
         g_strdup_printf("%" G_GINT64_FORMAT " %s", certificate, split ? split : "");
     completion_t *self = anew ? NULL : pool_notes_recall(notes, "completion", key);
-    if (!self && (self = look_at_project(errand, notes, &pool, certificate > 0, split, err)) &&
-        self->n_embedded == self->n_shards)
+    if (!self && (self = look_at_project(errand, notes, &pool, certificate > 0, split, err)))
         pool_notes_keep(notes, "completion", key, self, clear);
     return self;
 }
@@ -109,8 +109,8 @@ static guesses_t *guess_now(const completion_t *self, const errand_t *errand, si
                             const strings_t *texts, err_t *err)
 {
     OWNED(pool_view) *view =
-        pool_view_in_space(errand, self->n_shards, self->space, self->vectors, err);
-    return view ? guesses_make(self->model, view, shard, texts, err) : NULL;
+        pool_view_in_space(errand, self->n_shards, self->space, self->options, err);
+    return view ? guesses_make(self->model, self->understudy, view, shard, texts, err) : NULL;
 }
 
 static void finish_items(const completion_t *self, completion_page_t *page, const items_t *stored,
@@ -178,8 +178,8 @@ static json_t *describe(const completion_t *self, int64_t certificate)
     return result;
 }
 
-completion_page_t *completion_page_new(const errand_t *errand, size_t number, const char *split,
-                                       err_t *err)
+static completion_page_t *make_page(const errand_t *errand, size_t number, const char *split,
+                                    err_t *err)
 {
     json_auto_t *args = json_pack("{s:I}", "shard", (json_int_t)number);
     OWNED(store_reply) *frozen =
@@ -191,17 +191,32 @@ completion_page_t *completion_page_new(const errand_t *errand, size_t number, co
         return NULL;
     OWNED(completion_page) *page = g_new(completion_page_t, 1);
     *page = (completion_page_t){.result = describe(self, certificate), .items = items_new()};
-    size_t next = number + 1;
-    if (self->n_embedded < self->n_shards) {
-        json_object_set_new(page->result, "embedded", json_integer((json_int_t)self->n_embedded));
-        g_usleep(EMBEDDING_PAUSE_US);
-        next = number;
-    } else if (number < self->n_shards && fill_page(self, errand, number, frozen, page, err) < 0) {
+    if (number < self->n_shards && fill_page(self, errand, number, frozen, page, err) < 0)
         return NULL;
-    }
-    if (next < self->n_shards)
-        json_object_set_new(page->result, "cursor", json_integer((json_int_t)next));
+    if (number + 1 < self->n_shards)
+        json_object_set_new(page->result, "cursor", json_integer((json_int_t)number + 1));
     return g_steal_pointer(&page);
+}
+
+completion_page_t *completion_page_new(const errand_t *errand, size_t number, const char *split,
+                                       err_t *err)
+{
+    patience_t patience = patience_of(PATIENCE_SECONDS);
+    errand_t brief = *errand;
+    brief.patience = &patience;
+    completion_page_t *page = make_page(&brief, number, split, err);
+    pool_info_t pool;
+    if (page || !patience.ran_out ||
+        store_read_pool(errand->workshop->store, errand->project, &pool, err) < 0)
+        return page;
+    size_t embedded = number ? number : (size_t)(patience.done * (double)pool.n_shards);
+    page = g_new(completion_page_t, 1);
+    *page = (completion_page_t){.result = json_pack("{s:I, s:i, s:I, s:I}", "pages",
+                                                    (json_int_t)pool.n_shards, "certificate", 0,
+                                                    "embedded", (json_int_t)embedded, "cursor",
+                                                    (json_int_t)number),
+                                .items = items_new()};
+    return page;
 }
 
 void completion_page_destroy(completion_page_t **self_p)

@@ -26,8 +26,8 @@ static uint32_t *read_groups(const pool_view_t *view, size_t number, size_t n, e
     return groups;
 }
 
-guesses_t *guesses_make(const project_model_t *model, const pool_view_t *view, size_t shard,
-                        const strings_t *texts, err_t *err)
+guesses_t *guesses_make(const project_model_t *model, const understudy_t *understudy,
+                        const pool_view_t *view, size_t shard, const strings_t *texts, err_t *err)
 {
     OWNED(guesses) *self = g_new(guesses_t, 1);
     *self = (guesses_t){.n = texts->n,
@@ -36,9 +36,13 @@ guesses_t *guesses_make(const project_model_t *model, const pool_view_t *view, s
                         .confidence = g_new0(float, texts->n + 1)};
     if (!labeler_can_decide(model->labeler))
         return g_steal_pointer(&self);
-    OWNED(examples) *examples = pool_view_examples(view, shard, texts, err);
-    g_autofree uint32_t *groups = NULL;
-    if (!examples || (model->suggestions && !(groups = read_groups(view, shard, texts->n, err))))
+    g_autofree uint32_t *groups = read_groups(view, shard, texts->n, err);
+    if (!groups)
+        return NULL;
+    OWNED(examples) *examples = understudy
+                                    ? understudy_examples(understudy, view, texts, groups, err)
+                                    : pool_view_examples(view, shard, texts, err);
+    if (!examples)
         return NULL;
     OWNED(decisions) *decisions = project_model_decide(model, examples, groups);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -2,6 +2,7 @@
  * stay what was audited on any machine and in any later release. */
 #pragma once
 
+#include "sampler/scheduler/goals/understudy.h"
 #include "sampler/scheduler/training/project_model.h"
 
 typedef struct {
@@ -11,9 +12,9 @@ typedef struct {
     float *confidence;  /* NaN for scores */
 } guesses_t;
 
-/* Blocks. `texts` are the shard's. */
-guesses_t *guesses_make(const project_model_t *model, const pool_view_t *view, size_t shard,
-                        const strings_t *texts, err_t *err);
+/* Blocks. `texts` are the shard's. `understudy` may be NULL. */
+guesses_t *guesses_make(const project_model_t *model, const understudy_t *understudy,
+                        const pool_view_t *view, size_t shard, const strings_t *texts, err_t *err);
 void guesses_destroy(guesses_t **self_p);
 
 static inline const char *guesses_get(const guesses_t *self, size_t i)

@@ -29,12 +29,16 @@ static GPtrArray *freeze(const pool_view_t *view, const project_model_t *model, 
                          err_t *err)
 {
     const errand_t *errand = &view->errand;
+    OWNED(understudy) *understudy = NULL;
+    if (understudy_new(model, view, &understudy, err) < 0)
+        return NULL;
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_guesses);
     for (size_t s = 0; s < view->pool.n_shards; s++) {
         progress_report(errand->progress, "freezing the model's labels", s, view->pool.n_shards);
         OWNED(shard) *shard =
             store_read_shard(errand->workshop->store, errand->project, s, false, err);
-        guesses_t *guesses = shard ? guesses_make(model, view, s, shard->texts, err) : NULL;
+        guesses_t *guesses =
+            shard ? guesses_make(model, understudy, view, s, shard->texts, err) : NULL;
         if (!guesses)
             return NULL;
         g_ptr_array_add(all, guesses);

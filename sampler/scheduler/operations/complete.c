@@ -62,7 +62,7 @@ static const param_t page_result[] = {
              "equal",
      .required = true},
     {"embedded", PARAM_INT,
-     .help = "While the encoder works: the pages that it has done. The cursor stays, and there are "
+     .help = "While the encoder works: how far it is, in pages. The cursor stays, and there are "
              "no items"},
     {"error", PARAM_REAL,
      .help = "The root mean square error of the model's scores, on held-out labels"},

@@ -1,5 +1,6 @@
 #include "sampler/scheduler/operations/lists.h"
 #include "sampler/scheduler/operations/scoring.h"
+#include "sampler/scheduler/training/parcels.h"
 #include "sampler/store/shard.h"
 #include "sampler/store/vectors.h"
 
@@ -18,8 +19,11 @@ static json_t *fetch_shard(call_t *call, err_t *err)
     vector_source_t source = {call->store, call->project, params_string(call->params, "uid"),
                               params_string(call->params, "vectors")};
     size_t number = (size_t)params_int(call->params, "shard");
-    GBytes *frame = source.name ? store_read_shard_vectors(&source, number, err)
-                                : read_texts(call, number, err);
+    const char *parcel = params_string(call->params, "parcel");
+    GBytes *frame =
+        parcel        ? parcels_piece(errand_of(call).workshop, call->project, parcel, number, err)
+        : source.name ? store_read_shard_vectors(&source, number, err)
+                      : read_texts(call, number, err);
     if (!frame)
         return NULL;
     g_ptr_array_add(call->output, frame);
@@ -35,12 +39,15 @@ static json_t *fetch_shard(call_t *call, err_t *err)
 
 static const operation_t worker_fetch = {
     .name = "worker_fetch",
-    .summary = "Give a worker one shard's texts, or its vectors, as a frame",
+    .summary =
+        "Give a worker one shard's texts or vectors, or a piece of a large input, as a frame",
     .params = {project_param,
                (const param_t[]){
                    {"uid", PARAM_STRING, "UID", "The pool, as the job names it", .required = true},
                    {"shard", PARAM_INT, "N", "Its number", .required = true, .max = G_MAXINT32},
                    {"vectors", PARAM_STRING, "NAME", "Which vectors, as the job names them"},
+                   {"parcel", PARAM_STRING, "NAME",
+                    "An input of the job, of which `shard` then numbers a piece"},
                    {0},
                }},
     .result = (const param_t[]){{0}},

@@ -14,14 +14,15 @@ enum {
     TEXT_CHARACTERS = 8000,
     EXAMPLE_CHARACTERS = 1000,
     PAGE_BYTES = 4 << 20,
+    PATIENCE_SECONDS = 5,
 };
 
-static fitting_t *look_at_project(const errand_t *errand, err_t *err)
+static fitting_t *look_at_project(const errand_t *errand, bool may_wait, err_t *err)
 {
     store_t *store = errand->workshop->store;
     json_auto_t *stored = store_ask(store, "options", errand->project, NULL, err);
     labels_t *labels = stored ? store_read_labels(store, errand->project, err) : NULL;
-    return labels ? fitting_new(errand, json_object_get(stored, "current"), labels, false, err)
+    return labels ? fitting_new(errand, json_object_get(stored, "current"), labels, may_wait, err)
                   : NULL;
 }
 
@@ -111,14 +112,6 @@ static json_t *shortened(const char *text, long characters)
     return json_stringn(text, (size_t)(g_utf8_offset_to_pointer(text, characters) - text));
 }
 
-/* Those of the labeled groups. */
-static examples_t *featurize_labeled(const fitting_t *fitting, err_t *err)
-{
-    pool_sample_t labeled = {.texts = fitting->frames[FRAME_TEXTS],
-                             .vectors = fitting->frames[FRAME_VECTORS]};
-    return pool_sample_examples(&labeled, fitting->view, err);
-}
-
 /* Returns about how many bytes it has added. */
 static size_t add_item(json_t *items, const shard_t *rows, const neighbors_t *neighbors,
                        const strings_t *texts, const labels_t *labels)
@@ -145,7 +138,7 @@ static json_t *describe_items(const call_t *call, const fitting_t *fitting, cons
 {
     OWNED(pool_sample) *page = pool_sample_new(fitting->view, groups, n, err);
     OWNED(examples) *asked = page ? pool_sample_examples(page, fitting->view, err) : NULL;
-    OWNED(examples) *labeled = asked ? featurize_labeled(fitting, err) : NULL;
+    OWNED(examples) *labeled = asked ? fitting_labeled(fitting, err) : NULL;
     OWNED(shard) *rows =
         labeled ? store_read_rows(call->store, call->project, groups, page->n, false, err) : NULL;
     if (!rows)
@@ -163,11 +156,12 @@ static json_t *describe_items(const call_t *call, const fitting_t *fitting, cons
     return items;
 }
 
-static json_t *suggest_next(call_t *call, err_t *err)
+static json_t *choose_page(call_t *call, patience_t *patience, err_t *err)
 {
     errand_t errand = errand_of(call);
+    errand.patience = patience;
     json_auto_t *listing = suggest_open(call, err);
-    OWNED(fitting) *fitting = listing ? look_at_project(&errand, err) : NULL;
+    OWNED(fitting) *fitting = listing ? look_at_project(&errand, patience != NULL, err) : NULL;
     json_auto_t *result = fitting ? read_brief(call, fitting, err) : NULL;
     size_t n_fresh = 0;
     g_autoptr(GArray) open =
@@ -182,6 +176,14 @@ static json_t *suggest_next(call_t *call, err_t *err)
     json_object_set_new(result, "items", items);
     json_object_set_new(result, "remaining", json_integer(open->len));
     return json_incref(result);
+}
+
+/* N-grams stand in until the encoder has caught up. */
+static json_t *suggest_next(call_t *call, err_t *err)
+{
+    patience_t patience = patience_of(PATIENCE_SECONDS);
+    json_t *page = choose_page(call, &patience, err);
+    return page || !patience.ran_out ? page : choose_page(call, NULL, err);
 }
 
 static const param_t next_params[] = {

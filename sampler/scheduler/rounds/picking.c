@@ -1,5 +1,8 @@
 #include "sampler/scheduler/rounds/picking.h"
 
+#include "cartography/round/spec.h"
+#include "sampler/scheduler/training/parcels.h"
+#include "sampler/scheduler/training/scouting.h"
 #include "workers/models/learners.h"
 
 static const errand_t *errand_of_picking(const picking_t *self)
@@ -85,7 +88,7 @@ static message_t *run(const picking_t *self, const job_request_t *request, learn
 {
     if (self->learner)
         return fitting_run_here(request, here, self->learner, err);
-    return dispatcher_run(errand_of_picking(self)->workshop->dispatcher, request, err);
+    return parcels_run(errand_of_picking(self)->workshop, request, err);
 }
 
 int picking_fit(picking_t *self, GBytes *model, err_t *err)
@@ -110,8 +113,31 @@ static int add_candidates(void *context, const message_t *reply, const GArray *u
     return 0;
 }
 
+/* Workers pass over the pool and embed. What is left for this thread does not grow with the pool.
+ */
+static int scan_a_part(picking_t *self, err_t *err)
+{
+    const fitting_t *fitting = self->fitting;
+    OWNED(examples) *labeled = fitting_labeled(fitting, err);
+    if (!labeled)
+        return -1;
+    if (!fit_matches(self->fit, fitting->view->space))
+        return err_set(err, ERR_INPUT, "a worker's model was fitted to other features");
+    round_spec_t spec = round_spec_defaults();
+    params_bind(round_params, fitting->options, &spec);
+    spec.classes = fitting->classes;
+    scouting_t scouting = {fitting->view, fitting->options, self->eligible};
+    partial_pool_t pool = scouting_pool(&scouting);
+    if (!(self->candidates = partial_scan(&spec, self->fit, labeled, &pool, err)))
+        return -1;
+    strings_destroy(&self->candidates->head->texts);
+    return 0;
+}
+
 int picking_scan(picking_t *self, err_t *err)
 {
+    if (self->fitting->view->is_partial)
+        return scan_a_part(self, err);
     g_auto(job_request_t) request = request_for(self, "scan");
     for (round_frame_t frame = FRAME_TEXTS; frame < N_ROUND_FRAMES; frame++)
         if (frame != FRAME_FIT && frame != FRAME_ELIGIBLE)

@@ -2,15 +2,11 @@
 
 #include "sampler/formats/targets.h"
 #include "sampler/scheduler/training/class_names.h"
+#include "sampler/scheduler/training/pool_census.h"
 #include "sampler/scheduler/training/suggested.h"
 #include "sampler/service/operations/round_options.h"
 #include "sampler/store/vectors.h"
 #include "workers/jobs/workbench.h"
-
-enum {
-    /* Without labels, names are all that there is to pick by, so a small pool is waited for. */
-    SHARDS_AWAITED_FOR_NAMES = 8
-};
 
 /* Whether the project has `named` classes, and the kind of its `goal`. */
 static json_t *read_aims(const errand_t *errand, err_t *err)
@@ -77,10 +73,7 @@ fitting_t *fitting_new(const errand_t *errand, json_t *options, labels_t *labels
     json_auto_t *aims = read_aims(errand, err);
     if (!aims)
         return NULL;
-    size_t patience = labels->n == 0 && params_flag(aims, "named") ? SHARDS_AWAITED_FOR_NAMES : 0;
-    if (params_flag(options, "await_vectors"))
-        patience = SIZE_MAX;
-    self->view = pool_view_new(errand, options, may_wait ? patience : 0, err);
+    self->view = pool_view_new(errand, options, may_wait, err);
     if (!self->view || pack_answers(self, aims, err) < 0)
         return NULL;
     return g_steal_pointer(&self);
@@ -96,11 +89,8 @@ fitting_t *fitting_of_round(const errand_t *errand, stored_round_t *stored, err_
     OWNED(space) *space = UNPACKED(space, frames, 0, err);
     if (!space || round_options_complete(self->options, err) < 0)
         return NULL;
-    const char *encoder = params_string(self->options, "encoder");
-    const char *vectors = encoder ? encoder : IMPORTED_VECTORS;
     size_t n_shards = (size_t)params_int(stored->record, "shards");
-    self->view =
-        pool_view_in_space(errand, n_shards, space, space->dense_dim ? vectors : NULL, err);
+    self->view = pool_view_in_space(errand, n_shards, space, self->options, err);
     json_auto_t *aims = self->view ? read_aims(errand, err) : NULL;
     if (!aims || pack_answers(self, aims, err) < 0)
         return NULL;
@@ -120,6 +110,17 @@ void fitting_destroy(fitting_t **self_p)
     g_bytes_unref(self->names);
     for (size_t i = 0; i < N_ROUND_FRAMES; i++)
         g_bytes_unref(self->frames[i]);
+}
+
+examples_t *fitting_labeled(const fitting_t *self, err_t *err)
+{
+    pool_sample_t frames = {.texts = self->frames[FRAME_TEXTS],
+                            .vectors = self->frames[FRAME_VECTORS]};
+    OWNED(examples) *labeled = pool_sample_examples(&frames, self->view, err);
+    if (!labeled || !(labeled->targets = labels_to_targets(self->labels->labels, NULL, self->task,
+                                                           self->classes, err)))
+        return NULL;
+    return g_steal_pointer(&labeled);
 }
 
 question_t fitting_question(const fitting_t *self)

@@ -22,14 +22,16 @@ typedef struct {
 } fitting_t;
 
 /* Of the project as it is now. Takes `labels`, which were read before this call: the pool only
- * grows, so it then holds every row that they name. Adds the defaults to `options`. Only where it
- * `may_wait` does it wait for an encoder. */
+ * grows, so it then holds every row that they name. Adds the defaults to `options`. `may_wait` is
+ * as for pool_view_new. */
 fitting_t *fitting_new(const errand_t *errand, json_t *options, labels_t *labels, bool may_wait,
                        err_t *err);
 /* As the latest round had it. Takes the labels of `stored`. */
 fitting_t *fitting_of_round(const errand_t *errand, stored_round_t *stored, err_t *err);
 void fitting_destroy(fitting_t **self_p);
 
+/* The labeled texts, featurized in this process. */
+examples_t *fitting_labeled(const fitting_t *self, err_t *err);
 /* What replies are checked against. */
 question_t fitting_question(const fitting_t *self);
 

@@ -2,6 +2,7 @@
 
 #include "cartography/base/rng.h"
 #include "cartography/blend/blend.h"
+#include "sampler/scheduler/training/scouting.h"
 #include "sampler/store/rounds.h"
 
 enum {
@@ -88,13 +89,9 @@ static strings_t *read_some(const errand_t *errand, const uint32_t *groups, size
     return g_steal_pointer(&texts);
 }
 
-pool_sample_t *pool_sample_new(const pool_view_t *view, const uint32_t *groups, size_t n,
-                               err_t *err)
+static pool_sample_t *sample_of(const uint32_t *groups, const strings_t *texts,
+                                const vectors_t *vectors)
 {
-    OWNED(strings) *texts = read_some(&view->errand, groups, n, err);
-    OWNED(vectors) *vectors = NULL;
-    if (!texts || (view->vectors && !(vectors = pool_view_vectors(view, groups, texts->n, err))))
-        return NULL;
     pool_sample_t *self = g_atomic_rc_box_new(pool_sample_t);
     *self = (pool_sample_t){.n = texts->n,
                             .groups = g_memdup2(groups, texts->n * sizeof *groups),
@@ -103,16 +100,45 @@ pool_sample_t *pool_sample_new(const pool_view_t *view, const uint32_t *groups, 
     return self;
 }
 
+pool_sample_t *pool_sample_new(const pool_view_t *view, const uint32_t *groups, size_t n,
+                               err_t *err)
+{
+    OWNED(strings) *texts = read_some(&view->errand, groups, n, err);
+    OWNED(vectors) *vectors = NULL;
+    if (!texts || (view->vectors && !(vectors = pool_view_vectors(view, groups, texts->n, err))))
+        return NULL;
+    return sample_of(groups, texts, vectors);
+}
+
+static pool_sample_t *draw_sample(const pool_view_t *view, const pool_census_t *census, err_t *err)
+{
+    g_autofree uint32_t *groups = pool_census_shuffle(census);
+    return pool_sample_new(view, groups, MIN(census->n_groups, BLEND_POOL_ROWS), err);
+}
+
+/* Rounds embed nearly the same texts, and an import replaces only its share of them. */
+static pool_sample_t *scout_sample(const pool_view_t *view, const pool_census_t *census, err_t *err)
+{
+    uint8_t *bits = g_malloc0(census->n_rows / 8);
+    for (size_t row = 0; row < census->n_rows; row++)
+        bits[row / 8] |= (uint8_t)((census->copies[row] > 0) << row % 8);
+    g_autoptr(GBytes) groups = g_bytes_new_take(bits, census->n_rows / 8);
+    scouting_t scouting = {.view = view, .eligible = groups};
+    partial_pool_t pool = scouting_pool(&scouting);
+    OWNED(portion) *sample = partial_sample(&pool, err);
+    return sample ? sample_of(sample->rows, sample->texts, sample->vectors) : NULL;
+}
+
 pool_sample_t *pool_sample_of(const pool_view_t *view, err_t *err)
 {
-    g_autofree char *key =
-        g_strdup_printf("%zu %s", view->pool.n_shards, view->vectors ? view->vectors : "");
+    g_autofree char *key = g_strdup_printf("%zu %d %s", view->pool.n_shards, view->is_partial,
+                                           view->vectors ? view->vectors : "");
     OWNED(pool_sample) *self = pool_notes_recall(view->notes, "sample", key);
     OWNED(pool_census) *census = self ? NULL : pool_census_of_view(view, err);
     if (!census)
         return g_steal_pointer(&self);
-    g_autofree uint32_t *groups = pool_census_shuffle(census);
-    if (!(self = pool_sample_new(view, groups, MIN(census->n_groups, BLEND_POOL_ROWS), err)))
+    self = view->is_partial ? scout_sample(view, census, err) : draw_sample(view, census, err);
+    if (!self)
         return NULL;
     self->beyond = 1 - (float)self->n / (float)census->n_groups;
     pool_notes_keep(view->notes, "sample", key, self, clear_sample);

@@ -34,6 +34,5 @@ void pool_sample_destroy(pool_sample_t **self_p);
 /* With their texts. */
 examples_t *pool_sample_examples(const pool_sample_t *self, const pool_view_t *view, err_t *err);
 
-/* Every group, in a random order that is the same on every server. The sample is its start. Caller
- * frees. */
+/* Every group, in a random order that is the same on every server. Caller frees. */
 uint32_t *pool_census_shuffle(const pool_census_t *census);

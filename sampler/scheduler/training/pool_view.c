@@ -1,7 +1,10 @@
 #include "sampler/scheduler/training/pool_view.h"
 
+#include "cartography/scout/partial.h"
 #include "sampler/scheduler/training/embedding.h"
+#include "sampler/scheduler/training/parcels.h"
 #include "sampler/store/vectors.h"
+#include "workers/jobs/parcels.h"
 #include "workers/jobs/round_frames.h"
 #include "workers/models/featurizer.h"
 
@@ -9,6 +12,7 @@ enum {
     /* A job takes about a tenth of a second either way, so that projects can take turns. */
     CACHED_SHARDS_PER_JOB = 256,
     FRESH_SHARDS_PER_JOB = 16,
+    MOMENT_SECONDS = 2,
 };
 
 static job_request_t request_for(const pool_view_t *self, const char *kind, sparse_kind_t sparse)
@@ -35,7 +39,7 @@ int pool_view_spread(const pool_view_t *self, const job_request_t *request, size
     spread.cache_name = name;
     spread.most_cached = CACHED_SHARDS_PER_JOB;
     spread.most_fresh = FRESH_SHARDS_PER_JOB;
-    return dispatcher_spread(self->errand.workshop->dispatcher, request, &spread, err);
+    return parcels_spread(self->errand.workshop, request, &spread, err);
 }
 
 static int add_counts(void *total, const message_t *reply, const GArray *units G_GNUC_UNUSED,
@@ -52,6 +56,8 @@ static int add_counts(void *total, const message_t *reply, const GArray *units G
 static int count_terms(const pool_view_t *self, err_t *err)
 {
     pool_notes_t *notes = self->notes;
+    if (notes->counts && notes->n_counted == self->pool.n_shards)
+        return 0;
     OWNED(doc_counts) *counts = g_steal_pointer(&notes->counts);
     if (!counts || notes->n_counted > self->pool.n_shards) {
         doc_counts_destroy(&counts);
@@ -59,6 +65,7 @@ static int count_terms(const pool_view_t *self, err_t *err)
         notes->n_counted = 0;
     }
     g_auto(job_request_t) request = request_for(self, "count", SPARSE_NGRAMS);
+    json_object_del(request.params, "vectors");
     spread_t spread = {.stage = "reading the pool", .collect = add_counts, .context = counts};
     if (pool_view_spread(self, &request, notes->n_counted, spread, err) < 0)
         return -1;
@@ -83,12 +90,23 @@ static int make_space(pool_view_t *self, sparse_kind_t sparse, uint32_t dense_di
         notes->packed_space = PACKED(space_pack, notes->space);
         notes->space_name = g_strdup(self->space_name);
     }
+    if (self->is_partial) {
+        if (count_terms(self, err) < 0)
+            return -1;
+        self->ngrams = space_new(SPARSE_NGRAMS, notes->counts, 0);
+    }
     self->space = space_copy(notes->space);
     self->packed_space = g_bytes_ref(notes->packed_space);
     return 0;
 }
 
-static int choose_features(pool_view_t *self, const json_t *options, size_t patience, err_t *err)
+static bool is_large(const pool_info_t *pool, const json_t *options)
+{
+    return MIN(pool->n_groups, pool->n_shards * SHARD_ROWS) > PARTIAL_ABOVE &&
+           !params_flag(options, "exact") && !params_flag(options, "await_vectors");
+}
+
+static int choose_features(pool_view_t *self, const json_t *options, bool may_wait, err_t *err)
 {
     const pool_info_t *pool = &self->pool;
     feature_choice_t choice;
@@ -98,20 +116,20 @@ static int choose_features(pool_view_t *self, const json_t *options, size_t pati
         self->vectors = choice.dense ? g_strdup(IMPORTED_VECTORS) : NULL;
         return make_space(self, choice.sparse, choice.dense ? (uint32_t)pool->dimension : 0, err);
     }
-    embedding_state_t state;
-    if (embedding_ensure(&self->errand, pool, choice.encoder, pool->n_shards <= patience, &state,
-                         err) < 0)
-        return -1;
-    if (state.n_shards >= pool->n_shards) {
-        self->vectors = g_strdup(choice.encoder);
-        return make_space(self, choice.sparse, state.dimension, err);
-    }
-    self->n_embedded = state.n_shards;
-    self->note = g_strdup_printf(
-        "this round used n-grams, because workers are still embedding the pool with %s "
-        "(%zu of %zu shards are done); --await-vectors waits for them",
-        choice.encoder, state.n_shards, pool->n_shards);
-    return make_space(self, SPARSE_NGRAMS, 0, err);
+    bool is_partial = is_large(pool, options);
+    if (is_partial && !may_wait)
+        return make_space(self, SPARSE_NGRAMS, 0, err);
+    patience_t moment = patience_of(MOMENT_SECONDS);
+    errand_t errand = self->errand;
+    errand.patience = may_wait ? errand.patience : &moment;
+    embedding_t embedding = {.errand = &errand, .notes = self->notes, .encoder = choice.encoder};
+    if (embedding_open(&embedding, err) < 0 ||
+        (!is_partial && embedding_complete(&embedding, pool->n_shards, err) < 0))
+        return moment.ran_out ? make_space(self, SPARSE_NGRAMS, 0, err) : -1;
+    self->vectors = g_strdup(choice.encoder);
+    self->is_partial = is_partial;
+    self->note = is_partial ? PARTIAL_NOTE : NULL;
+    return make_space(self, choice.sparse, embedding.dimension, err);
 }
 
 static pool_view_t *open_pool(const errand_t *errand, err_t *err)
@@ -128,23 +146,24 @@ static pool_view_t *open_pool(const errand_t *errand, err_t *err)
     return g_steal_pointer(&self);
 }
 
-pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, size_t patience,
-                           err_t *err)
+pool_view_t *pool_view_new(const errand_t *errand, const json_t *options, bool may_wait, err_t *err)
 {
     OWNED(pool_view) *self = open_pool(errand, err);
-    if (!self || choose_features(self, options, patience, err) < 0)
+    if (!self || choose_features(self, options, may_wait, err) < 0)
         return NULL;
     return g_steal_pointer(&self);
 }
 
 pool_view_t *pool_view_in_space(const errand_t *errand, size_t n_shards, const space_t *space,
-                                const char *vectors, err_t *err)
+                                const json_t *options, err_t *err)
 {
     pool_view_t *self = open_pool(errand, err);
     if (!self)
         return NULL;
     self->pool.n_shards = MIN(n_shards, self->pool.n_shards);
-    self->vectors = g_strdup(vectors);
+    const char *encoder = space->dense_dim ? params_string(options, "encoder") : NULL;
+    self->vectors = space->dense_dim ? g_strdup(encoder ? encoder : IMPORTED_VECTORS) : NULL;
+    self->is_partial = encoder && is_large(&self->pool, options);
     self->space = space_copy(space);
     self->packed_space = PACKED(space_pack, space);
     return self;
@@ -160,7 +179,7 @@ void pool_view_destroy(pool_view_t **self_p)
     space_destroy(&self->space);
     g_bytes_unref(self->packed_space);
     g_free(self->space_name);
-    g_free(self->note);
+    space_destroy(&self->ngrams);
 }
 
 static strings_t *gather_texts(const pool_view_t *self, const uint32_t *rows, size_t n, err_t *err)
@@ -193,30 +212,72 @@ static vector_source_t vector_source(const pool_view_t *self)
                              .name = self->vectors};
 }
 
+strings_t *pool_view_texts(const pool_view_t *self, const uint32_t *rows, size_t n, bool last,
+                           err_t *err)
+{
+    if (last)
+        return gather_texts(self, rows, n, err);
+    OWNED(shard) *read =
+        store_read_rows(self->errand.workshop->store, self->errand.project, rows, n, false, err);
+    return read ? g_steal_pointer(&read->texts) : NULL;
+}
+
+static vectors_t *vectors_of(const pool_view_t *self, const uint32_t *rows, size_t n, bool last,
+                             err_t *err)
+{
+    vector_source_t source = vector_source(self);
+    uint32_t dimension = self->space->dense_dim;
+    if (g_str_equal(self->vectors, IMPORTED_VECTORS))
+        return store_read_imported_vectors(&source, rows, n, dimension, err);
+    embedding_t embedding = {&self->errand, self->notes, self->vectors, dimension};
+    return embedding_of_rows(&embedding, rows, n, last, err);
+}
+
+vectors_t *pool_view_lasting_vectors(const pool_view_t *self, const uint32_t *rows, size_t n,
+                                     err_t *err)
+{
+    return vectors_of(self, rows, n, true, err);
+}
+
+vectors_t *pool_view_vectors(const pool_view_t *self, const uint32_t *rows, size_t n, err_t *err)
+{
+    return vectors_of(self, rows, n, false, err);
+}
+
+static int check_size(const char *what, size_t bytes, err_t *err)
+{
+    if (bytes <= PARCEL_MAX_BYTES)
+        return 0;
+    return err_set(err, ERR_LIMIT, "their %s have %zu MB, and may have %d", what, bytes >> 20,
+                   PARCEL_MAX_BYTES >> 20);
+}
+
 int pool_view_pack_rows(const pool_view_t *self, const uint32_t *rows, size_t n, GBytes **texts,
                         GBytes **vectors, err_t *err)
 {
     OWNED(strings) *gathered = gather_texts(self, rows, n, err);
-    if (!gathered)
+    size_t vector_bytes = sizeof(float) + self->space->dense_dim * sizeof(int16_t);
+    if (!gathered || check_size("texts", gathered->starts[n] + 4 * (n + 1), err) < 0 ||
+        check_size("vectors", (n + 2) * vector_bytes, err) < 0)
         return -1;
     *texts = PACKED(strings_pack, gathered);
     if (!self->vectors)
         return 0;
-    OWNED(vectors) *read = pool_view_vectors(self, rows, n, err);
+    OWNED(vectors) *read = pool_view_lasting_vectors(self, rows, n, err);
     if (!read)
         return -1;
     *vectors = PACKED(vectors_pack, read);
     return 0;
 }
 
-vectors_t *pool_view_vectors(const pool_view_t *self, const uint32_t *rows, size_t n, err_t *err)
+static vectors_t *shard_vectors(const pool_view_t *self, size_t shard, size_t n, err_t *err)
 {
-    vector_source_t source = vector_source(self);
-    return store_read_row_vectors(&source, rows, n, self->space->dense_dim, err);
-}
-
-static vectors_t *shard_vectors(const pool_view_t *self, size_t shard, err_t *err)
-{
+    if (!g_str_equal(self->vectors, IMPORTED_VECTORS)) {
+        g_autofree uint32_t *rows = g_new(uint32_t, n + 1);
+        for (size_t i = 0; i < n; i++)
+            rows[i] = (uint32_t)(shard * SHARD_ROWS + i);
+        return pool_view_lasting_vectors(self, rows, n, err);
+    }
     vector_source_t source = vector_source(self);
     GBytes *packed = store_read_shard_vectors(&source, shard, err);
     if (!packed)
@@ -230,7 +291,7 @@ examples_t *pool_view_examples(const pool_view_t *self, size_t shard, const stri
                                err_t *err)
 {
     OWNED(vectors) *vectors = NULL;
-    if (self->vectors && !(vectors = shard_vectors(self, shard, err)))
+    if (self->vectors && !(vectors = shard_vectors(self, shard, texts->n, err)))
         return NULL;
     return pool_view_featurize(self, texts, vectors, err);
 }

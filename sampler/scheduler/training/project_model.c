@@ -1,5 +1,6 @@
 #include "sampler/scheduler/training/project_model.h"
 
+#include "sampler/scheduler/training/parcels.h"
 #include "sampler/scheduler/training/suggested.h"
 
 #include <xxhash.h>
@@ -93,7 +94,7 @@ project_model_t *project_model_of(const fitting_t *fitting, trainer_place_t plac
     progress_report(view->errand.progress, "training the project's model", 0, 0);
     OWNED(message) *reply = place == TRAIN_HERE
                                 ? fitting_run_here(&request, train_job_with, NULL, err)
-                                : dispatcher_run(view->errand.workshop->dispatcher, &request, err);
+                                : parcels_run(view->errand.workshop, &request, err);
     self = g_atomic_rc_box_new(project_model_t);
     *self =
         (project_model_t){.classes = strings_copy(fitting->classes),

@@ -6,6 +6,8 @@
 #include "sampler/store/classes.h"
 #include "sampler/store/pages.h"
 
+#include <stdlib.h>
+
 enum {
     MOST_RANDOM = 3000,
     MOST_DOUBTED = 2000,
@@ -97,6 +99,13 @@ static size_t add_doubted(const hints_t *hints, uint32_t *groups, size_t n)
     return MIN(n, MOST_RANDOM + MOST_DOUBTED);
 }
 
+static int compare_draws(const void *a, const void *b, void *seed)
+{
+    uint64_t x = rng_mix(*(uint64_t *)seed, *(const uint32_t *)a);
+    uint64_t y = rng_mix(*(uint64_t *)seed, *(const uint32_t *)b);
+    return (x > y) - (x < y);
+}
+
 int suggested_sample(const pool_view_t *view, const suggestions_t *suggestions,
                      const pool_sample_t *sample, const labels_t *labels, pool_sample_t **more,
                      err_t *err)
@@ -114,7 +123,11 @@ int suggested_sample(const pool_view_t *view, const suggestions_t *suggestions,
     if (n == 0)
         return 0;
     rng_t rng = rng_seeded(labels->n / LABELS_A_DRAW, "suggested sample");
-    rng_shuffle(&rng, groups, n);
+    /* One more label changes all of a shuffle, whose texts would then have to be embedded. */
+    if (view->is_partial)
+        qsort_r(groups, n, sizeof *groups, compare_draws, &rng.state);
+    else
+        rng_shuffle(&rng, groups, n);
     if (n > MOST_RANDOM)
         n = add_doubted(suggestions->hints, groups, n);
     *more = pool_sample_new(view, groups, n, err);

@@ -10,7 +10,8 @@ workshop_t *workshop_new(service_t *service, dispatcher_t *dispatcher)
     *self = (workshop_t){.store = service_store(service),
                          .dispatcher = dispatcher,
                          .policy = service_policy(service),
-                         .threads = g_hash_table_new(g_str_hash, g_str_equal)};
+                         .threads = g_hash_table_new(g_str_hash, g_str_equal),
+                         .parcels = g_hash_table_new(g_str_hash, g_str_equal)};
     g_mutex_init(&self->lock);
     service_attach(service, "workshop", self);
     return self;
@@ -37,6 +38,7 @@ void workshop_destroy(workshop_t **self_p)
     for (pool_notes_t *notes; (notes = g_queue_pop_head(&self->notes));)
         pool_notes_destroy(&notes);
     g_hash_table_unref(self->threads);
+    g_hash_table_unref(self->parcels);
     g_mutex_clear(&self->lock);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     GMutex lock;         /* for what follows */
     GHashTable *threads; /* their names */
     GQueue notes;        /* of pool_notes_t, the last used first */
+    GHashTable *parcels; /* see parcels.h */
     bool stopped;
 } workshop_t;
 
@@ -32,12 +33,27 @@ pool_notes_t *workshop_notes(workshop_t *self, const char *uid);
 bool workshop_background(workshop_t *self, const char *name, void (*work)(void *data), void *data,
                          GDestroyNotify release);
 
+/* How long a call that must answer soon lets an encoder work. What it has embedded by then is kept,
+ * so the same call gets further the next time. */
+typedef struct {
+    int64_t until; /* on the monotonic clock */
+    bool has_worked;
+    bool ran_out; /* and the work failed for that reason */
+    double done;  /* then the share of the texts in hand that have their vectors */
+} patience_t;
+
+static inline patience_t patience_of(int seconds)
+{
+    return (patience_t){.until = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC};
+}
+
 /* Work for one project, on behalf of a round or a call. All of it is borrowed. */
 typedef struct {
     workshop_t *workshop;
     const char *project;
     const progress_t *progress; /* or NULL */
     const int *canceled;        /* an atomic flag, or NULL */
+    patience_t *patience;       /* or NULL, to wait for as long as it takes */
 } errand_t;
 
 errand_t errand_of(const call_t *call);

@@ -13,8 +13,8 @@ enum {
 static const param_t service_params[] = {
     {"where", PARAM_STRINGS, "KEY=VALUE", "Pick only items with this metadata; may be repeated"},
     {"learner", PARAM_STRING, "NAME", LEARNER_HELP},
-    {"await_vectors", PARAM_FLAG, NULL,
-     "Wait until --encoder has embedded the pool; n-grams stand in otherwise"},
+    EXACT_PARAM,
+    {"await_vectors", PARAM_FLAG, NULL, "The same as --exact"},
     {0},
 };
 

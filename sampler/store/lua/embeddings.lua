@@ -1,73 +1,91 @@
--- The vectors that an encoder has made of a pool, shard by shard and in order. See docs/store.md.
+-- The vectors that an encoder has made of some of a pool's rows. See docs/store.md.
+--
+-- A vector is a f32 scale, then i16 values. The first `state.shards` shards may also have a string
+-- from an earlier release: a header, every row's scale, then every row's values.
 
-local CLAIM_MS = 60000
-local HEADER_BYTES = 8 -- then a f32 scale for each row, then each row's i16 values
+local HEADER_BYTES = 8
+local FORGOTTEN = '\255\255\255\255' -- in place of a scale in such a string
 
 local function state_key(p, encoder)
   return p.prefix .. 'embedding:' .. redis.sha1hex(encoder)
 end
 
+local function rows_key(key, shard)
+  return key .. ':rows:' .. shard
+end
+
 local function load_state(p, args)
-  if p.uid ~= args.uid then
-    fail('canceled', "project '%s' was replaced", p.name)
+  if store.pool_uid(p) ~= args.uid then
+    fail('canceled', "project '%s' was replaced or edited", p.name)
   end
   local stored = redis.call('GET', state_key(p, args.encoder))
   return stored and cjson.decode(stored) or { shards = 0 }
 end
 
-local function shard_key(p, args, shard)
-  return state_key(p, args.encoder) .. ':' .. shard
-end
-
 read('embedding_state', load_state)
 
--- Changes the state for the one server that does the work. With a blob, adds the next shard.
-write('embedding_advance', function(p, args, blobs)
-  local state = load_state(p, args)
-  if state.owner and state.owner ~= args.owner and state.claimed_at + CLAIM_MS > now() then
-    fail('canceled', 'another server is embedding the pool')
-  elseif state.identity and args.identity and state.identity ~= args.identity then
+-- Names the model behind an encoder. With blobs, keeps vectors: a u32 row for each, and themselves.
+write('embedding_keep', function(p, args, blobs)
+  local state, key = load_state(p, args), state_key(p, args.encoder)
+  if not state.identity then
+    state = { shards = 0, identity = args.identity, dimension = args.dimension }
+    redis.call('SET', key, cjson.encode(state))
+  elseif state.identity ~= args.identity then
     fail('conflict', 'it is no longer the model that made the stored vectors: give it a new name')
   end
-  state.identity = state.identity or args.identity
-  state.dimension = state.dimension or args.dimension
-  if blobs[1] and args.shard == state.shards then
-    redis.call('SET', shard_key(p, args, args.shard), blobs[1])
-    state.shards = state.shards + 1
-  end
-  state.owner, state.claimed_at, state.error = not args.last and args.owner or nil, now(), args.error
-  redis.call('SET', state_key(p, args.encoder), cjson.encode(state))
-  if args.last and not args.error and p.goal then
-    emit('retrain', p) -- the goal waits for the encoder's model
+  local size = 4 + 2 * state.dimension
+  for i = 0, #(blobs[1] or '') / 4 - 1 do
+    local row = struct.unpack('<I4', blobs[1], 4 * i + 1)
+    local vector = string.sub(blobs[2], i * size + 1, (i + 1) * size)
+    redis.call('HSET', rows_key(key, math.floor(row / args.shard_rows)), row, vector)
   end
   return state
 end)
 
-local function need_shard(p, args, state, shard)
-  if shard >= state.shards then
-    fail('not_found', 'shard %d has no vectors yet', shard)
+-- The offsets of row i's scale and values in a shard's string, or nothing where it has no such row.
+local function place_in_string(key, i, dimension)
+  local header = redis.call('GETRANGE', key, 0, 3)
+  local n = #header == 4 and struct.unpack('<I4', header) or 0
+  if i < n then
+    return HEADER_BYTES + 4 * i, HEADER_BYTES + 4 * n + 2 * dimension * i
   end
-  return shard_key(p, args, shard)
 end
 
-read('embedding_shard', function(p, args)
-  return {}, { redis.call('GET', need_shard(p, args, load_state(p, args), args.shard)) }
-end)
+local function read_from_string(key, i, dimension)
+  local scale_at, values_at = place_in_string(key, i, dimension)
+  local scale = scale_at and redis.call('GETRANGE', key, scale_at, scale_at + 3)
+  return scale and scale ~= FORGOTTEN
+    and scale .. redis.call('GETRANGE', key, values_at, values_at + 2 * dimension - 1)
+end
 
--- The blob holds a u32 for each row that is wanted. Gives their scales and their values.
+-- The blob holds a u32 for each row that is wanted. Gives a byte for each, 1 where it has a vector,
+-- and those vectors.
 read('embedding_rows', function(p, args, blobs)
-  local state = load_state(p, args)
-  local row_bytes = 2 * state.dimension
-  local sizes, scales, values = {}, {}, {}
+  local state, key = load_state(p, args), state_key(p, args.encoder)
+  local flags, vectors = {}, {}
   for at = 1, #blobs[1], 4 do
     local row = struct.unpack('<I4', blobs[1], at)
-    local key = need_shard(p, args, state, math.floor(row / args.shard_rows))
-    local i = row % args.shard_rows
-    sizes[key] = sizes[key] or struct.unpack('<I4', redis.call('GETRANGE', key, 0, 3))
-    local scale_at = HEADER_BYTES + 4 * i
-    local values_at = HEADER_BYTES + 4 * sizes[key] + i * row_bytes
-    scales[#scales + 1] = redis.call('GETRANGE', key, scale_at, scale_at + 3)
-    values[#values + 1] = redis.call('GETRANGE', key, values_at, values_at + row_bytes - 1)
+    local shard = math.floor(row / args.shard_rows)
+    local vector = redis.call('HGET', rows_key(key, shard), row)
+      or shard < state.shards
+      and read_from_string(key .. ':' .. shard, row % args.shard_rows, state.dimension)
+    flags[#flags + 1] = vector and '\1' or '\0'
+    vectors[#vectors + 1] = vector or nil
   end
-  return {}, { table.concat(scales), table.concat(values) }
+  return {}, { table.concat(flags), table.concat(vectors) }
 end)
+
+-- Wipes the vectors of some of a shard's rows, by their numbers in the pool. `key` is an encoder's
+-- state key. Rounds make them again as they need them.
+function store.forget_vectors(_, key, shard, rows)
+  local state = cjson.decode(redis.call('GET', key))
+  for _, row in ipairs(rows) do
+    redis.call('HDEL', rows_key(key, shard), row)
+    local whole = key .. ':' .. shard
+    local scale_at, values_at = place_in_string(whole, row % store.SHARD_ROWS, state.dimension or 0)
+    if scale_at then
+      redis.call('SETRANGE', whole, scale_at, FORGOTTEN)
+      redis.call('SETRANGE', whole, values_at, string.rep('\0', 2 * state.dimension))
+    end
+  end
+end
