@@ -12,9 +12,14 @@
 #define STEP static inline __attribute__((always_inline))
 
 enum {
-    BLOCK = 32, /* columns of a product that stay in registers */
+    BLOCK = 16, /* columns of a product that stay in registers */
     SPREAD_LANES = 16,
+    LINE_FLOATS = 16, /* of the cache */
 };
+
+/* Spelled out, because the compiler keeps an array of sums in memory. */
+typedef float eight_t
+    __attribute__((vector_size(8 * sizeof(float)), aligned(sizeof(float)), may_alias));
 
 /* Adding this to a small float leaves the nearest integer in the low bits. */
 static const float ROUNDER = 0x1.8p23f;
@@ -113,11 +118,11 @@ KERNEL quantized_t kernel_quantize(uint8_t *out, const float *x, size_t n)
 }
 
 KERNEL void kernel_dequantize(float *x, quantized_t row, const float *weight_sums,
-                              const float *weight_steps, size_t n)
+                              const float *weight_steps, const float *bias, size_t n)
 {
 #pragma omp simd
     for (size_t i = 0; i < n; i++)
-        x[i] = row.step * (x[i] - row.zero * weight_sums[i]) * weight_steps[i];
+        x[i] = row.step * (x[i] - row.zero * weight_sums[i]) * weight_steps[i] + bias[i];
 }
 
 KERNEL float kernel_quantize_weights(int8_t *out, float *sum, const float *weights, float limit,
@@ -150,36 +155,54 @@ STEP void multiply(float *out, const float *a, size_t a_stride, const float *b, 
                    size_t width)
 {
     for (size_t column = 0; column < width; column += BLOCK) {
-        float sums[ATTENTION_ROWS][BLOCK] = {0};
+        eight_t left[ATTENTION_ROWS] = {0}, right[ATTENTION_ROWS] = {0};
         for (size_t k = 0; k < depth; k++) {
+            const eight_t *from = (const eight_t *)(b + k * width + column);
 #pragma GCC unroll 4
-            for (size_t row = 0; row < ATTENTION_ROWS; row++)
-#pragma omp simd
-                for (size_t j = 0; j < BLOCK; j++)
-                    sums[row][j] += a[row * a_stride + k] * b[k * width + column + j];
+            for (size_t row = 0; row < ATTENTION_ROWS; row++) {
+                left[row] += a[row * a_stride + k] * from[0];
+                right[row] += a[row * a_stride + k] * from[1];
+            }
         }
 #pragma GCC unroll 4
-        for (size_t row = 0; row < ATTENTION_ROWS; row++)
-#pragma omp simd
-            for (size_t j = 0; j < BLOCK; j++)
-                out[row * width + column + j] = sums[row][j];
+        for (size_t row = 0; row < ATTENTION_ROWS; row++) {
+            eight_t *to = (eight_t *)(out + row * width + column);
+            to[0] = left[row];
+            to[1] = right[row];
+        }
     }
 }
 
-/* Leaves the softmax's numerators and returns its denominator. */
-STEP float exponentiate(float *scores, const float *mask, size_t n)
+/* Leaves the softmax's numerators. `n` is whole blocks. */
+STEP void exponentiate(float *restrict scores, const float *restrict mask, size_t n)
 {
-    float largest = -INFINITY, sum = 0;
-#pragma omp simd reduction(max : largest)
-    for (size_t i = 0; i < n; i++) {
-        scores[i] += mask[i];
-        largest = MAX(largest, scores[i]);
-    }
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++) {
+    float lanes[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++)
+        lanes[i] = -INFINITY;
+    for (size_t first = 0; first < n; first += BLOCK)
+#pragma omp simd
+        for (size_t i = 0; i < BLOCK; i++) {
+            float score = scores[first + i] += mask[first + i];
+            lanes[i] = MAX(lanes[i], score);
+        }
+    for (size_t half = BLOCK / 2; half > 0; half /= 2)
+        for (size_t i = 0; i < half; i++)
+            lanes[i] = MAX(lanes[i], lanes[half + i]);
+    float largest = lanes[0];
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
         scores[i] = exp_negative(scores[i] - largest);
-        sum += scores[i];
-    }
+}
+
+/* In a fixed order, whatever the compiler. */
+STEP float sum_blocks(const float *x, size_t n)
+{
+    eight_t lanes = {0};
+    for (size_t i = 0; i < n; i += 8)
+        lanes += *(const eight_t *)(x + i);
+    float sum = 0;
+    for (size_t i = 0; i < 8; i++)
+        sum += lanes[i];
     return sum;
 }
 
@@ -204,6 +227,12 @@ KERNEL void kernel_attention(const attention_t *head, float *scratch)
     float scale = 1 / sqrtf((float)size);
     for (size_t j = 0; j < length; j++) {
         memcpy(values + j * padded_size, head->values + j * stride, size * sizeof *values);
+        /* The next head's, for a token's keys lie too far apart for the CPU to foresee. */
+        for (size_t k = 0; k < size; k += LINE_FLOATS) {
+            __builtin_prefetch(head->queries + j * stride + k);
+            __builtin_prefetch(head->keys + j * stride + size + k);
+            __builtin_prefetch(head->values + j * stride + size + k);
+        }
         for (size_t k = 0; k < size; k++)
             keys[k * padded_length + j] = head->keys[j * stride + k] * scale;
     }
@@ -217,7 +246,8 @@ KERNEL void kernel_attention(const attention_t *head, float *scratch)
         for (size_t row = 0; row < rows; row++) {
             if (head->distance_bias)
                 memcpy(mask, head->distance_bias - (first + row), length * sizeof *mask);
-            sums[row] = exponentiate(scores + row * padded_length, mask, padded_length);
+            exponentiate(scores + row * padded_length, mask, padded_length);
+            sums[row] = sum_blocks(scores + row * padded_length, padded_length);
         }
         multiply(mixed, scores, padded_length, values, length, padded_size);
         for (size_t row = 0; row < rows; row++) {

@@ -18,9 +18,9 @@ typedef struct {
 
 quantized_t kernel_quantize(uint8_t *out, const float *x, size_t n);
 /* Turns the products of a quantized row with n quantized rows of weights into real ones:
- * x = row.step * (x - row.zero * weight_sums) * weight_steps */
+ * x = row.step * (x - row.zero * weight_sums) * weight_steps + bias */
 void kernel_dequantize(float *x, quantized_t row, const float *weight_sums,
-                       const float *weight_steps, size_t n);
+                       const float *weight_steps, const float *bias, size_t n);
 /* Rounds to whole steps from -limit to limit. Returns the step, and stores the bytes' sum. */
 float kernel_quantize_weights(int8_t *out, float *sum, const float *weights, float limit, size_t n);
 

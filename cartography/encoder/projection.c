@@ -77,15 +77,16 @@ static void multiply_bytes(const projection_t *self, const float *in, float *out
     matmul_run(self->matmul, bytes, out, spread);
     for (size_t i = 0; i < TILE_ROWS; i++)
         kernel_dequantize(out + i * self->n_out, rows[i], self->weight_sums, self->weight_steps,
-                          self->n_out);
+                          self->bias, self->n_out);
 }
 
 void projection_apply(const projection_t *self, const float *in, float *out, void *scratch)
 {
-    if (self->weight_steps)
+    if (self->weight_steps) {
         multiply_bytes(self, in, out, scratch);
-    else
-        matmul_run(self->matmul, in, out, scratch);
+        return;
+    }
+    matmul_run(self->matmul, in, out, scratch);
     for (size_t i = 0; i < TILE_ROWS; i++)
         kernel_add(out + i * self->n_out, self->bias, self->n_out);
 }
