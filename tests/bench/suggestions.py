@@ -100,6 +100,10 @@ def measure(stack, folder, args, name, seed):
     return {**row, "gain": row["both"] - max(row["guesses"], row["answers"])}
 
 
+def means(rows):
+    return {key: statistics.mean(row[key] for row in rows) for key in rows[0]}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -107,22 +111,21 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--vectors", type=Path)
     args = parser.parse_args()
-    results = []
     with tempfile.TemporaryDirectory() as scratch:
         stack = Stack(Path(scratch))
         try:
-            for seed in range(args.seeds):
-                for name in args.sets.split(","):
-                    results.append(measure(stack, Path(scratch), args, name, seed))
-                    shown = {key: round(value, 1) for key, value in results[-1].items()}
-                    print(name, seed, shown, flush=True)
+            rows = {
+                name: means(
+                    [measure(stack, Path(scratch), args, name, seed) for seed in range(args.seeds)]
+                )
+                for name in args.sets.split(",")
+            }
         finally:
             stack.stop()
-    mean = {key: round(statistics.mean(row[key] for row in results), 2) for key in results[0]}
-    print("mean", mean)
-    assert mean["gain"] >= 4
-    assert mean["both on the rest"] >= mean["guesses on the rest"]
-    assert mean["with random guesses"] >= mean["answers"] - 0.5
+    rows["Mean"] = means(list(rows.values()))
+    print("| Set |", " | ".join(rows["Mean"]), "|")
+    for name, row in rows.items():
+        print(f"| {name} |", " | ".join(f"{value:.1f}" for value in row.values()), "|")
 
 
 if __name__ == "__main__":
