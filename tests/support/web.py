@@ -48,18 +48,22 @@ def votes(stack):
     return {f"text number {v['id']}": v["label"] for v in stack.call("votes", project="p")["votes"]}
 
 
-def fits(browser):
-    """Whether the desk needs no scrolling: for the text, the finder, key 3 and the steps."""
-    return browser.script("""
+def fits(browser, classes=3):
+    """Whether the text, the finder, the first classes and all steps are in sight."""
+    return browser.script(
+        """
         const page = document.documentElement;
         const isInSight = (element) => {
           const {left, right, top, bottom} = element.getBoundingClientRect();
           const isAt = (y) => element.contains(document.elementFromPoint((left + right) / 2, y));
           return isAt(top + 2) && isAt(bottom - 2);
         };
-        const parts = '.reading, .finder, .choices:not(.all) > :nth-child(-n+3), .steps button';
+        const parts = `.reading, .finder, .choices:not(.all) > :nth-child(-n+${arguments[0]}),
+          .saving > button, .steps button`;
         return page.scrollHeight <= innerHeight && page.scrollWidth <= innerWidth &&
-          [...document.querySelectorAll(parts)].filter((e) => e.offsetParent).every(isInSight);""")
+          [...document.querySelectorAll(parts)].filter((e) => e.offsetParent).every(isInSight);""",
+        classes,
+    )
 
 
 def offered(browser):

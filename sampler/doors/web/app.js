@@ -116,6 +116,9 @@ async function show() {
   if (signal.aborted) {
     return;
   }
+  if (title !== document.title) {
+    window.scrollTo(0, 0);
+  }
   document.title = title;
   fill(document.getElementById('bar'), header);
   document.querySelectorAll('[aria-current=page]').forEach((tab) => tab.scrollIntoView({block: 'end', inline: 'center'}));

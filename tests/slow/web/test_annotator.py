@@ -1,5 +1,6 @@
 """What an annotator does in the web app."""
 
+import pytest
 from selenium.webdriver import Keys
 
 from tests.support.stack import Stack, free_port, wait_for
@@ -55,22 +56,27 @@ def test_one_lease_at_a_time_is_enough(browser, start_stack):
     assert len(votes(stack)) == 3
 
 
-def test_a_long_text_and_thousands_of_classes_fit_any_window(invited, browser, shared_stack):
-    classes = [f"a_rather_long_name_of_class_{i}" for i in range(4000)]
+@pytest.mark.parametrize("n", [10, 4000])
+def test_a_long_text_and_any_number_of_classes_fit_any_window(invited, browser, shared_stack, n):
+    classes = [f"a_rather_long_name_of_class_{i}" for i in range(n)]
     described = dict.fromkeys(classes[:20], "A long description. " * 50)
     invited(n=1, task="multilabel", classes=classes, descriptions=described)
     browser.press("s")
     item = {"id": "long", "text": "A long text. " * 2000}
     shared_stack.call("import", project="p", items=[item])
     browser.open(browser.driver.current_url)
-    browser.press("1", "2", "/", "class 3999", Keys.ENTER, Keys.PAGE_DOWN)
+    browser.press("1", "2", "/", f"class {n - 1}", Keys.ENTER, Keys.PAGE_DOWN)
     assert browser.script("return document.querySelector('.reading').scrollTop") > 0
     for width, height in [(1920, 1080), (1024, 640), (390, 780)]:
         browser.screen(width, height, phone=width < 500)
-        assert fits(browser), width
-    drawn = len(browser.texts(".all .name"))
+        assert fits(browser, classes=2), width
+    for width, height in [(320, 560), (780, 360), (390, 400)]:
+        browser.screen(width, height, phone=True)
+        assert fits(browser, classes=0), width
+    browser.screen(1200, 760)
+    drawn = len(browser.texts(".choice"))
     browser.script("document.querySelector('.offer').scrollTop = 1e9")
-    wait_for(lambda: len(browser.texts(".all .name")) > drawn)
+    wait_for(lambda: drawn == n or len(browser.texts(".choice")) > drawn)
     browser.press(Keys.ENTER)
     assert votes(shared_stack) == {"text number long": [*classes[:2], classes[-1]]}
 

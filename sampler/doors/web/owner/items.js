@@ -34,7 +34,7 @@ class ItemTable {
   }
 
   drawControls() {
-    const typed = (name, placeholder) => h('input', {type: 'search', name, placeholder, 'aria-label': placeholder,
+    const typed = (name, placeholder, title) => h('input', {type: 'search', name, placeholder, title, 'aria-label': title,
       value: this.query[name] || '', oninput: ({target}) => this.filter(name, target.value.trim(), TYPING_MS)});
     const chosen = (name, options) => {
       const value = this.query[name] || '';
@@ -43,10 +43,10 @@ class ItemTable {
         isListed ? options : [...options, value]);
     };
     const {classes} = this.settings;
-    fill(this.controls, typed('search', 'Search the texts'), chosen('state', STATES),
+    fill(this.controls, typed('search', 'Search the texts', 'Words, or a "phrase"'), chosen('state', STATES),
       hasClasses(this.settings) &&
         [chosen('label', [['', 'Any label'], ...classes]), chosen('predicted', [['', 'Any prediction'], ...classes])],
-      chosen('by', [['', 'Any annotator'], ...this.annotators]), typed('where', 'Metadata: key=value'));
+      chosen('by', [['', 'Any annotator'], ...this.annotators]), typed('where', 'key=value', 'Metadata, as key=value'));
   }
 
   filter(name, value, delay = 0) {

@@ -56,9 +56,8 @@ function errorList({items, errors, labeled}, accept) {
     h('div.selection', h('label.check', all, `${count(errors)} of ${plural(labeled, 'label')}, the most doubtful first`), action),
     table([
       ['', (item) => boxes.get(item), 'box'],
-      ['Text', (item) => quote('span', item.text), 'main'],
-      ['Given', (item) => className(labelText(item.label)), 'label'],
-      ['Suggested', (item) => h('b', className(labelText(item.suggested))), 'label'],
+      ['Text, its label and the suggestion', ({text, label, suggested}) =>
+        [quote('p', text), hint(className(labelText(label)), ' → ', h('b', className(labelText(suggested))))], 'main'],
     ], items),
   ];
 }
@@ -94,5 +93,5 @@ export async function reviewPage({project, settings, signal}) {
   }
   await Promise.all([showFlags(), trains && changes.show()]);
   const flagsCard = card('Flags', flags);
-  return trains ? [changes.element, h('div.columns', card('Likely wrong labels', errors), flagsCard)] : flagsCard;
+  return trains ? [changes.element, h('div.columns.even', flagsCard, card('Likely wrong labels', errors))] : flagsCard;
 }

@@ -24,9 +24,11 @@ function makeQuestions(project, items) {
     const {questions} = await call('questions', {project});
     const ids = items.map(({id}) => id);
     const kept = (wanted) => questions.filter((each) => each.kind === wanted && !ids.includes(each.id)).map(({id}) => id);
+    const listed = (wanted) => [...kept(wanted), ...(kind === wanted ? ids : [])];
+    const lists = {project, test: listed('test'), checks: listed('check')};
+    await call('questions_set', {...lists, dry_run: true});
     await call('label', {project, annotator: ownerName(), final: true, labels: items.map(({id, label}) => ({id, label}))});
-    await call('questions_set', {project, test: [...kept('test'), ...(kind === 'test' ? ids : [])],
-      checks: [...kept('check'), ...(kind === 'check' ? ids : [])]});
+    await call('questions_set', lists);
     toast('Added. The page People lists them.');
   };
   const kinds = [['test', 'Questions of the qualification test'], ['check', 'Hidden checks among the other items']];
