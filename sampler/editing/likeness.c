@@ -21,7 +21,10 @@ static pool_view_t *open_view(const errand_t *errand, err_t *err)
     if (!stored || round_options_complete(options, err) < 0 ||
         policy_check_models(errand->workshop->policy, options, err) < 0)
         return NULL;
-    return pool_view_new(errand, options, 0, err);
+    OWNED(pool_view) *view = pool_view_new(errand, options, true, err);
+    /* An encoder is not made to read all of a large pool for this. */
+    return view && view->is_partial ? pool_view_new(errand, options, false, err)
+                                    : g_steal_pointer(&view);
 }
 
 static examples_t *featurize_item(const pool_view_t *view, const char *id, uint32_t *row,

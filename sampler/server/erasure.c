@@ -10,7 +10,7 @@
 #include "workers/jobs/disk_cache.h"
 
 enum {
-    LOOK_SECONDS = 5
+    LOOK_SECONDS = 2
 };
 
 struct erasure {

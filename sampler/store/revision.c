@@ -9,6 +9,10 @@
 
 #include <xxhash.h>
 
+enum {
+    VECTORS_PER_STEP = 64
+};
+
 typedef struct {
     edit_t *edit;
     fate_t fate;
@@ -115,16 +119,22 @@ static int move_row(revision_t *self, const part_t *part, const row_change_t *ch
                                 (uint32_t)XXH3_64bits(after, strlen(after)), err);
 }
 
-static int forget_vectors(revision_t *self, size_t shard, json_t *rows, err_t *err)
+static int forget_vectors(revision_t *self, size_t shard, const json_t *rows, err_t *err)
 {
-    bool is_first = self->n_new_texts == 0;
-    self->n_new_texts += json_array_size(rows);
-    if (json_array_size(rows) == 0)
-        return 0;
-    if (is_first && edit_add_step(self->edit, json_pack("[s, {}]", "find_encoders"), err) < 0)
+    size_t n = json_array_size(rows);
+    if (n > 0 && self->n_new_texts == 0 &&
+        edit_add_step(self->edit, json_pack("[s, {}]", "find_encoders"), err) < 0)
         return -1;
-    return edit_add_step(self->edit,
-                         json_pack("[s, I, O]", "forget_vectors", (json_int_t)shard, rows), err);
+    self->n_new_texts += n;
+    for (size_t first = 0; first < n; first += VECTORS_PER_STEP) {
+        json_t *some = json_array();
+        for (size_t k = first; k < MIN(first + VECTORS_PER_STEP, n); k++)
+            json_array_append(some, json_array_get(rows, k));
+        json_t *step = json_pack("[s, I, o]", "forget_vectors", (json_int_t)shard, some);
+        if (edit_add_step(self->edit, step, err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static int plan_rows(revision_t *self, const part_t *part, err_t *err)

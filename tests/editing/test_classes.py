@@ -1,6 +1,7 @@
 """Renaming, merging, splitting, removing and describing classes."""
 
-from tests.support.editing import numbered
+from tests.support.editing import Editor, numbered
+from tests.support.stack import ROOT
 from tests.support.study import Study, make_truth
 
 
@@ -115,6 +116,22 @@ def test_what_cannot_be_done_changes_nothing(editor):
     assert p.call("status")["goal"]["target"] == "A"
     p.stack.cartal("classes", "describe", p.project, "A", "The first")
     assert p.call("classes")["classes"][0] == {"name": "A", "items": 1, "description": "The first"}
+
+
+def test_a_project_of_the_first_release_is_edited(editing_stack):
+    backup = ROOT / "tests/compatibility/releases/e40f726/topics.cartal"
+    editing_stack.cartal("restore", backup, "--as", "old")
+    p = Editor(editing_stack, "old")
+    before, (first, second, *_) = p.snapshot(), p.classes()
+    p.call("classes_merge", classes=[first[0]], into=second[0])
+    assert dict(p.classes())[second[0]] >= first[1] + second[1]
+    p.call("items_remove", label=[second[0]])
+    editing_stack.cartal("backup", "old", "-o", editing_stack.home / "edited.cartal")
+    editing_stack.cartal("restore", editing_stack.home / "edited.cartal", "--as", "old-again")
+    p = Editor(editing_stack, "old-again")
+    p.call("edit_undo")
+    p.call("edit_undo")
+    assert p.snapshot() == before
 
 
 def test_an_edit_voids_the_certificate(editing_stack):

@@ -15,9 +15,11 @@ COUNTS = (
 
 
 class Editor:
-    def __init__(self, stack, project, items, **settings):
+    def __init__(self, stack, project, items=None, **settings):
+        """Without a list of items, the project is one that exists."""
         self.stack, self.project = stack, project
-        self.call("project_create", **{"retrain_every": 0, **settings})
+        if items is not None:
+            self.call("project_create", **{"retrain_every": 0, **settings})
         if items:
             self.call("import", items=items)
 

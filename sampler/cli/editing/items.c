@@ -60,6 +60,8 @@ static int run_items(const args_t *args, err_t *err)
         const json_t *items = json_object_get(page, "items");
         for (size_t i = 0; i < json_array_size(items); i++, left--)
             table_add(table, json_incref(json_array_get(items, i)));
+        if (!cursor && json_array_size(items) == 0 && !args->json)
+            terminal_note("no item was found");
         fflush(stdout);
         cursor = params_int(page, "cursor");
     } while (cursor && left > 0);
@@ -190,10 +192,9 @@ const command_t items_erase_command = {
     .name = "items erase",
     .operands = "PROJECT [ID...]",
     .summary = "Erase the selected items for good",
-    .details =
-        "Their ids, texts, metadata and vectors go from the store, Redis's log, the workers' "
-        "caches and the rotating backups. Removed items count too. Neither this nor any "
-        "earlier edit can be undone afterwards.",
+    .details = "Their texts, metadata and vectors go from the store, Redis's log, the workers' "
+               "caches and the rotating backups. Removed items count too. Neither this nor any "
+               "earlier edit can be undone afterwards.",
     .example =
         "cartal items erase tickets t17 t18\ncartal items erase tickets --where customer=4711",
     .options = {filter_params, connection_params},

@@ -70,6 +70,9 @@ function steps.move(p, plan, row, group, heir)
     return { 'move', row, group, heir }
   end
   set_group(p, row, group)
+  if group == store.REMOVED or old == store.REMOVED then
+    store.move_flags(p, row, group == store.REMOVED)
+  end
   count_member(p, row, old, -1)
   count_member(p, row, group, 1)
   settle_resized(p, old, heir or row)
@@ -110,6 +113,7 @@ end
 function steps.forget_vectors(p, _, shard, rows)
   for key in pairs(p.edit.encoders) do
     store.forget_vectors(p, key, shard, rows)
+    spend(8 * #rows)
   end
 end
 
@@ -148,6 +152,8 @@ function store.start_row_edit(p, plan)
   emit('editing', p)
   if plan.alters_texts then
     store.void_goal(p, 'items that it covers have changed')
+    -- A space's name says only how many shards it counted, and the next round must store its own.
+    p.space = p.space and string.gsub(p.space, '/edited$', '') .. '/edited'
   end
   if plan.removes and p.rounds then
     store.add_step(p, 'clean_rounds', p.rounds)
