@@ -1,4 +1,5 @@
 /* The first step of a round: from labels to a model and a data map. */
+#include "cartography/base/parallel.h"
 #include "cartography/base/rng.h"
 #include "cartography/learn/sgd.h"
 #include "cartography/round/round.h"
@@ -49,6 +50,24 @@ static linear_t *train_for_scan(const fit_t *self, lesson_t lesson)
     return g_steal_pointer(&trained->linear);
 }
 
+/* The two trainings of a round, which do not depend on each other. */
+typedef struct {
+    fit_t *fit;
+    const lesson_t *lesson;
+    const learner_t *learner;
+    outcome_t *watched;
+    err_t *err;
+} trainings_t;
+
+static void run_training(void *context, size_t which, unsigned lane G_GNUC_UNUSED)
+{
+    trainings_t *self = context;
+    if (which == 1)
+        self->watched = self->learner->teach(self->learner, self->lesson, self->err);
+    else if (!self->fit->model)
+        self->fit->model = train_for_scan(self->fit, *self->lesson);
+}
+
 static int train(fit_t *self, const round_spec_t *spec, const examples_t *labeled,
                  const learner_t *learner, err_t *err)
 {
@@ -57,19 +76,21 @@ static int train(fit_t *self, const round_spec_t *spec, const examples_t *labele
                        .epochs = (uint32_t)spec->epochs,
                        .seed = self->seed,
                        .class_weights = weights};
-    if (!self->model)
-        self->model = train_for_scan(self, lesson);
     self->outside = learner->reads_texts;
     if (spec->gauge)
         self->accuracy = gauge_accuracy(labeled, lesson.epochs, self->seed);
-    if (spec->picks_only)
-        return 0;
-    OWNED(outcome) *watched = learner->teach(learner, &lesson, err);
-    if (!watched)
-        return -1;
-    self->map =
-        data_map_new(labeled->targets, watched->train_outputs, watched->epochs, &spec->regions);
-    return 0;
+    trainings_t trainings = {self, &lesson, learner, NULL, err};
+    size_t n = spec->picks_only ? 1 : 2;
+    if (learner == &sgd_learner)
+        parallel_for(n, run_training, &trainings);
+    else /* another may want all cores, or this thread */
+        for (size_t i = 0; i < n; i++)
+            run_training(&trainings, i, 0);
+    OWNED(outcome) *watched = trainings.watched;
+    if (watched)
+        self->map =
+            data_map_new(labeled->targets, watched->train_outputs, watched->epochs, &spec->regions);
+    return watched || spec->picks_only ? 0 : -1;
 }
 
 /* Point i belongs to the caller's item order[i]. */
