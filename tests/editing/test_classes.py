@@ -118,6 +118,23 @@ def test_what_cannot_be_done_changes_nothing(editor):
     assert p.call("classes")["classes"][0] == {"name": "A", "items": 1, "description": "The first"}
 
 
+def test_nobody_sees_half_an_edit(editor):
+    odd = '100% "sure" [é]'
+    p = editor(numbered(2000, label=odd))
+    backup, seen = p.stack.home / "meanwhile.cartal", []
+    with p.stack.background("classes", "rename", p.project, odd, "%s") as rename:
+        while rename.poll() is None:
+            seen.append(p.counts()["counts"])
+            p.vote("ana", i0=odd)
+            if len(seen) == 2:
+                p.stack.cartal("backup", p.project, "-o", backup)
+    assert rename.returncode == 0 and p.classes() == [("%s", 2000)]
+    assert all(counts in ({odd: 2000}, {"%s": 2000}) for counts in seen)
+    if backup.exists():
+        p.stack.cartal("restore", backup, "--as", "meanwhile")
+        assert Editor(p.stack, "meanwhile").classes() in ([(odd, 2000)], [("%s", 2000)])
+
+
 def test_a_project_of_the_first_release_is_edited(editing_stack):
     backup = ROOT / "tests/compatibility/releases/e40f726/topics.cartal"
     editing_stack.cartal("restore", backup, "--as", "old")

@@ -2,6 +2,7 @@
 
 import base64
 import struct
+import subprocess
 
 from tests.support.editing import Editor, files_with, numbered
 from tests.support.stack import wait_for
@@ -68,3 +69,25 @@ def test_an_erasure_takes_the_vector_and_names_the_copies(editor):
     assert "same text stays in 1 other item" in p.call("items_erase", ids=["a"])["notice"]
     assert not is_stored() and p.labels() == {"b": "x"}
     assert "nothing to undo" in p.refused("undo", annotator="ana")
+
+
+def test_an_encoders_vectors_follow_edits_and_erasures(editor, tmp_path):
+    words = tmp_path / "words.txt"
+    words.write_text("cat 1 0 0\nkitten 0.9 0.1 0\ncar 0 1 0\nsky 0 0 1\n")
+    texts = {"a": "cat", "b": "car", "c": "sky", "d": "sky car"}
+    p = editor([{"id": id, "text": text} for id, text in texts.items()], encoder=str(words))
+
+    def nearest():
+        return p.call("items_list", like="a", limit=1)["items"]
+
+    def rows_with_vectors():
+        command = ["redis-cli", "-s", p.stack.home / "redis.sock"]
+        pattern = f"cartal:{{{p.project}}}:*:embedding:*:rows:0"
+        key = subprocess.check_output([*command, "KEYS", pattern], text=True).strip()
+        return sorted(subprocess.check_output([*command, "HKEYS", key], text=True).split())
+
+    assert nearest() == []
+    p.call("items_edit", items=[{"id": "c", "text": "kitten"}])
+    assert nearest()[0]["id"] == "c" and rows_with_vectors() == ["0", "1", "2", "3"]
+    p.call("items_erase", ids=["c"])
+    assert rows_with_vectors() == ["0", "1", "3"] and nearest() == []

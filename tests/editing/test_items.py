@@ -110,6 +110,14 @@ def test_a_selection_is_labeled_or_requeued_whole(editor):
     assert p.snapshot() == before
 
 
+def test_scores_are_set_and_have_no_classes(editor):
+    p = editor(numbered(2), task="regress")
+    p.stack.cartal("items", "label", p.project, "i0", "--as", "-0.5")
+    assert p.labels() == {"i0": "-0.5", "i1": None}
+    assert "not a number" in p.refused("items_label", **{"as": "high", "all": True})
+    assert "no classes" in p.refused("classes_remove", classes=["-0.5"])
+
+
 def test_a_retry_is_the_same_edit(editor):
     p = editor(numbered(3))
     body = {"project": p.project, "ids": ["i0"]}
