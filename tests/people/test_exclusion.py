@@ -165,6 +165,10 @@ def test_flags(team):
     assert p.call("status")["flags"] == 2
     assert p.stack.json("flags", p.name, "--resolve", "i2") == [{"resolved": 1}]
     assert (p.call("status")["flags"], p.labels()) == (1, {})
+    p.call("items_remove", ids=["i0"])
+    assert p.call("flags")["flags"] == []
+    p.call("edit_undo")
+    assert [flag["comment"] for flag in p.call("flags")["flags"]] == ["spam"]
 
 
 def test_flags_come_in_pages(team):

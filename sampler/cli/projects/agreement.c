@@ -28,20 +28,9 @@ static bool names_files(const args_t *args)
            (strchr(name, '.') && g_file_test(name, G_FILE_TEST_IS_REGULAR));
 }
 
-/* One --order is a list with commas. Where it is repeated, a name may hold a comma. */
-static void split_order(json_t *order)
-{
-    if (json_array_size(order) != 1)
-        return;
-    g_auto(GStrv) names = g_strsplit(json_string_value(json_array_get(order, 0)), ",", -1);
-    json_array_clear(order);
-    for (char **name = names; *name; name++)
-        json_array_append_new(order, json_string(g_strstrip(*name)));
-}
-
 static json_t *measure(const args_t *args, err_t *err)
 {
-    split_order(json_object_get(args->options, "order"));
+    split_names(json_object_get(args->options, "order"));
     if (names_files(args))
         return vote_files_agreement(args->operands, args->options, &terminal_progress, err);
     json_t *result =
