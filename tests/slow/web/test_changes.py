@@ -78,7 +78,7 @@ def test_filters_pages_and_a_change_to_all_that_match(project, browser):
     project.open("items?state=removed")
     tick(browser, "9")
     browser.click("Erase…")
-    browser.see("backups and exports that were taken before", "dialog")
+    browser.see("Out of reach are the backups", "dialog")
     browser.press("erase")
     project.confirm("Erase")
     assert browser.texts("td.id") == ["3"]

@@ -66,7 +66,9 @@ class ClassQuestion {
       }
       this.choose(name);
     };
-    return h(`button.choice${this.likeliest.includes(name) ? '.likely' : ''}`,
+    // To mark three of a few classes would say little.
+    const isLikely = this.isMany ? this.likeliest.includes(name) : this.likeliest[0] === name;
+    return h(isLikely ? 'button.choice.likely' : 'button.choice',
       {type: 'button', value: name, onclick, title: description, 'aria-pressed': this.chosen.has(name)},
       key && h('kbd', key),
       h('span', className(name), name === this.fresh ? h('small', 'Add as a new class') : description !== '' &&

@@ -4,9 +4,9 @@ import {fill, h, quote} from '../kit/dom.js';
 import {ago, sentence} from '../kit/format.js';
 import {badge, button, hint, table} from '../kit/widgets.js';
 
-export const ERASING_MISSES = 'Out of reach are the backups and exports that were taken before, copies of damaged files, ' +
-  'the cache of a worker that is away, what was sent to Label Studio or a language model, ' +
-  'and the files of a Redis that cartal does not run.';
+export const ERASING_MISSES = 'Out of reach are the backups, exports and models that you have saved, ' +
+  'the same text in other items or projects, what was sent to Label Studio or a language model, copies of damaged files, ' +
+  'the cache of a worker that is away, the files of a Redis that cartal does not run, and freed blocks of the disk.';
 
 export class Changes {
   // `redraw` shows the page's data anew.
