@@ -15,7 +15,8 @@ enum {
     SAMPLE_BYTES = 2 << 20,
     BYTES_READ = 1024,
     LEAST_SAMPLE = 2000,
-    ROWS_AT_ONCE = 1000,
+    MOST_SAMPLE_BYTES = 32 << 20, /* in all, which makes a sample of books smaller still */
+    ROWS_AT_ONCE = 250,
 
     BASE_CANDIDATES = 100,
     CANDIDATES_A_PICK = 2,
@@ -48,7 +49,9 @@ static portion_t *embed_sample(const partial_pool_t *pool, const finds_t *finds,
         for (size_t i = 0; i < n && !is_full; i++) {
             strings_add(texts, strings_get(some, i));
             bytes += MIN(strings_length(some, i), BYTES_READ);
-            is_full = bytes >= SAMPLE_BYTES && texts->n >= MAX(least, LEAST_SAMPLE);
+            bool is_enough = bytes >= SAMPLE_BYTES && texts->n >= LEAST_SAMPLE;
+            is_full =
+                texts->n >= least && (is_enough || texts->starts[texts->n] >= MOST_SAMPLE_BYTES);
         }
     }
     self->vectors = pool->vectors(pool->context, self->rows, texts, true, err);

@@ -93,6 +93,43 @@ TEST(a_large_pool_is_embedded_in_part_with_the_same_picks_everywhere)
     ck_assert_int_eq(count_stored_vectors(), 90 + 14000);
 }
 
+static void redis_eval(const char *script)
+{
+    run_t result = run_ok("redis-cli -s %s eval \"%s\" 0", stack_redis_socket(), script);
+    ck_assert_msg(!strstr(result.out, "ERR"), "%s", result.out);
+}
+
+/* As release e40f726 stored the vectors of the first shard, which have 8 dimensions here. */
+static void join_stored_vectors(void)
+{
+    redis_eval("local rows = redis.call('KEYS', '*embedding:*:rows:0')[1] "
+               "local key, n, scales, values = rows:sub(1, -8), redis.call('HLEN', rows), '', '' "
+               "for row = 0, n - 1 do local one = redis.call('HGET', rows, row) "
+               "scales, values = scales .. one:sub(1, 4), values .. one:sub(5) end "
+               "redis.call('SET', key .. ':0', struct.pack('<I4I4', n, 8) .. scales .. values) "
+               "local state = cjson.decode(redis.call('GET', key)) state.shards = 1 "
+               "redis.call('SET', key, cjson.encode(state)) redis.call('DEL', rows)");
+}
+
+PROPERTY_TEST(a_corrected_text_alone_is_embedded_again, 2)
+{
+    stack_start("");
+    write_word_vectors("words.txt");
+    corpus_write("seed.jsonl", "s", 90, 3, 1);
+    run_ok("cat seed.jsonl %s >all.jsonl && cartal import p all.jsonl",
+           corpus_write("pool.jsonl", "p", 100, 0, 2));
+    run_ok(ROUND "--encoder words.txt");
+    bool is_old_store = seed == 1;
+    if (is_old_store)
+        join_stored_vectors();
+    run_ok(
+        "sed -i '1s/\"text\": \"[a-z]* [a-z]* /\"text\": \"/' seed.jsonl && head -1 seed.jsonl | "
+        "sed 's/, \"part.*/}/' >fix.jsonl && cartal project set p --retrain-every 0 && "
+        "cartal items edit p fix.jsonl");
+    assert_round_is_sample("--encoder words.txt");
+    ck_assert_int_eq(count_stored_vectors(), is_old_store ? 1 : 190);
+}
+
 TEST(picks_do_not_depend_on_the_cache_of_vectors)
 {
     write_word_vectors("words.txt");

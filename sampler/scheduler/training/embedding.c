@@ -15,6 +15,7 @@ enum {
     SLAB_BYTES = 256 << 10,
     BYTES_READ = 1024, /* about what an encoder reads of a long text */
     MOST_TEXT_BYTES = 64 << 20,
+    URGENT_SHARDS = 4, /* of a pool that is embedded whole */
 };
 
 static vector_source_t source_of(const embedding_t *self)
@@ -77,6 +78,7 @@ typedef struct {
     recent_vectors_t *recent;
     json_t *encoder; /* as the store knows it; NULL until that is needed */
     bool tells_progress;
+    bool gives_way; /* to other work, as there are many more to come */
 } order_t;
 
 static void copy_vector(vectors_t *to, size_t i, const vectors_t *from, size_t j)
@@ -204,6 +206,7 @@ static ptrdiff_t embed_slab(order_t *self, const uint32_t *places, size_t most, 
         errand_request(embedding->errand, "embed",
                        json_pack("{s:s, s:i}", "encoder", embedding->encoder, "piece", PIECE_ROWS));
     request.progress = NULL;
+    request.background = self->gives_way;
     g_ptr_array_add(request.inputs, PACKED(strings_pack, texts));
     slab_t slab = {.order = self, .identity = identity, .places = places, .n = texts->n};
     spread_t spread = {.n_units = (texts->n + PIECE_ROWS - 1) / PIECE_ROWS,
@@ -281,8 +284,9 @@ static int complete_shard(const embedding_t *self, size_t number, err_t *err)
     g_autofree uint32_t *rows = g_new(uint32_t, shard->n + 1);
     for (size_t i = 0; i < shard->n; i++)
         rows[i] = (uint32_t)(number * SHARD_ROWS + i);
-    OWNED(vectors) *vectors =
-        fill_order((order_t){.embedding = self, .rows = rows, .last = true}, shard->n, err);
+    order_t order = {
+        .embedding = self, .rows = rows, .last = true, .gives_way = number >= URGENT_SHARDS};
+    OWNED(vectors) *vectors = fill_order(order, shard->n, err);
     return vectors ? 0 : -1;
 }
 
