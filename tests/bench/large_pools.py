@@ -11,6 +11,7 @@ import random
 import statistics
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ def write_rows(path, rows):
     return path
 
 
-def peer_seconds(path):
+def time_the_peer(path):
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer(MODEL, device="cpu")
@@ -47,6 +48,12 @@ def peer_seconds(path):
         model.encode(texts, batch_size=batch)
         seconds.append(time.perf_counter() - start)
     return min(seconds) * len(lines) / PEER_TEXTS
+
+
+def peer_seconds(path):
+    """In a process of its own, since the peak memory of a command includes its parent's."""
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(time_the_peer, path).result()
 
 
 def empty_the_cache(folder):
@@ -147,9 +154,9 @@ def measure_labeling(dialogue):
 
 
 def measure_rounds(dialogue, n_seeds):
-    empty_the_cache(dialogue.folder)
     partial = [dialogue.label_in_rounds(seed, is_exact=False) for seed in range(n_seeds)]
     exact = [dialogue.label_in_rounds(seed, is_exact=True) for seed in range(n_seeds)]
+    print()
     print_header("Rounds on the dialogue pool", "Area", "Standard error")
     for name, runs in ("Embedding everything", exact), ("Embedding a part", partial):
         areas = [area for area, _ in runs]
@@ -180,6 +187,7 @@ def measure_rare_class(dialogue, n_seeds):
             chosen += dialogue.picks(sample(write_rows(labeled, rows), pool, *options))
         return sum(i in members for i in chosen) - 1
 
+    print()
     print_header(f"Of {N_RARE} rare texts", f"Found in {RARE_ROUNDS} batches")
     for name, is_exact in ("Embedding everything", True), ("Embedding a part", False):
         print_row(name, f"{statistics.mean(count_found(s, is_exact) for s in range(n_seeds)):.1f}")
@@ -203,13 +211,14 @@ def measure_project(dialogue):
         later = timed(CARTAL, "round", "p", "-n", BATCH, "--json")
     finally:
         timed(CARTAL, "down")
+    print()
     print_header("A project", "First round", "Next round", "export --complete", "Its accuracy")
     seconds = (f"{timing.seconds:.1f} s" for timing in (first, later, export))
     print_row(f"{MOST_LABELS} labels", *seconds, f"{dialogue.accuracy(export):.1f}")
 
 
 def main():
-    parts = ["million", "labeling", "rounds", "project"]
+    parts = ["million", "labeling", "rounds", "rare", "project"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--seeds", type=int, default=3)
@@ -217,20 +226,19 @@ def main():
     parts = [args.only] if args.only else parts
     require_data()
     with tempfile.TemporaryDirectory() as name:
-        dialogue = Dialogue(Path(name)) if parts != ["million"] else None
         if {"million", "labeling"} & set(parts):
             print_header("Work", "Seconds", "Peak MB", "The peer's seconds", "Times as fast")
         if "million" in parts:
             measure_million(Path(name))
+        dialogue = Dialogue(Path(name)) if parts != ["million"] else None
         if "labeling" in parts:
             measure_labeling(dialogue)
+        empty_the_cache(name)
         if "rounds" in parts:
-            print()
             measure_rounds(dialogue, args.seeds)
-            print()
+        if "rare" in parts:
             measure_rare_class(dialogue, args.seeds)
         if "project" in parts:
-            print()
             measure_project(dialogue)
 
 
