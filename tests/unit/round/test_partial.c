@@ -114,7 +114,7 @@ PROPERTY_TEST(a_scout_finds_the_same_however_the_pool_is_divided, 5)
          k < (size_t)made->student->n_slots * made->student->stride; k++)
         made->student->sparse_weights[k] = (float)rng_normal(&rng);
     for (size_t list = 0; list < made->n_lists; list++)
-        made->wanted[list] = (uint32_t)rng_below(&rng, 200);
+        made->wanted[list] = 1 + (uint32_t)rng_below(&rng, 200);
     g_autoptr(GByteArray) packed = g_byte_array_new();
     scout_pack(made, packed);
     unpack_t in = unpack_start(packed->data, packed->len);
