@@ -28,6 +28,8 @@ def test_from_names_to_a_certificate(study, tmp_path):
     named = [row for row in run.export() if run.truth[row["id"]][1]]
     assert share_right(run, named) > 0.95
 
+    assert len(run.call("suggest_next", source="llm", n=5)["items"]) == 5
+
     hints = tmp_path / "hints.csv"
     rows = [f"{i},{label}\n" for i, (_, label) in list(run.truth.items())[::2] if label]
     hints.write_text("id,label\n" + "".join(rows))
@@ -39,3 +41,4 @@ def test_from_names_to_a_certificate(study, tmp_path):
     assert share_right(run, rows) >= 0.9
     assert sum(row["out_of_scope"] for row in rows) > 1000
     assert "--exact" in run.call("round_show", round=1)["note"]
+    assert run.call("predict", texts=["a pear and a plum"])["predictions"][0]["label"] == "fruit"
