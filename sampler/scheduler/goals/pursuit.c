@@ -120,8 +120,8 @@ int pursuit_plan(pursuit_t *self, const fitting_t *fitting, const project_model_
     now.optimism = params_real(self->state, "optimism");
     if (self->target)
         standing_add_trend(&now, json_object_get(self->state, "curve"));
-    else
-        standing_add_errors(&now, model, fitting->labels);
+    else if (standing_add_errors(&now, model, fitting, err) < 0)
+        return -1;
     goal_plan_t plan = goal_plan(&self->goal, &now);
     /* Without an audit, all that is sure is what people have answered. */
     set_figures(self, &now, plan.estimate, goal_share(&self->goal, &now, 0, (double)now.open_rows),

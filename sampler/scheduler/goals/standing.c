@@ -3,6 +3,7 @@
 #include "cartography/stats/describe.h"
 #include "sampler/formats/json_figure.h"
 #include "sampler/scheduler/goals/answers.h"
+#include "sampler/scheduler/goals/understudy.h"
 
 enum {
     NEXT_PICKS = 25,
@@ -40,14 +41,23 @@ standing_t standing_count(const pool_census_t *census, const labels_t *labels, c
     return self;
 }
 
-void standing_add_errors(standing_t *self, const project_model_t *model, const labels_t *labels)
+int standing_add_errors(standing_t *self, const project_model_t *model, const fitting_t *fitting,
+                        err_t *err)
 {
-    const pool_sample_t *sample = model->sample;
-    g_autofree double *confidence = g_new(double, sample->n + 1);
+    /* Where only the sample is embedded, most picks come from it. What is left of it is then easier
+     * than the pool. */
+    OWNED(understudy) *understudy = NULL;
+    if (understudy_new(model, fitting->view, &understudy, err) < 0)
+        return -1;
+    soundings_t sample = {model->confidence ? model->sample->n : 0, model->sample->groups,
+                          model->confidence};
+    if (understudy)
+        sample = understudy_soundings(understudy);
+    g_autofree double *confidence = g_new(double, sample.n + 1);
     size_t n = 0;
-    for (size_t i = 0; model->confidence && i < sample->n; i++)
-        if (!answer_of(labels, sample->groups[i]))
-            confidence[n++] = model->confidence[i];
+    for (size_t i = 0; i < sample.n; i++)
+        if (!answer_of(fitting->labels, sample.groups[i]))
+            confidence[n++] = sample.confidence[i];
     self->error = self->picked_error = 1;
     g_autofree uint32_t *least_sure = stats_order(confidence, n);
     for (size_t k = 0; k < n; k++) {
@@ -57,6 +67,7 @@ void standing_add_errors(standing_t *self, const project_model_t *model, const l
     }
     self->error = MAX(self->error, 0);
     self->picked_error = MAX(self->picked_error, self->error);
+    return 0;
 }
 
 void standing_add_trend(standing_t *self, const json_t *curve)

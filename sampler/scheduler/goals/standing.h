@@ -10,7 +10,8 @@ standing_t standing_count(const pool_census_t *census, const labels_t *labels, c
 size_t standing_found(const pool_census_t *census, const labels_t *labels, const char *target,
                       GBytes *only);
 /* Sets the errors that the model expects of itself. */
-void standing_add_errors(standing_t *self, const project_model_t *model, const labels_t *labels);
+int standing_add_errors(standing_t *self, const project_model_t *model, const fitting_t *fitting,
+                        err_t *err);
 
 /* A curve is an array of {answers, estimate}, and for recall `found`. */
 

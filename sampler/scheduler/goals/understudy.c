@@ -4,8 +4,10 @@
 #include "cartography/student/cascade.h"
 #include "cartography/student/imputer.h"
 
+#include <math.h>
+
 enum {
-    GAUGED_TEXTS = 4096, /* that show how much doubt is rare enough to be handed on */
+    GAUGED_TEXTS = 4096,
     GAUGED_BYTES = 16 << 20,
     TEXTS_AT_ONCE = 256,
 };
@@ -16,6 +18,7 @@ struct understudy {
     imputer_t *imputer;
     GHashTable *sampled;    /* the groups of the model's sample */
     float least_confidence; /* a text with less goes to the encoder */
+    soundings_t soundings;
 };
 
 void understudy_destroy(understudy_t **self_p)
@@ -26,6 +29,8 @@ void understudy_destroy(understudy_t **self_p)
     space_destroy(&self->ngrams);
     imputer_destroy(&self->imputer);
     g_hash_table_unref(self->sampled);
+    g_free(self->soundings.groups);
+    g_free(self->soundings.confidence);
 }
 
 static examples_t *made_up_examples(const understudy_t *self, const pool_view_t *view,
@@ -58,34 +63,50 @@ static int learn(understudy_t *self, err_t *err)
     return 0;
 }
 
+static int take_soundings(understudy_t *self, const pool_view_t *view, const pool_census_t *census,
+                          err_t *err)
+{
+    size_t most = MIN(census->n_groups, GAUGED_TEXTS);
+    g_autofree uint32_t *shuffled = pool_census_shuffle(census);
+    soundings_t *soundings = &self->soundings;
+    soundings->groups = g_memdup2(shuffled, most * sizeof *shuffled);
+    soundings->confidence = g_new(float, most + 1);
+    for (size_t bytes = 0; soundings->n < most && bytes < GAUGED_BYTES;) {
+        const uint32_t *groups = shuffled + soundings->n;
+        OWNED(strings) *texts =
+            pool_view_texts(view, groups, MIN(most - soundings->n, TEXTS_AT_ONCE), false, err);
+        OWNED(examples) *examples = texts ? made_up_examples(self, view, texts, err) : NULL;
+        if (!examples)
+            return -1;
+        OWNED(decisions) *decisions = project_model_decide(self->model, examples, groups);
+        for (size_t i = 0; i < texts->n; i++)
+            soundings->confidence[soundings->n++] = decisions->confidence[i];
+        bytes += texts->starts[texts->n];
+    }
+    return 0;
+}
+
 /* Finds the confidence below which about as many texts lie as a cascade would have read. */
 static int set_threshold(understudy_t *self, const pool_view_t *view, err_t *err)
 {
     OWNED(pool_census) *census = pool_census_of_view(view, err);
-    if (!census)
+    if (!census || take_soundings(self, view, census, err) < 0)
         return -1;
-    g_autofree uint32_t *groups = pool_census_shuffle(census);
-    size_t n_open = 0;
-    for (size_t i = 0; i < census->n_groups; i++)
-        if (!is_sampled(self, groups[i]))
-            groups[n_open++] = groups[i];
-    size_t most = MIN(n_open, GAUGED_TEXTS), n = 0;
-    g_autofree double *confidences = g_new(double, most + 1);
-    for (size_t bytes = 0; n < most && bytes < GAUGED_BYTES;) {
-        OWNED(strings) *texts =
-            pool_view_texts(view, groups + n, MIN(most - n, TEXTS_AT_ONCE), false, err);
-        OWNED(examples) *examples = texts ? made_up_examples(self, view, texts, err) : NULL;
-        if (!examples)
-            return -1;
-        OWNED(decisions) *decisions = project_model_decide(self->model, examples, groups + n);
-        for (size_t i = 0; i < texts->n; i++)
-            confidences[n++] = decisions->confidence[i];
-        bytes += texts->starts[texts->n];
-    }
+    const soundings_t *soundings = &self->soundings;
+    g_autofree double *confidences = g_new(double, soundings->n + 1);
+    size_t n = 0, n_open = census->n_groups - self->model->sample->n;
+    for (size_t i = 0; i < soundings->n; i++)
+        if (!is_sampled(self, soundings->groups[i]))
+            confidences[n++] = soundings->confidence[i];
     g_autofree uint32_t *order = stats_order(confidences, n);
     size_t rank = n * cascade_budget(n_open) / MAX(n_open, 1);
-    self->least_confidence = rank < n ? (float)confidences[order[rank]] : 2;
+    self->least_confidence = rank < n ? (float)confidences[order[rank]] : INFINITY;
     return 0;
+}
+
+soundings_t understudy_soundings(const understudy_t *self)
+{
+    return self->soundings;
 }
 
 int understudy_new(const project_model_t *model, const pool_view_t *view, understudy_t **self_p,

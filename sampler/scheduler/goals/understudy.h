@@ -14,6 +14,16 @@ int understudy_new(const project_model_t *model, const pool_view_t *view, unders
                    err_t *err);
 void understudy_destroy(understudy_t **self_p);
 
+/* The model's confidence in some random groups. */
+typedef struct {
+    size_t n;
+    uint32_t *groups;
+    float *confidence;
+} soundings_t;
+
+/* With made-up vectors, from the whole pool; none for scores. Borrowed. */
+soundings_t understudy_soundings(const understudy_t *self);
+
 /* For project_model_decide. `groups` are the texts'. */
 examples_t *understudy_examples(const understudy_t *self, const pool_view_t *view,
                                 const strings_t *texts, const uint32_t *groups, err_t *err);
