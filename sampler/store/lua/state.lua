@@ -169,11 +169,12 @@ write('index_skips', function(p)
   if p.skips_indexed then
     return {}
   end
-  p.skips_cursor = store.scan('HSCAN', p.prefix .. 'states', p.skips_cursor or 0, function(group, stored)
+  local at = p.skips_scan or {}
+  local is_done = store.scan_from(at, 'HSCAN', p.prefix .. 'states', function(group, stored)
     if store.decode_state(group, stored).saved_answer == false then
       redis.call('SADD', p.prefix .. 'skipped', group)
     end
   end)
-  p.skips_indexed = not p.skips_cursor or nil
+  p.skips_indexed, p.skips_scan = is_done or nil, not is_done and at or nil
   return { again = not p.skips_indexed or nil }
 end)
