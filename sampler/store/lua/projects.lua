@@ -76,7 +76,7 @@ local function configure(p, args, present)
     p.estimated = nil
   end
   if args.overlap and args.overlap > p.overlap then
-    p.requeue_cursor = '0'
+    p.requeue_cursor, p.requeue_scan = '0', nil
   end
   p.task_is_open = not args.task and p.task_is_open or nil
   for _, name in ipairs(SETTINGS) do
@@ -99,17 +99,19 @@ end
 
 write('project_set', configure)
 
--- Where the overlap has grown, groups that had enough opinions want more.
+-- Where the overlap has grown, groups that had enough opinions want more. p.requeue_cursor says that
+-- this is due, as it did to the first release, and p.requeue_scan how far it is.
 write('requeue', function(p)
-  local cursor = p.requeue_cursor
-    and store.scan('HSCAN', p.prefix .. 'states', p.requeue_cursor, function(group, stored)
+  local at = p.requeue_scan or {}
+  local is_done = not p.requeue_cursor
+    or store.scan_from(at, 'HSCAN', p.prefix .. 'states', function(group, stored)
       local state = store.decode_state(tonumber(group), stored)
       if not state.queued and store.vacancies(p, state) > 0 then
         store.save_state(p, state)
       end
     end)
-  p.requeue_cursor = cursor and tostring(cursor)
-  return cursor and { again = true } or { more = { fn = 'classes' } }
+  p.requeue_cursor, p.requeue_scan = not is_done and '0' or nil, not is_done and at or nil
+  return is_done and { more = { fn = 'classes' } } or { again = true }
 end)
 
 read('project_show', function(p, args)
