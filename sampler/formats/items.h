@@ -11,6 +11,7 @@ enum {
 /* The keys, or the columns, that files have for an item's fields of those names. */
 #define ITEM_ANNOTATOR_KEY "annotator"
 #define ITEM_INHERITED_KEY "label_inherited"
+#define ITEM_SOURCE_KEY "label_source" /* of a finished set: "person" or "model" */
 
 /* One item, borrowed. In items_add, NULL stands for "". */
 typedef struct {

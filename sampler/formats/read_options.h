@@ -26,6 +26,7 @@ typedef struct {
     const char *label_separator;
     const char *missing; /* table cells that mean no label, with commas between */
     bool no_header, no_quotes, backslashes;
+    bool as_votes; /* leaves out the labels that a finished set marks as a model's */
     read_mode_t mode;
     const char *task; /* of the labels, where it is known */
     /* Where set, this is the file, and the path only names it in messages and hints its format. */

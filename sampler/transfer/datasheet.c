@@ -8,11 +8,16 @@
 #include <errno.h>
 #include <math.h>
 
+enum {
+    ANSWERS_TO_TEST = 20
+};
+
 typedef struct {
     handout_t *sheet;
     const finished_set_t *set;
     const json_t *status, *settings, *agreement;
-    const json_t *goal; /* of the status, or NULL */
+    const json_t *goal;  /* of the status, or NULL */
+    const json_t *round; /* the last, or NULL */
 } writing_t;
 
 static void add_source_row(json_t *rows, const char *key, const char *name, source_counts_t counts,
@@ -85,7 +90,7 @@ static void describe_people(const writing_t *self)
     else
         handout_paragraph(self->sheet, "The project has none.");
     handout_heading(self->sheet, "Agreement");
-    handout_paragraph(self->sheet, "Annotators: %ld. Each item was served to %ld of them.",
+    handout_paragraph(self->sheet, "Annotators: %ld. Opinions asked for on each item: %ld.",
                       params_int(self->status, "annotators"),
                       params_int(self->settings, "overlap"));
     if (json_is_number(json_object_get(self->agreement, "alpha")))
@@ -129,13 +134,24 @@ static void describe_method(const writing_t *self)
         "It learned from those answers, from the unlabeled texts and, with an encoder and declared "
         "classes, from the classes' names.");
     json_auto_t *rows = json_array();
-    for (const char *const *key = (const char *[]){"task", "strategy", "encoder", "features",
-                                                   "consensus", "goal", "target", NULL};
+    for (const char *const *key =
+             (const char *[]){"task", "encoder", "features", "consensus", "goal", "target", NULL};
          *key; key++)
         if (params_string(self->settings, *key))
             json_array_append_new(rows, json_pack("{s:s, s:s}", "setting", *key, "value",
                                                   params_string(self->settings, *key)));
+    if (params_string(self->round, "strategy"))
+        json_array_append_new(rows, json_pack("{s:s, s:s}", "setting", "the last round's strategy",
+                                              "value", params_string(self->round, "strategy")));
     handout_table(self->sheet, "setting value", rows);
+    const json_t *sources = json_object_get(self->status, "sources");
+    if (sources) {
+        handout_paragraph(
+            self->sheet,
+            "The model also went by these other models' suggestions, as far as people's "
+            "labels bore them out. Their accuracy is on the random draws that people checked.");
+        handout_table(self->sheet, "source items checked right accuracy", sources);
+    }
     if (self->goal)
         plot_curve(self);
 }
@@ -150,6 +166,9 @@ static void describe_estimate(const writing_t *self)
             "On labels that were held out, the model's scores have a root mean square "
             "error of %.3g. No audit has checked that.",
             params_real(set->first_page, "error"));
+    else if (set->all.by_model > 0 && params_int(self->status, "labeled") < ANSWERS_TO_TEST)
+        handout_paragraph(self->sheet, "No audit of accuracy covers the model's labels, and people "
+                                       "have given too few to tell how good they are.");
     else if (set->all.by_model > 0 && isfinite(set->sum_confidence))
         handout_paragraph(self->sheet,
                           "No audit of accuracy covers the model's labels. By its own confidence, "
@@ -206,7 +225,13 @@ int datasheet_write(const transfer_t *transfer, const finished_set_t *set, bool 
         status ? remote_call(transfer->remote, "project_show", json_copy(project), err) : NULL;
     json_auto_t *agreement =
         settings ? remote_call(transfer->remote, "agreement", json_copy(project), err) : NULL;
-    if (!agreement)
+    json_auto_t *rounds =
+        agreement ? remote_call(transfer->remote, "rounds",
+                                json_pack("{s:s, s:i, s:I}", "project", transfer->project, "limit",
+                                          1, "before", params_int(status, "round") + 1),
+                                err)
+                  : NULL;
+    if (!rounds)
         return -1;
     g_autofree char *title = g_strdup_printf("Datasheet of %s", transfer->project);
     OWNED(handout) *sheet = handout_new(title, as_markdown);
@@ -215,7 +240,8 @@ int datasheet_write(const transfer_t *transfer, const finished_set_t *set, bool 
                       .status = status,
                       .settings = settings,
                       .agreement = agreement,
-                      .goal = json_object_get(status, "goal")};
+                      .goal = json_object_get(status, "goal"),
+                      .round = json_array_get(json_object_get(rounds, "rounds"), 0)};
     describe_certificate(&self);
     describe_contents(&self);
     describe_classes(&self);

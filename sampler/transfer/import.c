@@ -203,6 +203,7 @@ json_t *transfer_import(const transfer_t *self, const import_options_t *options,
     OWNED(strings) *hints = strings_new();
     import_t import = {self,           options,        name,        .read = options->read,
                        .hints = hints, .files = files, .sent = sent};
+    import.read.as_votes = true;
     json_auto_t *status = options->dry_run ? NULL : transfer_status(self);
     /* In a multilabel project, an empty list can be an answer. */
     if (g_strcmp0(params_string(status, "task"), "multilabel") == 0)

@@ -63,6 +63,7 @@ static items_t *read_labels(const transfer_t *self, const char *path, read_optio
 {
     json_auto_t *settings = remote_call(self->remote, "project_show",
                                         json_pack("{s:s}", "project", self->project), err);
+    options.as_votes = true;
     options.task = params_string(settings, "task");
     return settings ? items_read(path, &options, self->notes, err) : NULL;
 }

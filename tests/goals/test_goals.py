@@ -130,3 +130,55 @@ def test_a_goal_says_why_its_rounds_fail(study, tmp_path):
     run = study(30, settings={"encoder": str(tmp_path), **ACCURACY})
     run.settle()
     assert "the last one failed" in run.call("status")["advice"]
+
+
+def test_a_finished_set_that_comes_back_brings_only_peoples_labels(study, tmp_path):
+    run = study(120)
+    run.answer(list(run.truth)[:30])
+    path = tmp_path / "finished.csv"
+    run.stack.cartal("export", run.project, "--complete", "-o", path)
+    path.write_text(path.read_text().replace(",model,", ",person,", 2))
+    back = run.stack.run("label", run.project, path, "--annotator", "ben")
+    assert "left out 88 labels whose label_source is model" in back.stderr
+    assert run.call("status")["labeled"] == 32
+    copy = f"{run.project}-copy"
+    assert "left out 88 labels" in run.stack.run("import", copy, path).stderr
+    status = run.stack.call("status", project=copy)
+    assert (status["items"], status["labeled"]) == (120, 32)
+
+
+def test_a_tied_draw_stops_the_audit_and_is_named(study):
+    run = study(800, settings=ACCURACY)
+    run.work(until=lambda goal: goal["phase"] == "auditing", n=10)
+    tied = [item["id"] for item in run.call("next", annotator="ana", n=5)["items"]]
+    run.answer(tied)
+    run.call("label", annotator="ben", labels=[{"id": i, "label": "odd"} for i in tied])
+    while run.settle() and (reply := run.call("next", annotator="ana", n=25))["items"]:
+        run.answer([item["id"] for item in reply["items"]])
+    assert len(run.answered) < 400
+    assert "its votes tie" in reply["notice"] and reply["notice"] in run.call("status")["advice"]
+    rulings = [{"id": i, "label": run.truth[i][1]} for i in tied]
+    run.call("label", annotator="owner", final=True, labels=rulings)
+    assert run.work()["audits"] == 1
+
+
+def test_no_certificate_leaves_rows_without_a_label(study):
+    run = study(150, weights=(1, 0, 0), settings=ACCURACY)
+    run.work(n=50)
+    assert all(row["label"] for row in run.export())
+
+
+def test_a_search_goes_on_before_its_first_find(study):
+    run = study(200, settings={"goal": "recall=0.9", "target": "birds"})
+    run.answer([i for i, (_, label) in run.truth.items() if label != "birds"][:25])
+    run.settle()
+    assert run.call("rounds", limit=1)["rounds"][0]["state"] == "done"
+
+
+def test_many_copies_of_a_text_do_not_swamp_a_split(study):
+    run = study(400)
+    first = list(run.truth.values())[:5]
+    run.add({f"copy-{k}-{i}": row for k, row in enumerate(first) for i in range(120)})
+    run.answer([item["id"] for item in run.call("next", annotator="ana", n=300)["items"]])
+    parts = [row["split"] for row in run.export("--split", "80,10,10")]
+    assert 70 <= parts.count("dev") <= 130 and 50 <= parts.count("test") <= 130

@@ -153,6 +153,12 @@ json_t *given_round_options(const args_t *args)
     return options;
 }
 
+static const param_t encoding_option[] = {
+    {"encoding", PARAM_STRING, "NAME",
+     "The class file's encoding if not UTF-8, such as windows-1252"},
+    {0},
+};
+
 static int add_class_file(json_t *params, const json_t *options, err_t *err)
 {
     if (!params_string(options, "class_file"))
@@ -201,7 +207,8 @@ static const command_t create_command = {
     .operands = "PROJECT",
     .summary = "Create an empty project with settings",
     .example = "cartal project create reviews --classes harsh,neutral,kind --closed --overlap 2",
-    .options = {setting_params, class_file_options, round_option_params, connection_params},
+    .options = {setting_params, class_file_options, encoding_option, round_option_params,
+                connection_params},
     .run = run_create,
 };
 
@@ -225,8 +232,8 @@ static const command_t set_command = {
                "cartal project set reviews --retrain-every 20\n"
                "cartal project set reviews --encoder all-MiniLM-L6-v2 --strategy margin\n"
                "cartal project set reviews --unset encoder",
-    .options = {setting_params, open_option, class_file_options, round_option_params, unset_param,
-                connection_params},
+    .options = {setting_params, open_option, class_file_options, encoding_option,
+                round_option_params, unset_param, connection_params},
     .run = run_set,
 };
 

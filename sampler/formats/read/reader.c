@@ -19,7 +19,7 @@ struct reader {
     row_t *row;
     seen_t *occurrences; /* of texts without an id */
     seen_t *texts_by_id; /* only where --id named a column, which is not checked ahead */
-    size_t n_rows, n_labeled, n_skipped;
+    size_t n_rows, n_labeled, n_skipped, n_by_model;
     bool ended, noted_blank_id;
     err_t failure;
 };
@@ -152,6 +152,12 @@ static int add_row(reader_t *self, items_t *chunk, err_t *err)
         answer_t answer;
         if (answers_get(self->answers, row, i, &answer, err) < 0)
             return -1;
+        if (*answer.label && row->by_model && self->options->as_votes) {
+            self->n_by_model++;
+            answer.label = "";
+            if (self->options->mode == READ_LABELS)
+                continue;
+        }
         if (!*answer.label && (i + 1 < n || chunk->n > before || self->records->spare))
             continue;
         const char *reason = reason_to_skip(self, answer.label);
@@ -175,8 +181,9 @@ char *reader_hint(const reader_t *self, bool by_name)
 {
     bool declined = (self->options->label && !*self->options->label) ||
                     self->records->parser->format == &format_ris;
-    g_autofree char *hint =
-        self->n_labeled || declined ? NULL : guess_labels(self->columns, by_name);
+    g_autofree char *hint = self->n_labeled || self->n_by_model || declined
+                                ? NULL
+                                : guess_labels(self->columns, by_name);
     g_autofree char *file = g_utf8_make_valid(file_name(self), -1);
     g_autofree char *note = hint ? g_strdup_printf("%s: no row has a label; %s", file, hint) : NULL;
     return note ? g_utf8_make_valid(note, -1) : NULL;
@@ -192,7 +199,14 @@ static void note_end(const reader_t *self)
     if (self->n_skipped > MAX_SKIP_NOTES)
         notes_add(notes_of(self), file_name(self), 0, "skipped %zu more rows",
                   self->n_skipped - MAX_SKIP_NOTES);
-    if (!self->n_rows && !self->n_skipped)
+    if (self->n_by_model)
+        notes_add(notes_of(self), file_name(self), 0,
+                  "left out %zu labels whose " ITEM_SOURCE_KEY
+                  " is model, since votes are people's. "
+                  "Write person there in the rows that somebody has checked, or give the file to "
+                  "`cartal suggest`",
+                  self->n_by_model);
+    else if (!self->n_rows && !self->n_skipped)
         notes_add(notes_of(self), file_name(self), 0, "it has no rows");
 }
 

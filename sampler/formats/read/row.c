@@ -30,6 +30,8 @@ static void add_metadata(row_t *self, const columns_t *columns, const column_t *
         self->inherited = field->value.length && g_ascii_tolower(*field->value.bytes) == 't';
         return;
     }
+    if (strcmp(column->name.bytes, ITEM_SOURCE_KEY) == 0)
+        self->by_model = span_is_among(span_trim(field->value), "model");
     if ((column == columns->annotator || strcmp(column->key, ITEM_ANNOTATOR_KEY) == 0) &&
         field->kind != FIELD_NESTED) {
         self->annotator = span_trim(field->value);
@@ -99,7 +101,7 @@ int row_fill(row_t *self, columns_t *columns, err_t *err)
         g_ptr_array_set_size(self->labels, 0);
         g_ptr_array_set_size(self->labels, (int)columns->labels->len);
     }
-    self->inherited = false;
+    self->inherited = self->by_model = false;
     if (self->metadata->len)
         g_string_truncate(self->metadata, 0);
     for (size_t i = 0; i < record->n; i++) {

@@ -8,7 +8,7 @@ typedef struct {
     span_t id, text, annotator; /* empty where absent */
     const field_t *label;       /* the last of the `labels`; NULL where there is none */
     GPtrArray *labels;          /* of field_t, by column; empty where the labels are in one */
-    bool inherited;
+    bool inherited, by_model;
     span_t parts[COLUMNS_MAX_JOINED]; /* of the text */
     GString *joined;
     GString *metadata; /* a JSON object, or empty */

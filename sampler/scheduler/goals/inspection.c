@@ -157,10 +157,11 @@ draw_t *inspection_results(const inspection_t *self, const labels_t *labels, con
     return draws;
 }
 
-size_t inspection_owed(const inspection_t *self, const labels_t *labels)
+size_t inspection_owed(const inspection_t *self, const labels_t *labels, uint32_t *first)
 {
     size_t owed = 0, n_rows = 8 * g_bytes_get_size(self->settled);
     for (uint32_t group = 0; group < n_rows; group++)
-        owed += row_bits_get(self->settled, group) && !answer_of(labels, group);
+        if (row_bits_get(self->settled, group) && !answer_of(labels, group) && owed++ == 0)
+            *first = group;
     return owed;
 }

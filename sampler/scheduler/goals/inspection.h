@@ -27,4 +27,4 @@ inspection_t *inspection_from_blobs(const GPtrArray *blobs, err_t *err);
 /* How each draw has turned out. `target` is the class of a recall goal, or NULL. Caller frees. */
 draw_t *inspection_results(const inspection_t *self, const labels_t *labels, const char *target);
 /* How many of the settled groups have lost their answer. */
-size_t inspection_owed(const inspection_t *self, const labels_t *labels);
+size_t inspection_owed(const inspection_t *self, const labels_t *labels, uint32_t *first);

@@ -18,6 +18,7 @@ pursuit_t *pursuit_read(const errand_t *errand, err_t *err)
     for (phase_t phase = PHASE_LEARNING; phase <= PHASE_MET; phase++)
         if (g_strcmp0(params_string(stored, "phase"), phase_names[phase]) == 0)
             self->phase = phase;
+    self->awaited = -1;
     self->target = params_string(stored, "target");
     self->goal = (goal_t){.kind = self->target ? GOAL_RECALL : GOAL_ACCURACY,
                           .level = params_real(stored, "wanted"),
@@ -55,6 +56,16 @@ void pursuit_steer(const pursuit_t *self, const labels_t *labels, json_t *option
     }
 }
 
+void pursuit_check_target(const pursuit_t *self, const fitting_t *fitting, json_t *options)
+{
+    for (size_t c = 0; self->target && c < fitting->classes->n; c++)
+        if (g_str_equal(strings_get(fitting->classes, c), self->target))
+            return;
+    if (self->target && g_strcmp0(params_string(options, "strategy"), "relevance") == 0 &&
+        !json_object_get(options, "keywords"))
+        json_object_set_new(options, "strategy", json_string("random"));
+}
+
 static void set_count(json_t *state, const char *name, size_t count)
 {
     json_object_set_new(state, name, json_integer((json_int_t)count));
@@ -70,6 +81,18 @@ static void set_figures(pursuit_t *self, const standing_t *now, double estimate,
     curve_extend(json_object_get(self->state, "curve"), now, estimate, self->target);
 }
 
+/* Whether the draws that have an answer would end the audit, were it not for those that lack one.
+ */
+static bool would_end(const pursuit_t *self, const standing_t *start, const draw_t *draws, size_t n)
+{
+    g_autofree draw_t *answered = g_new(draw_t, n + 1);
+    size_t n_answered = 0;
+    for (size_t i = 0; i < n; i++)
+        if (draws[i].result != DRAW_PENDING)
+            answered[n_answered++] = draws[i];
+    return audit_judge(&self->goal, start, answered, n_answered).status != AUDIT_GOES_ON;
+}
+
 static void judge(pursuit_t *self, const pool_census_t *census, const labels_t *labels)
 {
     const inspection_t *inspection = self->inspection;
@@ -80,7 +103,8 @@ static void judge(pursuit_t *self, const pool_census_t *census, const labels_t *
             MIN(start.found, standing_found(census, labels, self->target, inspection->settled));
     g_autofree draw_t *draws = inspection_results(inspection, labels, self->target);
     audit_verdict_t verdict = audit_judge(&self->goal, &start, draws, inspection->n);
-    size_t owed = inspection_owed(inspection, labels);
+    uint32_t first_owed = 0;
+    size_t owed = inspection_owed(inspection, labels, &first_owed);
     standing_t now = standing_count(census, labels, self->target);
     set_figures(self, &now, verdict.estimate, verdict.low, verdict.remaining + owed);
     set_count(self->state, "audited", verdict.counted);
@@ -93,6 +117,10 @@ static void judge(pursuit_t *self, const pool_census_t *census, const labels_t *
         self->phase = PHASE_LEARNING;
     } else if (verdict.status == AUDIT_PASSED && owed == 0) {
         self->phase = PHASE_MET;
+    } else if (verdict.status == AUDIT_PASSED) {
+        self->awaited = first_owed;
+    } else if (would_end(self, &start, draws, inspection->n)) {
+        self->awaited = inspection->groups[verdict.counted];
     }
 }
 
@@ -126,7 +154,8 @@ int pursuit_plan(pursuit_t *self, const fitting_t *fitting, const project_model_
     /* Without an audit, all that is sure is what people have answered. */
     set_figures(self, &now, plan.estimate, goal_share(&self->goal, &now, 0, (double)now.open_rows),
                 plan.remaining);
-    if (!plan.audit)
+    bool lacks_labels = !self->target && now.open_rows > 0 && !labeler_can_decide(model->labeler);
+    if (!plan.audit || lacks_labels)
         return 0;
 
     inspection_destroy(&self->inspection);
@@ -154,6 +183,8 @@ void pursuit_publish(const pursuit_t *self, json_t *args, GPtrArray *blobs)
                                   (json_int_t)params_int(self->stored, "changes"), "phase",
                                   phase_names[self->phase], "state", state, "is_new_audit",
                                   self->is_new_audit));
+    if (self->awaited >= 0)
+        json_object_set_new(json_object_get(args, "goal"), "awaited", json_integer(self->awaited));
     if (self->is_new_audit)
         inspection_add_blobs(self->inspection, blobs);
 }

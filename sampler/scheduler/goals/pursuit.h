@@ -19,6 +19,7 @@ typedef struct {
     json_t *state;      /* the figures for `status`, and what the next round needs */
     inspection_t *inspection;
     bool is_new_audit;
+    int64_t awaited; /* a group without whose answer more draws are of no use, or -1 */
 } pursuit_t;
 
 /* Before the labels are read, so that the store can tell whether any changed since. */
@@ -27,6 +28,8 @@ void pursuit_destroy(pursuit_t **self_p);
 
 /* Turns the default strategy into the one that reaches the goal soonest. */
 void pursuit_steer(const pursuit_t *self, const labels_t *labels, json_t *options);
+/* A search picks at random until its class has a label or a name to go by. */
+void pursuit_check_target(const pursuit_t *self, const fitting_t *fitting, json_t *options);
 /* Judges the audit, if one is under way. After a failure the phase is learning. */
 int pursuit_judge(pursuit_t *self, const fitting_t *fitting, err_t *err);
 /* While learning: estimates, and begins an audit if that is the shortest way. `model` may be NULL

@@ -16,8 +16,8 @@ static double chance_of(uint32_t group)
     return (double)(rng_mix(0, group) >> 11) / 0x1p53;
 }
 
-/* Takes `share` of each class's items as they come by: every time that they add up to one more. A
- * random start keeps a class with few items in its proportion on average. */
+/* Takes `share` of each class's items as they come by: a text whenever they add up to all its rows.
+ * A random start keeps a class with few items in its proportion on average. */
 typedef struct {
     double share;
     GHashTable *credits; /* of each class, which is borrowed */
@@ -35,16 +35,16 @@ static void dealer_clear(dealer_t *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(dealer_t, dealer_clear)
 
-static bool dealer_takes(dealer_t *self, const char *label, uint32_t group)
+static bool dealer_takes(dealer_t *self, const char *label, uint32_t group, size_t rows)
 {
     double *credit = g_hash_table_lookup(self->credits, label);
     if (!credit) {
         g_hash_table_insert(self->credits, (char *)label, credit = g_new(double, 1));
         *credit = chance_of(group);
     }
-    *credit += self->share;
-    bool takes = *credit >= 1;
-    *credit -= takes;
+    *credit += self->share * (double)rows;
+    bool takes = *credit >= (double)rows;
+    *credit -= takes ? (double)rows : 0;
     return takes;
 }
 
@@ -69,6 +69,17 @@ static size_t testable_rows(const pool_census_t *census, GBytes *drawn, uint32_t
     return group < census->n_rows && row_bits_get(drawn, group) ? census->copies[group] : 0;
 }
 
+/* A text with very many copies would swamp the dev part, so the others make up its share. */
+static void spare_large_groups(splits_t *self, const pool_census_t *census)
+{
+    double wanted = self->dev * (double)(census->n_items - self->n_test), at_hand = 0;
+    self->most_dev_copies = (size_t)MAX(1, wanted / 10);
+    for (uint32_t group = 0; group < census->n_rows; group++)
+        if (census->copies[group] <= self->most_dev_copies && !row_bits_get(self->test, group))
+            at_hand += census->copies[group];
+    self->dev = MIN(MAX(self->dev, 0.5), wanted / MAX(at_hand, 1));
+}
+
 splits_t *splits_new(const char *shares, const pool_census_t *census, const labels_t *labels,
                      GBytes *drawn, err_t *err)
 {
@@ -89,12 +100,13 @@ splits_t *splits_new(const char *shares, const pool_census_t *census, const labe
     for (size_t i = 0; i < labels->n; i++) {
         size_t rows = testable_rows(census, drawn, labels->groups[i]);
         if (rows && dealer_takes(&dealer, by_class ? strings_get(labels->labels, i) : "",
-                                 labels->groups[i])) {
+                                 labels->groups[i], rows)) {
             row_bits_set(test, labels->groups[i]);
             self->n_test += rows;
         }
     }
     self->test = g_bytes_new_take(test, census->n_rows / 8);
+    spare_large_groups(self, census);
     return self;
 }
 
@@ -117,8 +129,10 @@ void splits_assign(const splits_t *self, const pool_census_t *census, const uint
             parts[i] = SPLIT_NONE;
         else if (row_bits_get(self->test, group))
             parts[i] = SPLIT_TEST;
-        else if (has_copies ? chance_of(group) < self->dev
-                            : dealer_takes(&dealer, by_class ? strings_get(labels, i) : "", group))
+        else if (has_copies
+                     ? census->copies[group] <= self->most_dev_copies &&
+                           chance_of(group) < self->dev
+                     : dealer_takes(&dealer, by_class ? strings_get(labels, i) : "", group, 1))
             parts[i] = SPLIT_DEV;
         else
             parts[i] = SPLIT_TRAIN;

@@ -16,7 +16,8 @@ typedef enum {
 const char *split_part_name(split_part_t part);
 
 typedef struct {
-    double dev;                   /* its share of the rows outside the test part */
+    double dev;                   /* its share of the rows that it may take */
+    size_t most_dev_copies;       /* of a text that it takes */
     GBytes *test;                 /* a bit for each of that part's groups */
     size_t n_test, n_test_wanted; /* rows */
 } splits_t;

@@ -100,6 +100,7 @@ static int prepare(round_t *round, err_t *err)
     round->fitting = fitting_new(errand, options, labels, true, err);
     if (!round->fitting || checkpoint_read(round->fitting, &round->checkpoint, err) < 0)
         return -1;
+    pursuit_check_target(round->pursuit, round->fitting, options);
     round->picking = picking_new(round->fitting, round->checkpoint.is_due, err);
     return round->picking ? 0 : -1;
 }

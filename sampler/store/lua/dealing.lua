@@ -164,7 +164,8 @@ local function explain_no_items(p, args, is_testing)
     return { status = 'exhausted', items = list({}), goal_met = true }
   end
   local wait = store.soonest_return(p, args.annotator)
-  return { status = wait and 'leased' or 'exhausted', items = list({}), retry_after = wait }
+  return { status = wait and 'leased' or 'exhausted', items = list({}), retry_after = wait,
+    notice = not wait and store.audit_obstacle(p) or nil }
 end
 
 function store.next(p, args, is_testing)

@@ -10,6 +10,7 @@
 --   changes      answers that were changed or withdrawn; a verdict is met only if it saw them all
 --   news         answers since a round was last asked for
 --   cursor       draws that were handed out; served counts those and the picks between them
+--   awaited      a group without whose answer more draws are of no use; none are served meanwhile
 -- p.audits     how many were begun. They share the risk, so it outlives the goal
 -- goal:target  the class of a recall goal
 -- goal:state   JSON of the latest figures, as the round wrote it
@@ -18,6 +19,7 @@
 -- frozen:N     the model's labels for shard N
 
 local CONFIDENCE = 0.95
+local ANSWERS_TO_TEST = 20
 local PICK_EVERY = 10 -- during an audit, so that nobody can be sure which items are its own
 
 local function parse(text)
@@ -86,7 +88,7 @@ local function start_over(p, cause)
     announce(p, string.format('the %s is void, because %s',
       p.goal.phase == 'met' and 'certificate' or 'audit', cause))
   end
-  p.goal.phase, p.goal.epoch = 'learning', p.goal.epoch + 1
+  p.goal.phase, p.goal.epoch, p.goal.awaited = 'learning', p.goal.epoch + 1, nil
 end
 
 -- Without the figures of the last audit, or of another kind of goal.
@@ -167,7 +169,7 @@ on('answer', function(p, state, before, after)
         .. 'rests on has changed')
     end
   end
-  goal.news = goal.news + 1
+  goal.news, goal.awaited = goal.news + 1, goal.awaited ~= state.group and goal.awaited or nil
   if goal.phase ~= 'met' and is_round_due(p) then
     ask_for_round(p)
   end
@@ -184,6 +186,9 @@ function store.mix_audit(p, picks)
     return picks
   end
   return function()
+    if goal.awaited then
+      return nil
+    end
     local at = 4 * goal.cursor
     local draw = redis.call('GETRANGE', p.prefix .. 'audit:draws', at, at + 3)
     local toss = redis.sha1hex(goal.epoch .. ':' .. p.audits .. ':' .. goal.served)
@@ -243,7 +248,13 @@ on('published', function(p, _, args, blobs)
     p.audits, goal.cursor, goal.served = (p.audits or 0) + 1, 0, 0
   end
   redis.call('SET', p.prefix .. 'goal:state', decided.state)
-  goal.phase = decided.phase
+  goal.phase, goal.awaited = decided.phase, nil
+  -- It may have been answered during the round. One that nobody has had must still be served.
+  local awaited = decided.awaited and redis.call('HGET', p.prefix .. 'states', decided.awaited)
+  local answer = awaited and store.decode_state(decided.awaited, awaited).saved_answer
+  if awaited and (answer == nil or answer == '') then
+    goal.awaited = decided.awaited
+  end
   if goal.phase == 'met' and decided.changes ~= goal.changes then
     goal.phase = 'auditing'
     ask_for_round(p)
@@ -252,16 +263,33 @@ on('published', function(p, _, args, blobs)
   end
 end)
 
+-- Why the audit stands still, and what ends that; or nil.
+function store.audit_obstacle(p)
+  local group = p.goal and p.goal.phase == 'auditing' and p.goal.awaited
+  if not group then
+    return nil
+  end
+  local state, id = store.state(p, group), store.item(p, group).id
+  local remedy = state.label == '' and 'its votes tie, so it needs another annotator or a ruling'
+    or store.vacancies(p, state) <= 0 and 'somebody holds it, until the lease ends or an admin releases it'
+    or 'it needs an answer from somebody who has not passed it over'
+  return string.format("the audit waits for item '%s': %s", id, remedy)
+end
+
 local function advise(p, shown, state)
   local last = store.round(p, p.rounds)
   if shown.met then
     return string.format('stop: the goal is met, with %s of at least %.4g', shown.kind, shown.low)
   elseif last and last.state == 'failed' then
     return 'mend this first, since the goal needs rounds and the last one failed: ' .. last.error.message
+  elseif store.audit_obstacle(p) then
+    return 'mend this first, since ' .. store.audit_obstacle(p)
   elseif shown.phase == 'auditing' and (state.owed or 0) > 0 then
     return string.format('go on: the audit waits for %d withdrawn or tied answers', state.owed)
   elseif not state.remaining then
     return 'go on: the next round will tell how far the goal is'
+  elseif shown.phase == 'learning' and p.labeled_groups < ANSWERS_TO_TEST then
+    return string.format('go on: the estimate is only a guess until %d answers can test it', ANSWERS_TO_TEST)
   end
   return string.format('go on: about %d more answers to the goal', math.max(state.remaining, 1))
 end
