@@ -9,6 +9,7 @@ CHECK_RUNS := $(patsubst %.c,run/%,$(filter $(ONLY)%,$(TEST_SOURCES)))
 PYTEST_FILES := $(filter $(ONLY)%,$(call find,tests,test_*.py))
 export CARTAL_BIN := $(abspath $(BUILD)/cartal)
 export G_SLICE := always-malloc
+export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/leaks.txt:print_suppressions=0
 
 .PHONY: test check pytest sanitize bench lint format
 

@@ -64,7 +64,8 @@ static bool is_listed(const strings_t *classes, const char *name)
     return false;
 }
 
-/* Columns of numbers whose names say that they are classes' or, with `any`, all of them. */
+/* Columns that name a known class, whatever they hold; and columns of numbers whose names say that
+ * they are classes' or, with `any`, all of them. */
 static void take_classes(json_t *left, const strings_t *classes, bool any, json_t *by_class)
 {
     const char *name;
@@ -74,7 +75,9 @@ static void take_classes(json_t *left, const strings_t *classes, bool any, json_
         g_autofree char *plain = span_copy(span_trim(span_of(name)));
         g_autofree char *class =
             is_listed(classes, plain) ? g_strdup(plain) : class_after_prefix(name);
-        if (!cell_number(value, &(double){0}) || !*plain || (!class && !any))
+        g_autofree char *key = name_key(span_of(name));
+        bool is_known = class && is_listed(classes, class) && !name_rank(key, ROLE_TEXT);
+        if (!*plain || (!is_known && (!cell_number(value, &(double){0}) || (!class && !any))))
             continue;
         json_object_set_new(by_class, name, json_string(class ? class : plain));
         json_object_del(left, name);

@@ -31,6 +31,15 @@ static bool is_blank(const json_t *value)
            (json_is_string(value) && span_is_blank(span_of(json_string_value(value))));
 }
 
+/* What spreadsheets and pandas write for a number that they lack. */
+static bool is_missing(const json_t *value)
+{
+    g_auto(GStrv) markers = g_strsplit(READ_MISSING, ",", -1);
+    return is_blank(value) ||
+           (json_is_string(value) &&
+            g_strv_contains((const char *const *)markers, json_string_value(value)));
+}
+
 /* Reads a row. `*row` is the whole, and `*columns` the same or what a tool's export has of the
  * item itself. Returns 1, 0 at the end, or -1. */
 static int next_row(records_t *records, json_t **row, json_t **columns, err_t *err)
@@ -59,7 +68,7 @@ static json_t *read_shape(records_t *records, err_t *err)
         const char *name;
         json_t *value;
         json_object_foreach (columns, name, value)
-            if (is_blank(json_object_get(shape, name)))
+            if (is_missing(json_object_get(shape, name)))
                 json_object_set(shape, name, value);
     }
     return g_steal_pointer(&shape);
@@ -127,10 +136,11 @@ static json_t *id_of(const pass_t *self, const json_t *columns)
 static int set_number(json_t *object, const char *key, const json_t *value, const char *column,
                       err_t *err)
 {
-    double number;
-    if (!value)
+    double number = 0;
+    bool is_number = value && cell_number(value, &number);
+    if (!is_number && is_missing(value))
         return 0;
-    if (!cell_number(value, &number) || number < 0 || number > 1)
+    if (!is_number || number < 0 || number > 1)
         return err_set(err, ERR_INPUT, "'%.100s' is no probability from 0 to 1", column);
     return json_object_set_new(object, key, json_real(number));
 }

@@ -164,8 +164,9 @@ static void note_ignored(const transfer_t *transfer, const json_t *summary)
         g_autofree char *note =
             g_strdup_printf("the new %s of %" G_GINT64_FORMAT
                             " known items %s not stored, since an import does not change "
-                            "an item; import them into a new project",
-                            kinds[i], params_int(summary, key), i ? "were" : "was");
+                            "an item; %s",
+                            kinds[i], params_int(summary, key), i ? "were" : "was",
+                            i ? "import them into a new project" : "`cartal items edit` does");
         if (params_int(summary, key))
             strings_add(transfer->notes, note);
     }

@@ -105,3 +105,13 @@ def test_questions_follow_edits(team):
     assert p.next("ana", 9) == ["i0", "i3"]
     p.label("ana", {"i0": "y", "i3": "y"})
     assert p.annotators()["ana"]["standing"] == "active"
+
+
+def test_nobody_passes_a_test_that_has_no_question_for_now(team):
+    p = team(6)
+    p.label("owner", {"i0": "x"}, final=True)
+    p.call("questions_set", test=["i0"])
+    p.call("items_requeue", ids=["i0"])
+    p.call("release", annotator="eve", ids=p.next("eve"))
+    p.call("edit_undo")
+    assert p.next("eve", 3) == ["i0"]

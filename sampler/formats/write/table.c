@@ -7,6 +7,9 @@
 #include "sampler/formats/write/json.h"
 #include "sampler/formats/write/sheet.h"
 
+/* What cartal adds to an export. Nobody misses their types. */
+#define OWN_COLUMNS ITEM_INHERITED_KEY " confidence error out_of_scope"
+
 typedef enum {
     CELL_TEXT = 't',  /* even if it looks like a number */
     CELL_VALUE = 'v', /* text that may be a number */
@@ -122,7 +125,7 @@ static int add(writer_t *writer, const item_t *item, err_t *err)
         span_t value = field ? field->value : span_of("");
         append_cell(row, kind_of(value, field && field->kind == FIELD_LITERAL), value);
         typed |= field && (field->kind != FIELD_STRING || !value.length) &&
-                 !span_equal(field->name, span_of(ITEM_INHERITED_KEY));
+                 !span_is_among(field->name, OWN_COLUMNS);
     }
     writer->losses[LOSS_TYPES] += typed;
     fwrite(&row->len, sizeof row->len, 1, self->waiting);

@@ -13,6 +13,7 @@
 -- new row without duplicates.
 
 local SUMMARY_MS = 3600 * 1000
+local EVENTS_SEARCHED = 20 -- of a group, for an earlier import
 local ABANDONED_MS = 1000 -- since the last piece. Until then, its own server is at work
 
 function store.summary_key(name, upload)
@@ -107,6 +108,30 @@ local function cast_imported(p, entry)
   return store.vote(p, entry[1], store.IMPORT, entry[3], { source = 'import' })
 end
 
+-- Whether the last label that an import gave the row was this one. Edits write no such event.
+local function was_imported(p, row, label)
+  local number = store.state(p, store.group(p, row)).last
+  for _ = 1, EVENTS_SEARCHED do
+    local event = number and store.event(p, number)
+    if not event or event.row == row and event.value and store.source_of(event) == 'import' then
+      return event and event.value == label
+    end
+    number = event.previous
+  end
+end
+
+-- A file that is imported again must not take back what edits have made of its labels.
+local function cast_imported_once(p, entry)
+  if p.format < EDITED_FORMAT or not was_imported(p, entry[1], entry[3]) then
+    return cast_imported(p, entry)
+  end
+  local state = store.state(p, store.group(p, entry[1]))
+  local vote = store.vote_of(p, state, entry[1], { by = store.IMPORT, source = 'import' })
+  if not vote or vote.value ~= entry[3] then
+    store.notice('some labels were imported before and have been edited since; the edits stand')
+  end
+end
+
 local function settle_grown(p, group)
   if redis.call('HEXISTS', p.prefix .. 'labels', group) == 1 then
     local state = store.state(p, group)
@@ -126,7 +151,7 @@ local function cast_pending(p)
     -- `cartal votes` writes the name of the import, and such a file may come back.
     local event
     if entry[2] == '' or entry[2] == store.IMPORT then
-      event = cast_imported(p, entry)
+      event = cast_imported_once(p, entry)
     else
       event = store.vote(p, entry[1], entry[2], entry[3])
     end

@@ -150,6 +150,9 @@ local function review_test(p, annotator)
     return 'testing', marks.left
   end
   local picks = exam.picks * (marks.answered + marks.skipped)
+  if picks == 0 and not p.scaling then
+    return 'active' -- for now: the questions may get their right answers back
+  end
   local passed = picks == 0 or marks.right / picks >= exam.pass
   return store.set_standing(p, annotator, passed and 'active' or 'failed')
 end

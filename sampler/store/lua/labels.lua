@@ -228,6 +228,8 @@ write('undo', function(p, args)
     store.lease(p, group, args)
   end
   local result = store.shown(p, event.row)
-  result.kind, result.undone, result.restored = event.kind, parts(event.value), parts(event.was)
+  local standing = event.was and store.vote_of(p, store.state(p, group), event.row, event)
+  result.kind, result.undone = event.kind, parts(event.value)
+  result.restored = parts(standing and standing.value)
   return result
 end)

@@ -107,3 +107,13 @@ def test_a_bad_file_changes_nothing(refusing, content, cause):
     done = refusing.run("suggest", "r", "-", "--source", "bot", input=content)
     assert done.returncode == 1 and cause in done.stderr, done.stderr
     assert "sources" not in refusing.call("status", project="r")
+
+
+def test_a_class_column_that_starts_with_no_number_is_not_lost(study, tmp_path):
+    run = study(20, settings={"classes": ["lost card", "fee"]})
+    path = tmp_path / "chances.csv"
+    path.write_text("id,lost card,fee\n0-0,#N/A,0.5\n0-1,0.9,0.1\n")
+    run.stack.cartal("suggest", run.project, path)
+    assert run.export()[1]["label"] == "lost card"
+    path.write_text("id,lost card,fee\n0-0,#DIV/0!,0.5\n0-1,0.9,0.1\n")
+    assert "'lost card' is no probability" in run.stack.run("suggest", run.project, path).stderr
