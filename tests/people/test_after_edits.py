@@ -2,16 +2,17 @@
 
 
 def test_a_file_that_is_imported_again_leaves_edits_standing(team):
-    p = team(1)
-    rows = [{"id": name, "text": name, "label": name} for name in ("cat", "dog", "fish")]
+    names = ["cat", "dog", "fish"]
+    p = team(names)
+    rows = [{"id": f"i{i}", "text": name, "label": name} for i, name in enumerate(names)]
     p.call("import", items=rows)
-    p.call("items_requeue", ids=["fish"])
+    p.call("items_requeue", ids=["i2"])
     p.call("classes_rename", **{"from": "cat", "to": "feline"})
     p.call("classes_rename", **{"from": "dog", "to": "cat"})
-    assert "the edits stand" in p.call("import", items=[rows[0], rows[2]])["notice"]
-    assert p.labels() == {"cat": "feline", "dog": "cat"}
+    assert "the edits stand" in p.call("import", items=rows)["notice"]
+    assert p.labels() == {"i0": "feline", "i1": "cat"}
     p.call("import", items=[{**rows[2], "label": "trout"}])
-    assert p.labels()["fish"] == "trout"
+    assert p.labels()["i2"] == "trout"
 
 
 def test_an_undo_tells_what_it_restored_after_a_class_is_gone(team):
