@@ -108,12 +108,13 @@ local function cast_imported(p, entry)
   return store.vote(p, entry[1], store.IMPORT, entry[3], { source = 'import' })
 end
 
--- Whether the last label that an import gave the row was this one. Edits write no such event.
+-- Whether the last label that an import gave the row was this one.
 local function was_imported(p, row, label)
   local number = store.state(p, store.group(p, row)).last
   for _ = 1, EVENTS_SEARCHED do
-    local event = number and store.event(p, number)
-    if not event or event.row == row and event.value and store.source_of(event) == 'import' then
+    local event = number and store.event_as_logged(p, number)
+    if not event or event.row == row and event.value
+      and store.source_of(event) == 'import' and not event.edit then
       return event and event.value == label
     end
     number = event.previous

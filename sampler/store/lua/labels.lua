@@ -8,10 +8,15 @@
 
 local KINDS = { classify = 'class', multilabel = 'classes', regress = 'score', scaling = 'judgment' }
 
-function store.event(p, number)
+-- With the class names of its time.
+function store.event_as_logged(p, number)
   local stored = redis.call('XRANGE', p.prefix .. 'log', number, number)[1][2][2]
   spend(10, #stored)
-  return store.follow_classes(p, number, cmsgpack.unpack(stored))
+  return cmsgpack.unpack(stored)
+end
+
+function store.event(p, number)
+  return store.follow_classes(p, number, store.event_as_logged(p, number))
 end
 
 function store.log(p, state, event)

@@ -385,7 +385,7 @@ end)
 read('answers_of_events', function(p, args)
   local fields = {}
   while args.first <= args.last and has_time() do
-    local group = store.group(p, store.event(p, args.first).row)
+    local group = store.group(p, store.event_as_logged(p, args.first).row)
     local label = redis.call('HGET', p.prefix .. 'labels', group)
     local answer = label and '=' .. label
       or redis.call('SISMEMBER', p.prefix .. 'skipped', group) == 1 and 's' or '-'
