@@ -11,6 +11,7 @@
 #include "sampler/scheduler/goals/answers.h"
 #include "sampler/scheduler/training/fitting.h"
 #include "sampler/service/operations/item_frame.h"
+#include "sampler/store/direct.h"
 #include "sampler/store/labels.h"
 #include "sampler/store/pages.h"
 #include "sampler/store/rounds.h"
@@ -40,6 +41,7 @@ struct sieve {
     errand_t errand;
     const json_t *params;
     pool_info_t pool;
+    char *location; /* of its shards */
     bool with_removed, only_removed;
     search_t *search;
     where_t *where;
@@ -140,7 +142,8 @@ sieve_t *sieve_new(const errand_t *errand, const json_t *params, bool with_remov
     if ((words && !(self->search = search_new(words, err))) ||
         (has_list(self, "where") &&
          !(self->where = where_new(json_object_get(params, "where"), err))) ||
-        store_read_pool(errand->workshop->store, errand->project, &self->pool, err) < 0)
+        store_read_pool(errand->workshop->store, errand->project, &self->pool, err) < 0 ||
+        !(self->location = direct_locate(errand->workshop->store, errand->project, err)))
         return NULL;
     self->with_removed = self->only_removed || (with_removed && self->pool.n_removed > 0);
     if (by || is_state(self, "skipped") || is_state(self, "disputed") || is_state(self, "tied"))
@@ -159,6 +162,7 @@ void sieve_destroy(sieve_t **self_p)
     g_autofree sieve_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
+    g_free(self->location);
     search_destroy(&self->search);
     where_destroy(&self->where);
     json_decref(self->of_votes);
@@ -321,11 +325,13 @@ static int add_items(const sieve_t *self, const shard_t *shard, sieve_page_t *pa
 
 static int need_texts(const sieve_t *self, shard_t **shard, size_t number, err_t *err)
 {
-    if (*shard && (*shard)->texts)
+    if ((*shard)->texts)
         return 0;
+    size_t n = (*shard)->n;
     shard_destroy(shard);
-    *shard =
-        store_read_shard(self->errand.workshop->store, self->errand.project, number, false, err);
+    *shard = direct_read_shard(self->errand.workshop->store, self->location, number, err);
+    if (*shard && (*shard)->n != n)
+        return err_set(err, ERR_CONFLICT, "the project was replaced while it was being read");
     return *shard ? 0 : -1;
 }
 
@@ -333,12 +339,8 @@ sieve_page_t *sieve_read(const sieve_t *self, size_t number, bool with_items, er
 {
     OWNED(sieve_page) *page = g_new0(sieve_page_t, 1);
     page->shard = number;
-    OWNED(shard) *shard = NULL;
-    bool may_be_empty = self->rows || self->touched || self->only_removed;
-    if (may_be_empty || !reads_texts(self))
-        shard = store_read_groups(self->errand.workshop->store, self->errand.project, number, err);
-    else
-        need_texts(self, &shard, number, err);
+    OWNED(shard) *shard =
+        store_read_groups(self->errand.workshop->store, self->errand.project, number, err);
     if (!shard)
         return NULL;
     list_rows(self, shard, page);

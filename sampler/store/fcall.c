@@ -4,6 +4,8 @@
 
 size_t fcall_format(const library_t *library, const store_call_t *call, char **command)
 {
+    if (g_str_equal(call->function, FCALL_GET))
+        return (size_t)redisFormatCommand(command, "GET %s", call->project);
     const char *project = call->project ? call->project : "";
     g_autofree char *function = g_strconcat(library->prefix, call->function, NULL);
     g_autofree char *record = g_strconcat("cartal:{", project, "}", NULL);
@@ -34,6 +36,12 @@ store_reply_t *fcall_parse(redisReply *reply, bool *wrote, err_t *err)
     }
     OWNED(store_reply) *self = g_new0(store_reply_t, 1);
     self->blobs = frames_new();
+    if (reply->type == REDIS_REPLY_STRING) {
+        char *bytes = g_steal_pointer(&reply->str);
+        g_ptr_array_add(self->blobs, g_bytes_new_with_free_func(bytes, reply->len, free, bytes));
+    }
+    if (reply->type == REDIS_REPLY_STRING || reply->type == REDIS_REPLY_NIL)
+        self->result = json_object();
     for (size_t i = 0; i < reply->elements; i++) {
         redisReply *part = reply->element[i];
         char *bytes = part->str;

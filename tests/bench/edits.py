@@ -40,7 +40,15 @@ def searches(bench):
 
 
 def edits(bench):
-    print_header("Edit", "Changed", "Took", "p99 of another project's `next`", "Its longest")
+    print_header(
+        "Edit",
+        "Changed",
+        "Took",
+        "p99 of another project's `next`",
+        "Its longest",
+        "Redis's longest call",
+    )
+    bench.redis("CONFIG", "SET", "slowlog-log-slower-than", 5000, "slowlog-max-len", 100_000)
     fix = bench.file("fix.jsonl", [{"id": "0-7", "text": "a corrected text"}])
     commands = {
         "`items label`": ("items", "label", "large", "--search", "small", "--as", "small"),
@@ -52,7 +60,7 @@ def edits(bench):
     }
     with annotator_of(bench, "small") as probe:
         quiet = [probe() for _ in range(500)]
-        print_row("none", "", "", f"{p99(quiet):.1f} ms", f"{max(quiet):.0f} ms")
+        print_row("none", "", "", f"{p99(quiet):.1f} ms", f"{max(quiet):.0f} ms", "")
         for title, command in commands.items():
             start, times = time.perf_counter(), [probe(), probe()]
             arguments = [CARTAL, *map(str, command), "--json"]
@@ -63,7 +71,9 @@ def edits(bench):
                 changed = json.load(run.stdout)["changed"]
             took = f"{time.perf_counter() - start:.1f} s"
             slow = min(p99(times), max(times))
-            print_row(title, f"{changed:,}", took, f"{slow:.1f} ms", f"{max(times):.0f} ms")
+            microseconds, name = max(bench.slow_calls(), default=(0, None))
+            held = f"`{name}`, {microseconds / 1000:.0f} ms" if name else "under 5 ms"
+            print_row(title, f"{changed:,}", took, f"{slow:.1f} ms", f"{max(times):.0f} ms", held)
 
 
 def main(rows):

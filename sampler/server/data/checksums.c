@@ -232,12 +232,23 @@ checksums_t *checksums_open(const char *record, const char *path, uint64_t cover
     return g_steal_pointer(&self);
 }
 
+static void *close_file(void *descriptor)
+{
+    close(GPOINTER_TO_INT(descriptor));
+    return NULL;
+}
+
 void checksums_destroy(checksums_t **self_p)
 {
     g_autofree checksums_t *self = g_steal_pointer(self_p);
     if (!self)
         return;
-    close(self->file);
+    /* The last to close a log that was replaced frees its blocks, which would stall every call. */
+    struct stat status;
+    if (fstat(self->file, &status) == 0 && status.st_nlink == 0)
+        g_thread_unref(g_thread_new("closing", close_file, GINT_TO_POINTER(self->file)));
+    else
+        close(self->file);
     close(self->record);
 }
 

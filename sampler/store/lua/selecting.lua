@@ -44,3 +44,7 @@ read('touched_groups', function(p)
   groups[#groups + 1] = ''
   return {}, { table.concat(groups, '\0') }
 end)
+
+read('shard_location', function(p)
+  return { location = p.prefix .. 'shard:' }
+end)
