@@ -45,7 +45,7 @@ static int need_class(const call_t *call, const char *name, err_t *err)
 {
     json_auto_t *result =
         pages_ask(call->store, "find_class", call->project, json_pack("{s:s}", "name", name), err);
-    if (!result || params_flag(result, "found"))
+    if (!result || params_string(result, "found"))
         return result ? 0 : -1;
     return err_set(err, ERR_NOT_FOUND, "project '%s' has no class '%.200s'", call->project, name);
 }

@@ -20,6 +20,7 @@ typedef struct {
         is_from_file; /* a table has no types, so there the number 3 and the string "3" are alike */
     record_t *old, *given;
     GStringChunk *strings;
+    bool had_our_columns;
 } corrector_t;
 
 static void append_field(GString *out, const field_t *field)
@@ -28,6 +29,41 @@ static void append_field(GString *out, const field_t *field)
     json_text_append_string(out, field->name);
     g_string_append_c(out, ':');
     field_append_json(out, field);
+}
+
+/* A row that an export or a listing wrote has columns of ours, which are not the item's. Where the
+ * item has one of their names, the export has written that as given_NAME. */
+static bool is_ours(const corrector_t *self, span_t name)
+{
+    static const char prefix[] = "given_";
+    bool is_given = span_starts_with(name, prefix);
+    span_t base = is_given ? span_between(name.bytes + strlen(prefix), span_end(name)) : name;
+    if (!span_is_among(base, " label_source confidence error out_of_scope split rank score top_up "
+                             "similarity prediction "))
+        return false;
+    g_autofree char *moved = g_strdup_printf("%s%.*s", prefix, (int)base.length, base.bytes);
+    if (record_find(self->old, name))
+        return !is_given && record_find(self->given, span_of(moved)) &&
+               !record_find(self->old, span_of(moved));
+    for (size_t i = 0; i < self->given->n; i++)
+        if (span_is_among(self->given->fields[i].name, " label_source rank similarity prediction "))
+            return true;
+    return false;
+}
+
+/* Returns whether there were any. */
+static bool drop_our_columns(const corrector_t *self)
+{
+    record_t *given = self->given;
+    g_autofree bool *drops = g_new0(bool, given->n + 1);
+    size_t n = given->n;
+    for (size_t i = 0; i < n; i++)
+        drops[i] = is_ours(self, given->fields[i].name);
+    given->n = 0;
+    for (size_t i = 0; i < n; i++)
+        if (!drops[i])
+            given->fields[given->n++] = given->fields[i];
+    return given->n < n;
 }
 
 /* Writes the old fields with the given ones laid over them, and returns whether that differs. The
@@ -54,14 +90,14 @@ static bool merge_fields(const corrector_t *self, GString *out)
 }
 
 /* `old` itself where nothing changes. */
-static const char *merge_metadata(const corrector_t *self, const char *old, const char *given,
-                                  err_t *err)
+static const char *merge_metadata(corrector_t *self, const char *old, const char *given, err_t *err)
 {
     if (!*given)
         return old;
     if (json_row_scan(span_of(*old ? old : "{}"), self->old, err) < 0 ||
         json_row_scan(span_of(given), self->given, err) < 0)
         return NULL;
+    self->had_our_columns |= drop_our_columns(self);
     g_autoptr(GString) merged = g_string_new(NULL);
     if (!merge_fields(self, merged))
         return old;
@@ -71,7 +107,7 @@ static const char *merge_metadata(const corrector_t *self, const char *old, cons
     return NULL;
 }
 
-static int correct(const corrector_t *self, const shard_t *stored, size_t i, row_change_t *change,
+static int correct(corrector_t *self, const shard_t *stored, size_t i, row_change_t *change,
                    err_t *err)
 {
     item_t given = items_get(self->corrections, i);
@@ -125,6 +161,9 @@ static int plan(const call_t *call, const items_t *corrections, edit_t *edit, er
         if (has_new_text || change.metadata != strings_get(stored->metadata, i))
             g_array_append_val(changes, change);
     }
+    if (corrector.had_our_columns)
+        edit_notice(edit,
+                    "the columns that cartal added, such as label_source or rank, are not stored");
     edit_describe_items(edit, "correct", "corrected", changes->len);
     return revision_plan(edit, FATE_CORRECT, changes, err);
 }

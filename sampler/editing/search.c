@@ -13,6 +13,7 @@ typedef signed char block_t __attribute__((vector_size(16)));
 
 struct search {
     strings_t *words; /* folded */
+    bool has_phrase;
 };
 
 /* Returns whether it is all ASCII. */
@@ -53,6 +54,22 @@ static void fold(const char *text, size_t length, GString *out)
         unicode_fold(text, length, FOLD_CANONICAL, out);
 }
 
+/* Each run of white space becomes one space, so that a phrase is found across a line break. */
+static void collapse_space(GString *text)
+{
+    size_t kept = 0;
+    for (const char *at = text->str, *next; *at; at = next) {
+        next = g_utf8_next_char(at);
+        if (!g_ascii_isspace(*at) &&
+            ((unsigned char)*at < 0x80 || !g_unichar_isspace(g_utf8_get_char(at))))
+            while (at < next)
+                text->str[kept++] = *at++;
+        else if (kept == 0 || text->str[kept - 1] != ' ')
+            text->str[kept++] = ' ';
+    }
+    g_string_truncate(text, kept);
+}
+
 static const char *end_of_word(const char *at)
 {
     while (*at && !g_unichar_isspace(g_utf8_get_char(at)))
@@ -62,13 +79,15 @@ static const char *end_of_word(const char *at)
 
 search_t *search_new(const char *query, err_t *err)
 {
-    OWNED(search) *self = g_new(search_t, 1);
+    OWNED(search) *self = g_new0(search_t, 1);
     self->words = strings_new();
     g_autoptr(GString) folded = g_string_new(NULL);
     fold(query, strlen(query), folded);
+    collapse_space(folded);
     for (const char *at = folded->str; *at;) {
         const char *closing = *at == '"' ? strchr(at + 1, '"') : NULL;
         const char *start = closing ? at + 1 : at, *end = closing ? closing : end_of_word(at);
+        self->has_phrase |= closing != NULL;
         if (end > start)
             strings_add_bytes(self->words, start, (size_t)(end - start));
         at = *end ? g_utf8_next_char(end) : end;
@@ -89,6 +108,8 @@ void search_destroy(search_t **self_p)
 bool search_matches(const search_t *self, const char *text, size_t length, GString *scratch)
 {
     fold(text, length, scratch);
+    if (self->has_phrase)
+        collapse_space(scratch);
     for (size_t i = 0; i < self->words->n; i++)
         if (!strstr(scratch->str, strings_get(self->words, i)))
             return false;

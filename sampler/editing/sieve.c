@@ -45,8 +45,9 @@ struct sieve {
     bool with_removed, only_removed;
     search_t *search;
     where_t *where;
-    json_t *of_votes;    /* match_groups's arguments, or NULL */
-    GHashTable *rows;    /* of the ids, or NULL for any */
+    json_t *labels, *predicted; /* those filters' classes, by their names of today */
+    json_t *of_votes;           /* match_groups's arguments, or NULL */
+    GHashTable *rows;           /* of the ids, or NULL for any */
     GHashTable *ids;     /* in its place where removed items count, which the index does not know */
     GHashTable *touched; /* groups outside these cannot pass; or NULL */
     fitting_t *fitting;
@@ -133,6 +134,25 @@ static int open_model(sieve_t *self, err_t *err)
     return understudy_new(self->model, self->fitting->view, &self->understudy, err);
 }
 
+/* A mistyped class must not look like one without items. */
+static json_t *find_classes(const sieve_t *self, const char *filter, err_t *err)
+{
+    const json_t *given = json_object_get(self->params, filter);
+    json_auto_t *names = json_array();
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        const char *name = json_string_value(json_array_get(given, i));
+        json_auto_t *result =
+            pages_ask(self->errand.workshop->store, "find_class", self->errand.project,
+                      json_pack("{s:s, s:b}", "name", name, "follows", true), err);
+        if (result && !params_string(result, "found"))
+            err_set(err, ERR_NOT_FOUND, "project '%s' has no class '%.200s'", self->errand.project,
+                    name);
+        if (json_array_append(names, json_object_get(result, "found")) < 0)
+            return NULL;
+    }
+    return json_incref(names);
+}
+
 sieve_t *sieve_new(const errand_t *errand, const json_t *params, bool with_removed, err_t *err)
 {
     OWNED(sieve) *self = g_new(sieve_t, 1);
@@ -152,7 +172,9 @@ sieve_t *sieve_new(const errand_t *errand, const json_t *params, bool with_remov
     json_t *ids = json_object_get(params, "ids");
     if ((ids && read_ids(self, ids, err) < 0) ||
         ((self->of_votes || needs_label(self)) && read_touched(self, err) < 0) ||
-        (has_list(self, "predicted") && open_model(self, err) < 0))
+        (has_list(self, "predicted") && open_model(self, err) < 0) ||
+        !(self->labels = find_classes(self, "label", err)) ||
+        !(self->predicted = find_classes(self, "predicted", err)))
         return NULL;
     return g_steal_pointer(&self);
 }
@@ -166,6 +188,8 @@ void sieve_destroy(sieve_t **self_p)
     search_destroy(&self->search);
     where_destroy(&self->where);
     json_decref(self->of_votes);
+    json_decref(self->labels);
+    json_decref(self->predicted);
     g_clear_pointer(&self->rows, g_hash_table_unref);
     g_clear_pointer(&self->ids, g_hash_table_unref);
     g_clear_pointer(&self->touched, g_hash_table_unref);
@@ -273,8 +297,7 @@ static int filter_predictions(const sieve_t *self, const shard_t *shard, sieve_p
                                  shard->texts, err);
     size_t n = 0;
     for (size_t k = 0; page->guesses && k < page->n; k++)
-        if (has_any(guesses_get(page->guesses, page->rows[k] % SHARD_ROWS),
-                    json_object_get(self->params, "predicted")))
+        if (has_any(guesses_get(page->guesses, page->rows[k] % SHARD_ROWS), self->predicted))
             keep(page, &n, k);
     page->n = n;
     return page->guesses ? 0 : -1;
@@ -295,7 +318,7 @@ static shard_t *rows_of(const shard_t *shard, const sieve_page_t *page)
 
 static bool passes(const sieve_t *self, const char *label)
 {
-    if (has_list(self, "label") && !has_any(label, json_object_get(self->params, "label")))
+    if (has_list(self, "label") && !has_any(label, self->labels))
         return false;
     return !is_state(self, *label ? "unlabeled" : "labeled");
 }

@@ -9,4 +9,5 @@ typedef struct {
     const strings_t *classes; /* may be NULL; the choices that an annotation tool should offer */
     bool sparse_pairs;        /* as in items_t, from which writer_add_items also takes it */
     bool several;             /* an item may have several classes */
+    bool always_lists;        /* in JSON, so that the column has one type: also for one class */
 } write_options_t;

@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *columns;  /* the names of those that the export adds */
     GHashTable *renamed; /* those of them that the user's metadata has too */
     finished_set_t *set;
+    size_t *n_passed; /* the filters */
 } writing_t;
 
 static GPtrArray *list_columns(const writing_t *self)
@@ -134,6 +135,8 @@ static int write_page(const writing_t *self, const message_t *reply, const items
     for (size_t i = 0; i < items->n; i++) {
         item_t item = items_get(items, i);
         count_item(self, item.label, &finishes[i]);
+        *self->n_passed +=
+            g_hash_table_contains(ids, item.id) && (*item.label || !self->options->labeled);
         if (self->writer && (*item.label || !self->options->labeled) &&
             (!wanted || g_hash_table_contains(ids, item.id)) &&
             write_item(self, item, &finishes[i], err) < 0)
@@ -189,6 +192,11 @@ static void add_notes(const writing_t *self, const transfer_t *transfer)
                                                : "it was not needed";
     add_note(transfer, g_strdup_printf("people answered %zu rows and the model %zu; %s",
                                        set->all.by_person, set->all.by_model, standing));
+    if (json_object_size(self->options->filters) > 0 && self->writer)
+        add_note(transfer,
+                 g_strdup_printf("%zu of those rows pass the filters and are written; --label "
+                                 "looks at people's labels, and --predicted at the model's",
+                                 *self->n_passed));
     size_t outside = set->out_of_scope.by_person + set->out_of_scope.by_model;
     if (outside)
         add_note(transfer, g_strdup_printf("%zu rows are out of scope and have no label: people "
@@ -199,8 +207,9 @@ static void add_notes(const writing_t *self, const transfer_t *transfer)
             transfer,
             g_strdup_printf(
                 "the test part has %ld rows and not %ld, because it takes only people's labels of "
-                "items that were drawn at random; `cartal round --strategy random` draws more",
-                params_int(page, "test"), params_int(page, "test_wanted")));
+                "items that were drawn at random; `cartal round %s --strategy random -o more.csv` "
+                "draws more to fill in",
+                params_int(page, "test"), params_int(page, "test_wanted"), transfer->project));
     for (size_t c = 0; c < self->columns->len; c++)
         if (g_hash_table_contains(self->renamed, self->columns->pdata[c]))
             add_note(transfer,
@@ -221,7 +230,8 @@ finished_set_t *finished_set_write(const transfer_t *transfer, const export_opti
                           task_type(task_parse(params_string(status, "task")))->has_classes,
                       .has_skips = params_int(status, "skipped") > 0,
                       .renamed = renamed,
-                      .set = set};
+                      .set = set,
+                      .n_passed = &(size_t){0}};
     g_autoptr(GPtrArray) columns = list_columns(&self);
     self.columns = columns;
     if (write_pages(&self, transfer, err) < 0)

@@ -169,6 +169,7 @@ int transfer_export(const transfer_t *self, const export_options_t *options, FIL
     write_options_t format = {.format = options->format,
                               .scores = !type->has_classes,
                               .several = type->several,
+                              .always_lists = type->several && options->complete,
                               .classes = classes,
                               .sparse_pairs = params_flag(status, "sparse_pairs")};
     if (!out)

@@ -65,7 +65,7 @@ def test_suggestions_follow(editor):
     suggestions = [{"id": f"i{i}", "label": ["Spam", "spam", "ham"][i % 3]} for i in range(6)]
     p.call("suggest", source="m", suggestions=suggestions)
     p.call("classes_merge", classes=["Spam"], into="spam")
-    assert p.ids(predicted=["spam"]) == ["i0", "i1", "i3", "i4"]
+    assert p.ids(predicted=["spam"]) == p.ids(predicted=["Spam"]) == ["i0", "i1", "i3", "i4"]
     assert p.call("suggest", source="m", suggestions=suggestions)["changed"] == 0
     p.call("edit_undo")
     assert p.ids(predicted=["Spam"]) == ["i0", "i3"]

@@ -26,7 +26,8 @@ def test_filters(editor):
     for filters, ids in [
         ({}, "abcde"),
         ({"search": "limit Credit"}, "abe"),
-        ({"search": '"credit limit" rais'}, "a"),
+        ({"search": '"credit limit" rais'}, "ae"),
+        ({"search": '"limit\nof"'}, "b"),
         ({"search": "STRASSE cafe\u0301"}, "c"),
         ({"search": "信用卡"}, "d"),
         ({"search": ".*"}, ""),
@@ -44,6 +45,7 @@ def test_filters(editor):
         if "ids" not in filters:
             assert "".join(row["id"] for row in p.pages("export", "items", **filters)) == ids
     assert "no item 'z'" in p.refused("items_list", ids=["z"])
+    assert "no class 'limt'" in p.refused("items_list", label=["limt"])
     assert "words" in p.refused("items_list", search=" ")
 
     found = p.stack.json("items", p.project, "--search", "credit", "-n", 1)
@@ -155,6 +157,36 @@ def test_corrections_from_a_file(editor, tmp_path):
     p.call("edit_undo")
     p.call("edit_undo")
     assert p.pages("export", "items")[:3] == before[0]
+
+
+def test_a_finished_set_comes_back_without_our_columns(editor, tmp_path):
+    p = editor(
+        [*numbered(3), {"id": "own", "text": "own", "metadata": {"confidence": "low"}}],
+        task="multilabel",
+    )
+    p.vote("ana", i0=["a"], i1=["a", "b"], i2=["b"], own=["b"])
+    done = p.stack.run("export", p.project, "--complete", "--label", "a")
+    assert [json.loads(line)["label"] for line in done.stdout.splitlines()] == [["a"], ["a", "b"]]
+    assert "2 of those rows" in done.stderr
+    assert p.call("export_complete")["items"][0]["label"] == ["a"]
+    p.stack.cartal("export", p.project, "--complete", "-o", tmp_path / "all.csv")
+    (back,) = p.stack.json("items", "edit", p.project, tmp_path / "all.csv")
+    assert back["changed"] == 0 and "not stored" in back["notice"]
+    assert p.call("items_edit", items=[{"id": "i0", "metadata": {"split": "dev"}}])["changed"] == 1
+
+
+def test_sources_and_questions_count_what_is_left(editor):
+    p = editor(numbered(3))
+    p.call("suggest", source="m", suggestions=[{"id": f"i{i}", "label": "a"} for i in range(3)])
+    p.vote("boss", final=True, i0="a", i1="a, b")
+    p.call("questions_set", test=["i0", "i1"])
+    assert "1 of the questions" in p.call("items_requeue", ids=["i0"])["notice"]
+    p.call("items_remove", ids=["i2"])
+    assert p.call("status")["sources"][0]["items"] == 2
+    p.call("edit_undo")
+    assert p.call("status")["sources"][0]["items"] == 3
+    refused = p.stack.run("classes", "split", p.project, "a, b", "--into", "a, b,c")
+    assert "has a comma" in refused.stderr
 
 
 def test_rounds_see_edits(editor):

@@ -94,8 +94,29 @@ static const param_t split_options[] = {
     {0},
 };
 
+/* One --into is a list with commas, which would cut such a class in two. */
+static int check_commas(const args_t *args, err_t *err)
+{
+    const json_t *into = json_object_get(args->options, "into");
+    if (json_array_size(into) != 1)
+        return 0;
+    json_auto_t *result =
+        connection_call(args, "classes", connection_project_params(args, NULL), err);
+    const json_t *classes = json_object_get(result, "classes");
+    for (size_t i = 0; i < json_array_size(classes); i++) {
+        const char *name = params_string(json_array_get(classes, i), "name");
+        if (strchr(name, ',') && strstr(json_string_value(json_array_get(into, 0)), name))
+            return err_set(err, ERR_USAGE,
+                           "the class '%.200s' has a comma, so give one --into for each class",
+                           name);
+    }
+    return result ? 0 : -1;
+}
+
 static int run_split(const args_t *args, err_t *err)
 {
+    if (check_commas(args, err) < 0)
+        return -1;
     json_t *params = connection_project_params(args, split_options);
     split_names(json_object_get(params, "into"));
     json_auto_t *operands = operands_from(args, 1);

@@ -59,7 +59,10 @@ static int add(writer_t *writer, const item_t *item, err_t *err G_GNUC_UNUSED)
 {
     append_string(writer, "{\"id\":", item->id);
     append_string(writer, ",\"text\":", item->text);
-    append_label(writer, ",\"label\":", item->label);
+    if (writer->options.always_lists && *item->label)
+        append_classes(writer, ",\"label\":", item->label);
+    else
+        append_label(writer, ",\"label\":", item->label);
     append_extras(writer);
     return 0;
 }

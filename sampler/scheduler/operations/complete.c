@@ -14,11 +14,21 @@ static completion_page_t *read_page(const call_t *call, err_t *err)
                                params_string(call->params, "split"), err);
 }
 
+/* Where an item may have several classes, one is a list too, so that the column has one type. */
+static json_t *label_json(const char *label, bool several)
+{
+    json_t *value = label_to_json(label);
+    return several && json_is_string(value) ? json_pack("[o]", value) : value;
+}
+
 static json_t *complete_json(call_t *call, err_t *err)
 {
     OWNED(completion_page) *page = read_page(call, err);
-    if (!page)
+    json_auto_t *project =
+        page ? store_ask(call->store, "estimate_status", call->project, NULL, err) : NULL;
+    if (!project)
         return NULL;
+    bool several = g_strcmp0(params_string(project, "task"), "multilabel") == 0;
     json_t *rows = json_array();
     for (size_t i = 0; i < page->items->n; i++) {
         item_t item = items_get(page->items, i);
@@ -26,10 +36,10 @@ static json_t *complete_json(call_t *call, err_t *err)
         json_array_append_new(
             rows,
             json_pack("{s:s, s:s, s:o, s:s, s:o, s:b, s:s*, s:o}", "id", item.id, "text", item.text,
-                      "label", label_to_json(item.label), "label_source", finish_source(finish),
-                      "confidence", json_figure(finish->confidence), "out_of_scope",
-                      finish->out_of_scope, "split", split_part_name(finish->split), "metadata",
-                      item_metadata_json(item.metadata)));
+                      "label", label_json(item.label, several), "label_source",
+                      finish_source(finish), "confidence", json_figure(finish->confidence),
+                      "out_of_scope", finish->out_of_scope, "split", split_part_name(finish->split),
+                      "metadata", item_metadata_json(item.metadata)));
     }
     json_object_set_new(page->result, "items", rows);
     return json_incref(page->result);

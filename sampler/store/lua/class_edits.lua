@@ -74,11 +74,13 @@ local function walk(p, names, at, on_votes, on_suggestion)
   return at
 end
 
--- Whether the project has a class, if only in a vote that decides nothing or in a suggestion.
+-- Whether the project has a class, if only in a vote that decides nothing or in a suggestion. With
+-- args.follows, an old name stands for the class that it became.
 read('find_class', function(p, args)
   if not store.has_classes(p) then
     fail('conflict', "project '%s' has scores, and no classes", p.name)
   end
+  args.name = args.follows and store.current_class(p, args.name) or args.name
   local is_found, wanted = is_known(p, args.name), { [args.name] = true }
   args.at = not is_found and walk(p, { args.name }, args.at or { place = 1 }, function(_, votes)
     for _, vote in ipairs(votes) do
@@ -89,7 +91,7 @@ read('find_class', function(p, args)
       return name ~= args.name and name or nil
     end) ~= value
   end)
-  return is_found and { found = true } or { more = args.at and args }
+  return is_found and { found = args.name } or { more = args.at and args }
 end)
 
 local function keeps_votes(plan)

@@ -6,7 +6,7 @@
 -- step that takes it back.
 --
 -- cartal:editing  the projects that have p.edit
--- p.edit          { number, kind, changed, kept, notice, at, is_undoable } of the one under way
+-- p.edit          { number, kind, changed, kept, notice, at, is_undoable, questions } of the one under way
 -- edit:plan       JSON: edit_start's arguments for it
 -- edit:steps      its steps, each a JSON list of a name in store.steps and that function's arguments
 -- edits           number -> JSON { edit, kind, summary, changed, time, undone }
@@ -103,6 +103,21 @@ function store.wait_for_edit(p)
   fail('again', '')
 end
 
+-- The questions of the test and the hidden checks that have the ruling which they need.
+local function count_questions(p)
+  local exam, n = p.has_exam and store.exam(p), 0
+  for _, groups in ipairs(exam and { exam.test, exam.checks } or {}) do
+    for _, group in ipairs(groups) do
+      local is_ruled = false
+      for _, vote in ipairs(store.state(p, group).votes) do
+        is_ruled = is_ruled or store.source_of(vote) == 'ruling'
+      end
+      n = n + (is_ruled and 1 or 0)
+    end
+  end
+  return n
+end
+
 local function result_key(p, request)
   return store.summary_key(p.name, p.uid .. request)
 end
@@ -179,7 +194,7 @@ write('edit_start', function(p, plan)
   p.class_changes = (p.class_changes or 0) + 1
   p.edit = {
     number = (p.edits or 0) + 1, kind = plan.kind, changed = plan.changed or 0, kept = 0, at = now(),
-    is_undoable = not (plan.undoes or kind.is_final),
+    is_undoable = not (plan.undoes or kind.is_final), questions = count_questions(p),
   }
   take_staged(p, prefix, plan)
   if kind.start then
@@ -217,6 +232,9 @@ local function join_notices(p, plan)
   notices[#notices + 1] = p.edit.notice
   notices[#notices + 1] = p.edit.kept > 0
     and string.format('%d votes or suggestions have changed since, and stay as they are', p.edit.kept) or nil
+  local lost = (p.edit.questions or 0) - count_questions(p)
+  notices[#notices + 1] = lost > 0
+    and string.format('%d of the questions that test annotators are no longer asked', lost) or nil
   notices[#notices + 1] = plan.notice
   return notices[1] and table.concat(notices, '; ')
 end

@@ -28,6 +28,7 @@ local function count_member(p, row, group, change)
   p.items = p.items + change
   if group == row then
     p.groups = p.groups + change
+    store.count_suggestions(p, row, change)
   else
     store.count_for(p, 'resized', group, change)
   end

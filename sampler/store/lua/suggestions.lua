@@ -75,7 +75,9 @@ function store.put_suggestion(p, source, group, value)
   end
   redis.call('HSET', key, group, value)
   local growth = (label_in(value) and 1 or 0) - (label_in(was) and 1 or 0)
-  redis.call('HINCRBY', p.prefix .. 'source_sizes', source, growth)
+  if not p.revision or store.group(p, group) == group then
+    redis.call('HINCRBY', p.prefix .. 'source_sizes', source, growth)
+  end
   if store.is_drawn(p, group) then
     check(p, source, group, redis.call('HGET', p.prefix .. 'labels', group))
   end
@@ -116,10 +118,20 @@ function store.scan_suggestions(p, at, visit)
     visit(at.source, tonumber(group), value)
   end)
   at.shard = at.shard + (is_through and 1 or 0)
-  if at.shard >= p.shards or is_through and size_of(p, at.source) == 0 then
+  if at.shard >= p.shards then
     at.source, at.shard = at.source + 1, 0
   end
   return at
+end
+
+-- For a row that has become the first of a group, or no longer is.
+function store.count_suggestions(p, row, change)
+  for _, source in ipairs(p.suggestions and redis.call('HVALS', p.prefix .. 'sources') or {}) do
+    if label_in(store.suggestion_of(p, source, row)) then
+      redis.call('HINCRBY', p.prefix .. 'source_sizes', source, change)
+    end
+    spend(4)
+  end
 end
 
 -- To a row that has become the first of a group.
