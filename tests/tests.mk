@@ -3,10 +3,10 @@ VENVS ?= .venv
 TEST_SOURCES := $(call find,tests,test_*.c)
 TEST_ARCHIVE := $(BUILD)/libtest-support.a
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
-# `make check ONLY=tests/unit/base` runs the suites below one path.
+# `make check ONLY=tests/unit/base` runs the suites below one path, or several.
 ONLY ?= tests
-CHECK_RUNS := $(patsubst %.c,run/%,$(filter $(ONLY)%,$(TEST_SOURCES)))
-PYTEST_FILES := $(filter $(ONLY)%,$(call find,tests,test_*.py))
+CHECK_RUNS := $(patsubst %.c,run/%,$(filter $(addsuffix %,$(ONLY)),$(TEST_SOURCES)))
+PYTEST_FILES := $(filter $(addsuffix %,$(ONLY)),$(call find,tests,test_*.py))
 export CARTAL_BIN := $(abspath $(BUILD)/cartal)
 export G_SLICE := always-malloc
 export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/leaks.txt:print_suppressions=0
