@@ -124,7 +124,8 @@ def bench_cal_paper():
 
 
 def bench_both():
-    results = on_five_sets(["cal", "random"], lambda d: (*vector_options(d), "--features", "both"))
+    strategies = ["cal", "cal:g=none", "random"]
+    results = on_five_sets(strategies, lambda d: (*vector_options(d), "--features", "both"))
     print_results("Low budget, vectors and n-grams", results)
 
 
