@@ -25,6 +25,7 @@ ASSET(lua_tokens, "sampler/store/lua/tokens.lua");
 ASSET(lua_mirror, "sampler/store/lua/mirror.lua");
 ASSET(lua_options, "sampler/store/lua/options.lua");
 ASSET(lua_rounds, "sampler/store/lua/rounds.lua");
+ASSET(lua_training, "sampler/store/lua/training.lua");
 ASSET(lua_learning, "sampler/store/lua/learning.lua");
 ASSET(lua_descriptions, "sampler/store/lua/descriptions.lua");
 ASSET(lua_chance, "sampler/store/lua/chance.lua");
@@ -66,6 +67,7 @@ static const char *const files[] = {
     lua_mirror,         //
     lua_options,        //
     lua_rounds,         //
+    lua_training,       //
     lua_learning,       //
     lua_descriptions,   //
     lua_chance,         //
