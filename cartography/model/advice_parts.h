@@ -57,7 +57,7 @@ bool advice_poll_sources(const advice_t *self, opinion_t all, float *scratch, fl
 static inline float *logits_select(const float *logits, size_t width, const uint32_t *which,
                                    size_t n)
 {
-    float *selected = g_new(float, n *width + 1);
+    float *selected = g_new0(float, n *width + 1);
     for (size_t i = 0; i < n; i++)
         memcpy(selected + i * width, logits + which[i] * width, width * sizeof *logits);
     return selected;

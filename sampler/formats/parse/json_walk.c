@@ -47,8 +47,9 @@ bool json_walk_next(json_walk_t *self)
     self->broken = self->started && !take(&self->rest, ',');
     self->started = true;
     if (self->close == '}') {
+        self->broken |= peek(&self->rest) != '"';
         self->key = take_value(&self->rest);
-        self->broken |= !span_starts_with(self->key, "\"") || !take(&self->rest, ':');
+        self->broken |= !self->key.length || !take(&self->rest, ':');
     }
     self->value = take_value(&self->rest);
     self->broken |= !self->value.length;

@@ -20,4 +20,5 @@ typedef struct {
  * include changes that it lacks.
  *
  * A transaction with one of the `unknown` commands counts as a gap. */
-int salvage_log(const char *home, const char *sound, const char *later, const strings_t *unknown, salvage_t *out, err_t *err);
+int salvage_log(const char *home, const char *sound, const char *later, const strings_t *unknown,
+                salvage_t *out, err_t *err);

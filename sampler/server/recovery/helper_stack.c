@@ -37,7 +37,8 @@ helper_stack_t *helper_stack_start(const char *home, err_t *err)
         g_usleep(2 * G_TIME_SPAN_MILLISECOND);
         g_main_context_iteration(NULL, FALSE);
         if (self->has_ended) {
-            err_set(err, ERR_SYSTEM, "Redis does not load what is left of the log: see %s/redis.log", home);
+            err_set(err, ERR_SYSTEM,
+                    "Redis does not load what is left of the log: see %s/redis.log", home);
             return NULL;
         }
     }

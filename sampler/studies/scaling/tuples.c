@@ -148,8 +148,8 @@ int grid_name_tuples(grid_t *grid, const char *list, const char *path, strings_t
             return 0;
         if (!column) {
             g_autofree char *names = grid_names(grid);
-            return err_set(err, ERR_INPUT, "%s: --item-columns %s names no column; found: %s", path, *name,
-                           names);
+            return err_set(err, ERR_INPUT, "%s: --item-columns %s names no column; found: %s", path,
+                           *name, names);
         }
         g_ptr_array_add(columns, (strings_t *)column);
     }
@@ -168,9 +168,10 @@ int grid_name_tuples(grid_t *grid, const char *list, const char *path, strings_t
     strings_destroy(&grid->names);
     grid->names = names;
     g_autofree char *note =
-        guessed ? g_strdup_printf("%s: the items are taken from %s; --item-columns names other columns",
-                                  path, guessed)
-                : NULL;
+        guessed
+            ? g_strdup_printf("%s: the items are taken from %s; --item-columns names other columns",
+                              path, guessed)
+            : NULL;
     if (note)
         strings_add(notes, note);
     return 0;
@@ -181,10 +182,11 @@ bws_tuples_t *tuples_from_grid(study_t *study, const grid_t *grid, const char *p
     positions_t items = find_positions(grid, "item"), texts = find_positions(grid, "text");
     if (!grid_has_tuples(grid)) {
         g_autofree char *names = grid_names(grid);
-        err_set(err, ERR_INPUT,
-                "%s: no columns Item1, Item2... and none called items; name them with --item-columns; "
-                "found: %s",
-                path, names);
+        err_set(
+            err, ERR_INPUT,
+            "%s: no columns Item1, Item2... and none called items; name them with --item-columns; "
+            "found: %s",
+            path, names);
         return NULL;
     }
     OWNED(bws_tuples) *tuples = room_for(grid->n_rows);

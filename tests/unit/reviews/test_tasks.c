@@ -99,8 +99,7 @@ TEST(pragmatics_carries_over_from_forms_to_labels)
     write_forms();
     write_file("labeled.csv", "text,label\nThe paper studies owls.,Recap\nI like owls.,strength\n"
                               "It lacks owls.,Weakness\nPlease add owls.,Todo\n");
-    const char *command =
-        "cartal reviews pragmatics forms.csv --test labeled.csv --seeds 1 --json";
+    const char *command = "cartal reviews pragmatics forms.csv --test labeled.csv --seeds 1 --json";
     json_t *rows = run_json("%s --field todo=Request", command);
     ck_assert_double_eq(row_number(rows, 0, "median"), 1);
     ck_assert_double_eq(row_number(rows, 0, "baseline"), 0.1);
