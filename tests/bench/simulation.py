@@ -1,4 +1,4 @@
-"""What the benchmarks of strategies share: protocols, calls of `cartal compare`, and kept inputs."""
+"""What the benchmarks of strategies share: protocols, calls of `compare`, and kept inputs."""
 
 import json
 import statistics

@@ -5,7 +5,17 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import CARTAL, DATA, dialogue, generated, generated_labels, print_header, print_row, require_data, timed
+from harness import (
+    CARTAL,
+    DATA,
+    dialogue,
+    generated,
+    generated_labels,
+    print_header,
+    print_row,
+    require_data,
+    timed,
+)
 from rounds import MILLION, command, peak_megabytes, running
 from stack import wait_for
 
@@ -137,5 +147,10 @@ def labels():
 
 if __name__ == "__main__":
     require_data()
-    benchmarks = {"annotation": annotation, "latency": latency, "labels": labels, "import": importing}
+    benchmarks = {
+        "annotation": annotation,
+        "latency": latency,
+        "labels": labels,
+        "import": importing,
+    }
     benchmarks[sys.argv[1]](*sys.argv[2:])

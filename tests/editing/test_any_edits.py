@@ -51,9 +51,9 @@ def rebuilt(p):
     items = [{"id": item["id"], "text": item["text"]} for item in p.pages("export", "items")]
     votes = p.pages("votes", "votes")
     for item in items:
-        item |= {
-            "label": v["label"] for v in votes if (v["id"], v["source"]) == (item["id"], "import")
-        }
+        for vote in votes:
+            if (vote["id"], vote["source"]) == (item["id"], "import"):
+                item["label"] = vote["label"]
     copy = Editor(p.stack, p.project + "-copy", items, task=p.call("status")["task"])
     for person in {vote["annotator"] for vote in votes} - {"import"}:
         theirs = {v["id"]: v["label"] for v in votes if v["annotator"] == person}

@@ -65,7 +65,9 @@ def test_an_abandoned_draw_is_waited_for(study):
     run = study(800, settings=ACCURACY)
     run.work(until=lambda goal: goal["phase"] == "auditing", n=10)
     held = run.call("next", annotator="ben", n=8)["items"]
-    assert all(set(item) - {"likeliest"} == {"id", "text"} for item in held), "the audit is unmarked"
+    assert all(set(item) - {"likeliest"} == {"id", "text"} for item in held), (
+        "the audit is unmarked"
+    )
     run.answer([item["id"] for item in run.call("next", annotator="ana", n=200)["items"]])
     assert run.settle()["audited"] < 8
     run.call("release", annotator="ben")

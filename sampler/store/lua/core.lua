@@ -128,7 +128,9 @@ local request_key -- of the call, or nil
 local awaited -- the name of the project whose edit (edits.lua) the call must wait for, or nil
 
 -- These see nothing of a project that an edit changes, or are its own.
-local GOES_ON_DURING_EDITS = { edit_steps = true, project_delete = true, round_beat = true, round_release = true }
+local GOES_ON_DURING_EDITS = {
+  edit_steps = true, project_delete = true, round_beat = true, round_release = true,
+}
 
 local notice -- what the call's result tells its caller in passing, or nil
 function store.notice(text)

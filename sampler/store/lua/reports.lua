@@ -144,8 +144,9 @@ read('votes', function(p, args)
   args.seen = args.seen or 0
   local function add(row, of_row)
     for _, vote in ipairs(of_row) do
-      local is_shown = not vote.n and is_wanted(args, vote) and (args.annotator or vote.source ~= 'excluded')
-      votes[#votes + 1] = is_shown and show_vote(p, tonumber(row), vote) or nil
+      local is_listed = not vote.n and is_wanted(args, vote)
+        and (args.annotator or vote.source ~= 'excluded')
+      votes[#votes + 1] = is_listed and show_vote(p, tonumber(row), vote) or nil
     end
     args.seen = args.seen + 1
   end

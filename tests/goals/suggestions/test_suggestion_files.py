@@ -28,9 +28,11 @@ def lines(row):
 
 FILES = {
     "labels.csv": "id,label\n1,fruit\n2,tools\n3,fruit\n",
-    "beside_gold.csv": "\ufeffID;label;Prediction;score\r\n1;x;fruit;0,9\r\n2;x;tools;80%\r\n3;x;fruit;\r\n",
+    "beside_gold.csv": "\ufeffID;label;Prediction;score\r\n"
+    "1;x;fruit;0,9\r\n2;x;tools;80%\r\n3;x;fruit;\r\n",
     "columns.csv": "id,fruit,tools\n1,0.9,0.1\n2,0.2,0.8\n3,1,0\n",
-    "prefixed.tsv": "id\tyear\tp_fruit\tP(tools)\n1\t1999\t.9\t.1\n2\t1999\t.2\t.8\n3\t1999\t1\t0\n",
+    "prefixed.tsv": "id\tyear\tp_fruit\tP(tools)\n"
+    "1\t1999\t.9\t.1\n2\t1999\t.2\t.8\n3\t1999\t1\t0\n",
     "mapping.jsonl": lines(lambda i, _, label: {"id": int(i), "probabilities": {label: 0.7}}),
     "studio.json": tasks(lambda label: [prediction("birds"), prediction(label)]),
     "argilla.jsonl": lines(
