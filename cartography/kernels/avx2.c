@@ -127,10 +127,29 @@ AVX2 static void sum_segments(float *out, matrix_t table, const lists_t *lists)
                   (lists_t){lists->n, lists->starts, lists->entries, NULL, lists->weights});
 }
 
-AVX2_INLINE static void add_scaled(float *to, const float *from, float scale, size_t n)
+/* The rows of one call of gather or scatter. */
+typedef struct {
+    const uint32_t *rows;
+    const float *values;
+    size_t n;
+} scaled_rows_t;
+
+/* As in sum_band, `vectors` is a constant at each call. */
+AVX2_INLINE static void gather_band(size_t vectors, float *out, matrix_t table, scaled_rows_t list)
 {
-    for (size_t i = 0; i < n; i += 8)
-        _mm256_storeu_ps(to + i, add_scaled8(_mm256_loadu_ps(to + i), from + i, scale));
+    __m256 sums[MAX_VECTORS];
+#pragma GCC unroll 10
+    for (size_t v = 0; v < vectors; v++)
+        sums[v] = _mm256_loadu_ps(out + v * 8);
+    for (size_t i = 0; i < list.n; i++) {
+        const float *row = table.rows + list.rows[i] * table.stride;
+#pragma GCC unroll 10
+        for (size_t v = 0; v < vectors; v++)
+            sums[v] = add_scaled8(sums[v], row + v * 8, list.values[i]);
+    }
+#pragma GCC unroll 10
+    for (size_t v = 0; v < vectors; v++)
+        _mm256_storeu_ps(out + v * 8, sums[v]);
 }
 
 AVX2 static void gather(float *out, matrix_t table, const uint32_t *rows, const float *values,
@@ -141,26 +160,64 @@ AVX2 static void gather(float *out, matrix_t table, const uint32_t *rows, const 
         for (size_t i = 0; i < n; i++)
             sum = add_scaled4(sum, table.rows + (size_t)rows[i] * 4, values[i]);
         _mm_storeu_ps(out, sum);
-    } else if (table.stride == 8) {
-        __m256 sum = _mm256_loadu_ps(out);
-        for (size_t i = 0; i < n; i++)
-            sum = add_scaled8(sum, table.rows + (size_t)rows[i] * 8, values[i]);
-        _mm256_storeu_ps(out, sum);
-    } else {
-        for (size_t i = 0; i < n; i++)
-            add_scaled(out, table.rows + rows[i] * table.stride, values[i], table.stride);
+        return;
+    }
+    scaled_rows_t list = {rows, values, n};
+    for (size_t left = table.stride / 8, vectors; left > 0; left -= vectors) {
+        if (left >= MAX_VECTORS)
+            gather_band(vectors = MAX_VECTORS, out, table, list);
+        else if (left >= 4)
+            gather_band(vectors = 4, out, table, list);
+        else if (left >= 2)
+            gather_band(vectors = 2, out, table, list);
+        else
+            gather_band(vectors = 1, out, table, list);
+        out += vectors * 8;
+        table.rows += vectors * 8;
+    }
+}
+
+AVX2_INLINE static void scatter_band(size_t vectors, matrix_t table, const float *step,
+                                     scaled_rows_t list)
+{
+    __m256 steps[MAX_VECTORS];
+#pragma GCC unroll 10
+    for (size_t v = 0; v < vectors; v++)
+        steps[v] = _mm256_loadu_ps(step + v * 8);
+    for (size_t i = 0; i < list.n; i++) {
+        float *row = table.rows + list.rows[i] * table.stride;
+        __m256 value = _mm256_set1_ps(list.values[i]);
+#pragma GCC unroll 10
+        for (size_t v = 0; v < vectors; v++)
+            _mm256_storeu_ps(row + v * 8, _mm256_add_ps(_mm256_loadu_ps(row + v * 8),
+                                                        _mm256_mul_ps(value, steps[v])));
     }
 }
 
 AVX2 static void scatter(matrix_t table, const float *step, const uint32_t *rows,
                          const float *values, size_t n)
 {
-    for (size_t i = 0; i < n; i++) {
-        float *row = table.rows + rows[i] * table.stride;
-        if (table.stride == 4)
-            _mm_storeu_ps(row, add_scaled4(_mm_loadu_ps(row), step, values[i]));
+    if (table.stride == 4) {
+        __m128 four = _mm_loadu_ps(step);
+        for (size_t i = 0; i < n; i++) {
+            float *row = table.rows + (size_t)rows[i] * 4;
+            _mm_storeu_ps(row,
+                          _mm_add_ps(_mm_loadu_ps(row), _mm_mul_ps(_mm_set1_ps(values[i]), four)));
+        }
+        return;
+    }
+    scaled_rows_t list = {rows, values, n};
+    for (size_t left = table.stride / 8, vectors; left > 0; left -= vectors) {
+        if (left >= MAX_VECTORS)
+            scatter_band(vectors = MAX_VECTORS, table, step, list);
+        else if (left >= 4)
+            scatter_band(vectors = 4, table, step, list);
+        else if (left >= 2)
+            scatter_band(vectors = 2, table, step, list);
         else
-            add_scaled(row, step, values[i], table.stride);
+            scatter_band(vectors = 1, table, step, list);
+        step += vectors * 8;
+        table.rows += vectors * 8;
     }
 }
 

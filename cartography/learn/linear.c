@@ -17,15 +17,18 @@ linear_t *linear_new(const rows_t *rows, uint32_t width)
 {
     linear_t *self = allocate(width, rows->dense_dim, rows->sparse_dim);
     size_t n_entries = rows->starts[rows->n];
-    self->columns = g_new(uint32_t, MIN(n_entries, rows->sparse_dim) + 1);
-    self->columns[0] = 0;
+    self->columns = g_new0(uint32_t, MIN(n_entries, rows->sparse_dim) + 2);
+    /* Without a branch, which would be mispredicted at every rare term. */
+    g_autofree uint8_t *seen = g_new0(uint8_t, rows->sparse_dim + 1);
+    uint32_t n_slots = 1;
     for (size_t e = 0; e < n_entries; e++) {
-        uint32_t column = rows->columns[e];
-        if (!self->slots[column]) {
-            self->columns[self->n_slots] = column;
-            self->slots[column] = self->n_slots++;
-        }
+        uint32_t column = self->columns[n_slots] = rows->columns[e];
+        n_slots += !seen[column];
+        seen[column] = 1;
     }
+    self->n_slots = n_slots;
+    for (uint32_t slot = 1; slot < n_slots; slot++)
+        self->slots[self->columns[slot]] = slot;
     self->sparse_weights = g_new0(float, (size_t)self->n_slots * self->stride);
     return self;
 }

@@ -138,7 +138,7 @@ outcome_t *sgd_teach(const lesson_t *lesson)
     const targets_t *targets = lesson->train->targets;
     OWNED(linear) *model = linear_new(rows, targets->width);
     OWNED(slotted) *train = slotted_new(model, rows);
-    OWNED(linear) *mean_model = lesson->averaged ? linear_new(rows, targets->width) : NULL;
+    OWNED(linear) *mean_model = lesson->averaged ? linear_copy(model) : NULL;
     size_t stride = model->stride, dim = model->dense_dim;
     g_autofree float *scratch = g_new0(float, 3 * stride + 2 * dim);
     trainer_t self = {
