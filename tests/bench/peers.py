@@ -1,8 +1,8 @@
 """Other tools doing the job of `cartal sample`: peers.py TOOL LABELED POOL [--processes N].
 
 All get the same tuned features: hashed word 1-2-grams and in-word character 4-grams in float32,
-made on several cores, with sublinear tf-idf. Prints one JSON object: the picked ids, and the
-seconds that fitting and scanning alone take once the features are in memory.
+made on several cores, with sublinear tf-idf. Prints one JSON object: the picked ids, the
+seconds that featurizing takes, and those of fitting and scanning once the features are in memory.
 """
 
 import argparse
@@ -94,7 +94,9 @@ def main():
 
     seed_texts, labels = read(args.labeled, "text", "label")
     ids, pool_texts = read(args.pool, "id", "text")
+    start = time.perf_counter()
     features = featurize(pool_texts + seed_texts, args.processes)
+    featurizing = time.perf_counter() - start
     seed = features[len(ids) :]
     # In place: a slice would copy the whole pool.
     features.resize(len(ids), features.shape[1])
@@ -105,7 +107,8 @@ def main():
         start = time.perf_counter()
         picks = TOOLS[args.tool](seed, classes, features)
         seconds.append(time.perf_counter() - start)
-    print(json.dumps({"ids": [ids[i] for i in picks], "warm": np.median(seconds)}))
+    picked = [ids[i] for i in picks]
+    print(json.dumps({"ids": picked, "featurizing": featurizing, "warm": np.median(seconds)}))
 
 
 if __name__ == "__main__":

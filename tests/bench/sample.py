@@ -16,16 +16,19 @@ def compare(workload, peers):
     files = ["--labeled", workload.labeled, "--pool", workload.pool]
     ours = harness.median_of(RUNS, harness.CARTAL, "sample", *files, "-n", BATCH, "--json")
     assert len(ours.output.splitlines()) == BATCH
-    harness.print_row(workload.name, "cartal", f"{ours.seconds:.2f}", f"{ours.megabytes:,.0f}", "")
+    figures = f"{ours.seconds:.2f}", f"{ours.megabytes:,.0f}"
+    harness.print_row(workload.name, "cartal", *figures, "", "")
     for name, *options in peers:
         peer = harness.timed(sys.executable, PEERS, name, workload.labeled, workload.pool, *options)
-        assert len(json.loads(peer.output)["ids"]) == BATCH
+        report = json.loads(peer.output)
+        assert len(report["ids"]) == BATCH
         harness.print_row(
             "",
             f"{name}, one process" if options else name,
             f"{peer.seconds:.1f}",
             f"{peer.megabytes:,.0f}",
             f"{peer.seconds / ours.seconds:.1f}",
+            f"{report['featurizing'] / peer.seconds:.0%}",
         )
 
 
@@ -36,7 +39,7 @@ def main():
 
     scikit_learn = ["scikit-learn"]
     others = [["scikit-learn", "--processes", 1], ["small-text"], ["modAL"]]
-    harness.print_header("Pool", "Tool", "Seconds", "Peak MB", "Times cartal's time")
+    harness.print_header("Pool", "Tool", "Seconds", "Peak MB", "Times cartal's time", "Featurizing")
     compare(harness.from_wordnet(args.rows), [scikit_learn])
     harness.require_data()
     compare(harness.generated(args.rows, 4), [scikit_learn, *others])
