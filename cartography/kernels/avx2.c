@@ -11,6 +11,14 @@ enum {
     MAX_VECTORS = 10
 };
 
+/* Calls `band` for the most of `left` vectors that one call takes, and gives that number. It is a
+ * constant at each call, so the band's vectors stay in registers. */
+#define RUN_WIDEST_BAND(band, left, ...)                                             \
+    ((left) >= MAX_VECTORS ? (band(MAX_VECTORS, __VA_ARGS__), (unsigned)MAX_VECTORS) \
+     : (left) >= 4         ? (band(4, __VA_ARGS__), 4U)                              \
+     : (left) >= 2         ? (band(2, __VA_ARGS__), 2U)                              \
+                           : (band(1, __VA_ARGS__), 1U))
+
 AVX2_INLINE static __m256i between(__m256i bytes, char low, char high)
 {
     return _mm256_and_si256(_mm256_cmpgt_epi8(bytes, _mm256_set1_epi8((char)(low - 1))),
@@ -65,8 +73,7 @@ AVX2_INLINE static void sum_narrow(float *out, const float *table, lists_t lists
     }
 }
 
-/* One band of columns. `vectors` is a constant at each call, so the sums stay in registers.
- * Prefetching pays only for tables too wide to stay in the cache. */
+/* One band of columns. Prefetching pays only for tables too wide to stay in the cache. */
 AVX2_INLINE static void sum_band(size_t vectors, float *out, matrix_t table, lists_t lists)
 {
     for (size_t i = 0; i < lists.n; i++) {
@@ -104,14 +111,7 @@ AVX2_INLINE static void sum_bands(float *out, matrix_t table, lists_t lists)
         return;
     }
     for (size_t left = table.stride / 8, vectors; left > 0; left -= vectors) {
-        if (left >= MAX_VECTORS)
-            sum_band(vectors = MAX_VECTORS, out, table, lists);
-        else if (left >= 4)
-            sum_band(vectors = 4, out, table, lists);
-        else if (left >= 2)
-            sum_band(vectors = 2, out, table, lists);
-        else
-            sum_band(vectors = 1, out, table, lists);
+        vectors = RUN_WIDEST_BAND(sum_band, left, out, table, lists);
         out += vectors * 8;
         table.rows += vectors * 8;
     }
@@ -134,7 +134,6 @@ typedef struct {
     size_t n;
 } scaled_rows_t;
 
-/* As in sum_band, `vectors` is a constant at each call. */
 AVX2_INLINE static void gather_band(size_t vectors, float *out, matrix_t table, scaled_rows_t list)
 {
     __m256 sums[MAX_VECTORS];
@@ -164,19 +163,13 @@ AVX2 static void gather(float *out, matrix_t table, const uint32_t *rows, const 
     }
     scaled_rows_t list = {rows, values, n};
     for (size_t left = table.stride / 8, vectors; left > 0; left -= vectors) {
-        if (left >= MAX_VECTORS)
-            gather_band(vectors = MAX_VECTORS, out, table, list);
-        else if (left >= 4)
-            gather_band(vectors = 4, out, table, list);
-        else if (left >= 2)
-            gather_band(vectors = 2, out, table, list);
-        else
-            gather_band(vectors = 1, out, table, list);
+        vectors = RUN_WIDEST_BAND(gather_band, left, out, table, list);
         out += vectors * 8;
         table.rows += vectors * 8;
     }
 }
 
+/* Not by add_scaled8, which would load the step again after each store. */
 AVX2_INLINE static void scatter_band(size_t vectors, matrix_t table, const float *step,
                                      scaled_rows_t list)
 {
@@ -208,14 +201,7 @@ AVX2 static void scatter(matrix_t table, const float *step, const uint32_t *rows
     }
     scaled_rows_t list = {rows, values, n};
     for (size_t left = table.stride / 8, vectors; left > 0; left -= vectors) {
-        if (left >= MAX_VECTORS)
-            scatter_band(vectors = MAX_VECTORS, table, step, list);
-        else if (left >= 4)
-            scatter_band(vectors = 4, table, step, list);
-        else if (left >= 2)
-            scatter_band(vectors = 2, table, step, list);
-        else
-            scatter_band(vectors = 1, table, step, list);
+        vectors = RUN_WIDEST_BAND(scatter_band, left, table, step, list);
         step += vectors * 8;
         table.rows += vectors * 8;
     }
